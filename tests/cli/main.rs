@@ -1,0 +1,1 @@
+//! The built binary, run as users run it.

@@ -1,0 +1,1 @@
+//! crdgen against the real server and clients.
