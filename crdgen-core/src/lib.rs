@@ -1,0 +1,12 @@
+//! Kubernetes CRDs that the apiserver, kubectl and Terraform all accept.
+//!
+//! Data flows one way: Rust types → schema → CRD document → findings → files. Nothing in this crate does I/O.
+
+pub mod model;
+
+#[cfg(feature = "tools")]
+pub mod document;
+#[cfg(feature = "tools")]
+pub mod finding;
+#[cfg(feature = "tools")]
+pub mod lint;

@@ -1,0 +1,213 @@
+//! Builds values and marks from a parser's events, within the limits.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::marks::written_name;
+use super::{Document, Mark, MarkId, Marks, Stop, Style, limits, scalar};
+
+/// How a value starts. An `anchor` of 0 is none.
+pub struct Head {
+    pub span: Range<usize>,
+    pub style: Style,
+    pub anchor: usize,
+    pub is_tagged: bool,
+}
+
+/// What a value adds to a document, so that an alias can be refused before it is expanded.
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    nodes: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+/// A list or object whose end has not come yet.
+struct Open {
+    id: MarkId,
+    value: Value,
+    key: Option<String>,
+    count: u32,
+    anchor: usize,
+    weight: Weight,
+    has_merged: bool,
+}
+
+struct Anchored {
+    id: MarkId,
+    value: Value,
+    weight: Weight,
+}
+
+pub struct Builder<'a> {
+    text: &'a str,
+    open: Vec<Open>,
+    root: Value,
+    marks: Marks,
+    anchors: HashMap<usize, Anchored>,
+    nodes: usize,
+    copied_bytes: usize,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let (marks, anchors) = (Marks::default(), HashMap::new());
+        Self { text, open: Vec::new(), root: Value::Null, marks, anchors, nodes: 0, copied_bytes: 0 }
+    }
+
+    pub fn scalar(&mut self, head: Head, value: Value) -> Result<(), Stop> {
+        let weight = Weight { nodes: 1, bytes: head.span.len() + 1, depth: 0 };
+        let id = self.mark(&head)?;
+        self.finish(id, value, head.anchor, weight)
+    }
+
+    pub fn alias(&mut self, span: Range<usize>, anchor: usize) -> Result<(), Stop> {
+        let offset = span.start;
+        let Some(&Anchored { id: target, weight, .. }) = self.anchors.get(&anchor) else {
+            return Err(Stop::syntax("this alias is inside its own anchor, or names one in another document", offset));
+        };
+        self.charge_copy(weight, offset)?;
+        self.check_depth(weight.depth, offset)?;
+        let id = self.mark(&Head { span, style: Style::Alias, anchor: 0, is_tagged: false })?;
+        self.marks.targets.insert(id, target);
+        self.finish(id, self.anchors[&anchor].value.clone(), 0, weight)
+    }
+
+    pub fn open(&mut self, head: Head) -> Result<(), Stop> {
+        self.check_depth(1, head.span.start)?;
+        let id = self.mark(&head)?;
+        let value = match head.style {
+            Style::List { .. } => Value::Array(Vec::new()),
+            _ => Value::Object(serde_json::Map::new()),
+        };
+        let weight = Weight { nodes: 1, bytes: 2, depth: 1 };
+        self.open.push(Open { id, value, key: None, count: 0, anchor: head.anchor, weight, has_merged: false });
+        Ok(())
+    }
+
+    /// Ends the innermost list or object. `end` is where its closing bracket ends, if it has one.
+    pub fn close(&mut self, end: usize) -> Result<(), Stop> {
+        let Some(open) = self.open.pop() else { return Ok(()) };
+        let after = self.marks.all.len() as u32;
+        let mark = &mut self.marks.all[open.id];
+        mark.end = after;
+        if let Style::List { flow: true } | Style::Object { flow: true } = mark.style {
+            mark.span.end = end;
+        }
+        self.finish(open.id, open.value, open.anchor, open.weight)
+    }
+
+    pub fn is_between_documents(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// Takes the document that has just ended.
+    pub fn document(&mut self) -> Document {
+        self.anchors.clear();
+        Document { value: self.root.take(), marks: std::mem::take(&mut self.marks), separator: None, directive: None }
+    }
+
+    fn mark(&mut self, head: &Head) -> Result<MarkId, Stop> {
+        self.count_nodes(1, head.span.start)?;
+        let (id, parent) = (self.marks.all.len(), self.open.last());
+        self.marks.all.push(Mark {
+            span: head.span.clone(),
+            style: head.style,
+            is_key: parent.is_some_and(|open| open.value.is_object() && open.key.is_none()),
+            is_duplicate: false,
+            is_merge: false,
+            is_tagged: head.is_tagged,
+            is_anchored: head.anchor != 0,
+            parent: parent.map_or(0, |open| open.id as u32),
+            ordinal: parent.map_or(0, |open| open.count),
+            end: id as u32 + 1,
+        });
+        Ok(id)
+    }
+
+    /// Hands a complete key or value to its parent.
+    fn finish(&mut self, id: MarkId, value: Value, anchor: usize, weight: Weight) -> Result<(), Stop> {
+        let Range { start, end } = self.marks.all[id].span;
+        if anchor != 0 {
+            // Anchors inside anchors are each kept whole, so keeping one is a copy too.
+            self.charge_copy(weight, start)?;
+            self.anchors.insert(anchor, Anchored { id, value: value.clone(), weight });
+        }
+        let Some(parent) = self.open.last_mut() else {
+            self.root = value;
+            return Ok(());
+        };
+        parent.weight.nodes += weight.nodes;
+        parent.weight.bytes += weight.bytes;
+        parent.weight.depth = parent.weight.depth.max(weight.depth + 1);
+        let parent_span = &mut self.marks.all[parent.id].span;
+        parent_span.end = parent_span.end.max(end);
+
+        match (&mut parent.value, parent.key.take()) {
+            (Value::Object(_), None) => {
+                parent.key = Some(key_name(&mut self.marks, id, value, self.text)?);
+                return Ok(());
+            }
+            (Value::Object(members), Some(_)) if self.marks.all[id - 1].is_merge => {
+                let sources = if let Value::Array(sources) = value { sources } else { vec![value] };
+                for source in sources.into_iter().rev() {
+                    let Value::Object(source) = source else {
+                        return Err(Stop::syntax("`<<` merges only an object or a list of objects", start));
+                    };
+                    members.extend(source);
+                }
+                parent.has_merged = true;
+            }
+            (Value::Object(members), Some(name)) => {
+                self.marks.all[id - 1].is_duplicate = members.insert(name, value).is_some() && !parent.has_merged;
+            }
+            (Value::Array(items), _) => items.push(value),
+            _ => {}
+        }
+        parent.count += 1;
+        Ok(())
+    }
+
+    fn count_nodes(&mut self, nodes: usize, offset: usize) -> Result<(), Stop> {
+        self.nodes += nodes;
+        if self.nodes > limits::NODES {
+            return Err(Stop::limit(format!("the file holds more than {} keys and values", limits::NODES), offset));
+        }
+        Ok(())
+    }
+
+    fn charge_copy(&mut self, weight: Weight, offset: usize) -> Result<(), Stop> {
+        self.copied_bytes += weight.bytes;
+        if self.copied_bytes > limits::ALIAS_BYTES {
+            return Err(Stop::limit(format!("aliases expand to more than {} MiB", limits::ALIAS_BYTES >> 20), offset));
+        }
+        self.count_nodes(weight.nodes, offset)
+    }
+
+    fn check_depth(&self, added: usize, offset: usize) -> Result<(), Stop> {
+        if self.open.len() + added > limits::DEPTH {
+            return Err(Stop::limit(format!("values nest more than {} levels deep", limits::DEPTH), offset));
+        }
+        Ok(())
+    }
+}
+
+/// The name that the key `id` gives its member, noted in `marks` if it is not what the text says.
+fn key_name(marks: &mut Marks, id: MarkId, key: Value, text: &str) -> Result<String, Stop> {
+    let mark = &mut marks.all[id];
+    let written = written_name(mark, text);
+    let name = match key {
+        Value::String(name) => name,
+        Value::Array(_) | Value::Object(_) => {
+            return Err(Stop::syntax("a key must be a scalar, not a list or an object", mark.span.start));
+        }
+        other => scalar::key_name(&other).unwrap_or_else(|| written.to_owned()),
+    };
+    mark.is_merge = name == "<<" && mark.style == Style::Plain && !mark.is_tagged;
+    if name != written {
+        marks.names.insert(id, name.clone());
+    }
+    Ok(name)
+}

@@ -1,0 +1,16 @@
+//! Limits on input. Each is above what a server accepts.
+
+/// The largest file. A server takes 3 MiB a request; a bundle holds many.
+pub const FILE_BYTES: usize = 64 << 20;
+
+/// The most keys and values in a file, with aliases expanded. 3 MiB of JSON cannot hold as many.
+pub const NODES: usize = 2_000_000;
+
+/// The deepest nesting of lists and objects. The server's JSON and YAML readers stop at 10,000.
+pub const DEPTH: usize = 10_100;
+
+/// The most text that a file's aliases may add, counted as JSON.
+pub const ALIAS_BYTES: usize = 16 << 20;
+
+/// The stack that work on a value [`DEPTH`] levels deep needs.
+pub const STACK_BYTES: usize = 64 << 20;

@@ -1,0 +1,88 @@
+//! Reads YAML. The only module that knows the parser.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use base64::Engine;
+use granit_parser::{Event, Parser, ScalarStyle, Span, StructureStyle, Tag};
+use serde_json::Value;
+
+use super::builder::{Builder, Head};
+use super::{Document, Stop, Style, limits, scalar};
+
+pub fn read(text: &str) -> Result<Vec<Document>, Stop> {
+    // The builder's own limit comes first, with its own message.
+    let options = granit_parser::options! {
+        emit_comments: false,
+        flow_nesting_limit: limits::DEPTH * 2,
+        block_nesting_limit: limits::DEPTH * 2,
+    };
+    let (mut builder, mut documents) = (Builder::new(text), Vec::new());
+    let (mut separator, mut directive) = (None, None);
+    let without_marks = blank_byte_order_marks(text);
+    for event in Parser::new_from_str_with_options(&without_marks, options) {
+        let (event, span) = event.map_err(|error| {
+            Stop::syntax(format!("invalid YAML: {}", error.info()), error.marker().byte_offset().unwrap_or(0))
+        })?;
+        let head = |style: Style, anchor: usize, is_tagged: bool| Head { span: bytes(span), style, anchor, is_tagged };
+        match event {
+            Event::DocumentStart { explicit, version, .. } => {
+                separator = explicit.then(|| bytes(span));
+                directive = version.map(|version| (version.major, version.minor));
+            }
+            Event::DocumentEnd { .. } => {
+                documents.push(Document { separator: separator.take(), directive, ..builder.document() });
+            }
+            Event::Alias { anchor_id, .. } => builder.alias(bytes(span), anchor_id)?,
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let style = match style {
+                    ScalarStyle::Plain { .. } => Style::Plain,
+                    ScalarStyle::SingleQuoted { .. } => Style::SingleQuoted,
+                    ScalarStyle::DoubleQuoted { .. } => Style::DoubleQuoted,
+                    _ => Style::Block,
+                };
+                let value = scalar_value(value, style, tag.as_deref()).ok_or_else(|| {
+                    Stop::syntax("this value is not of the type that its tag names", bytes(span).start)
+                })?;
+                builder.scalar(head(style, anchor_id, tag.is_some()), value)?;
+            }
+            Event::SequenceStart { style, anchor_id, tag, .. } => {
+                builder.open(head(Style::List { flow: style == StructureStyle::Flow }, anchor_id, tag.is_some()))?;
+            }
+            Event::MappingStart { style, anchor_id, tag, .. } => {
+                builder.open(head(Style::Object { flow: style == StructureStyle::Flow }, anchor_id, tag.is_some()))?;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.close(bytes(span).end)?,
+            _ => {}
+        }
+    }
+    Ok(documents)
+}
+
+fn bytes(span: Span) -> Range<usize> {
+    span.byte_range().unwrap_or_default()
+}
+
+/// Joining files with `---` leaves a byte order mark at the start of each document, which kubectl skips. Each becomes
+/// blank lines of the same length, so that offsets hold.
+fn blank_byte_order_marks(text: &str) -> Cow<'_, str> {
+    if !text.contains('\u{feff}') {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.replace("---\n\u{feff}", "---\n\n\n\n").replace("---\r\n\u{feff}", "---\r\n\n\n\n"))
+}
+
+fn scalar_value(text: Cow<'_, str>, style: Style, tag: Option<&Tag>) -> Option<Value> {
+    let resolved_if = |fits: fn(&Value) -> bool| scalar::resolve(&text).filter(fits);
+    match tag.map(Tag::core_suffix) {
+        None if style == Style::Plain => Some(scalar::resolve(&text).unwrap_or_else(|| text.into())),
+        Some(Some("null")) => resolved_if(Value::is_null),
+        Some(Some("bool")) => resolved_if(Value::is_boolean),
+        Some(Some("int" | "float")) => resolved_if(Value::is_number),
+        _ if tag.and_then(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:")).as_deref() == Some("binary") => {
+            let decoded = base64::engine::general_purpose::STANDARD.decode(text.replace(['\n', '\r'], "")).ok()?;
+            Some(String::from_utf8_lossy(&decoded).into())
+        }
+        _ => Some(text.into()),
+    }
+}

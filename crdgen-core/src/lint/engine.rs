@@ -1,0 +1,160 @@
+//! Runs the rules over a file, and places what they report.
+
+use std::cell::OnceCell;
+
+use super::rules::{self, input};
+use super::{Check, Crd, OpenApi, Repair, Report, Text};
+use crate::document::{self, Lines, ReadError, ReadErrorKind, Source};
+use crate::finding::{Finding, Profile, Rule};
+use crate::model::{KubeVersion, Node, Path, Schemas, Step};
+
+/// What to check against.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The programs. The apiserver is checked whether it is listed or not.
+    pub profiles: Vec<Profile>,
+    /// The server's version.
+    pub kube_version: KubeVersion,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { profiles: Profile::ALL.to_vec(), kube_version: KubeVersion::default() }
+    }
+}
+
+impl Options {
+    /// Whether this run checks against `profile`.
+    pub fn checks(&self, profile: Profile) -> bool {
+        profile == Profile::Apiserver || self.profiles.contains(&profile)
+    }
+
+    /// Whether this run includes `rule`.
+    pub fn runs(&self, rule: &Rule) -> bool {
+        rule.profiles.is_empty() || rule.profiles.iter().any(|profile| self.checks(*profile))
+    }
+}
+
+/// What checking one file gave.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The findings: by document, then by rule.
+    pub findings: Vec<Finding>,
+    /// The repairs that rules offer for some of them.
+    pub repairs: Vec<Repair>,
+    /// The names of the CRDs that were checked.
+    pub crds: Vec<String>,
+    /// How many OpenAPI documents were checked.
+    pub openapi_documents: usize,
+    /// How many objects of other kinds were skipped.
+    pub skipped: usize,
+}
+
+/// Reads a file and checks it. A file that cannot be read gives one finding.
+pub fn lint_bytes(bytes: &[u8], options: &Options) -> Outcome {
+    match Source::read(bytes) {
+        Ok(source) => lint(&source, options),
+        Err(error) => Outcome { findings: vec![unreadable(error)], ..Outcome::default() },
+    }
+}
+
+/// The finding for a file that cannot be read.
+pub fn unreadable(error: ReadError) -> Finding {
+    let (rule, help) = match error.kind {
+        ReadErrorKind::Syntax => (&input::invalid_syntax::RULE, None),
+        ReadErrorKind::Template => (&input::helm_template::RULE, Some(input::helm_template::HELP.to_owned())),
+        ReadErrorKind::Limit => (&input::input_limit::RULE, None),
+    };
+    Finding { position: error.position, help, ..Finding::new(rule, error.message) }
+}
+
+/// Checks a file.
+pub fn lint(source: &Source, options: &Options) -> Outcome {
+    let mut run = Run { outcome: Outcome::default(), lines: OnceCell::new() };
+    for (index, document) in source.documents.iter().enumerate() {
+        let text = Text { source, document, index, options };
+        run.apply(text, &Path::root(), |check, report| {
+            if let Check::Text(check) = check {
+                check(&text, report);
+            }
+        });
+        for object in document.objects() {
+            run.object(text, object);
+        }
+    }
+    run.outcome
+}
+
+struct Run<'a> {
+    outcome: Outcome,
+    /// Made only if there is a finding to place.
+    lines: OnceCell<Lines<'a>>,
+}
+
+impl<'a> Run<'a> {
+    fn object(&mut self, text: Text<'a>, object: Node<'a>) {
+        let root = Node::root(object.value);
+        if document::is_crd(object.value) {
+            self.outcome.crds.push(document::name_of(object.value).unwrap_or_default().to_owned());
+            let schemas = Schemas::new(root.version_schemas());
+            let crd = Crd { root, schemas, text, base: object.path, options: text.options };
+            self.apply(text, &crd.base, |check, report| {
+                if let Check::Crd(check) = check {
+                    check(&crd, report);
+                }
+            });
+        } else if root.has("swagger") {
+            self.outcome.openapi_documents += 1;
+            let openapi = OpenApi::new(root);
+            self.apply(text, &object.path, |check, report| {
+                if let Check::OpenApi(check) = check {
+                    check(&openapi, report);
+                }
+            });
+        } else {
+            self.outcome.skipped += 1;
+        }
+    }
+
+    /// Offers each check of each chosen rule to `run`, and records what it reports about the object at `base`.
+    fn apply(&mut self, text: Text<'a>, base: &Path, run: impl Fn(Check, &mut Report)) {
+        for (rule, checks) in rules::all().filter(|(rule, _)| text.options.runs(rule)) {
+            let mut report = Report::default();
+            checks.iter().for_each(|check| run(*check, &mut report));
+            for draft in report.drafts {
+                let span = draft.span(text.document, base, &text.source.text);
+                if !draft.edits.is_empty() {
+                    let edits = draft.edits.into_iter().map(|edit| edit.under(base)).collect();
+                    let finding = self.outcome.findings.len();
+                    self.outcome.repairs.push(Repair { finding, document: text.index, edits });
+                }
+                let (object, path) = innermost_object(text, base, draft.path);
+                self.outcome.findings.push(Finding {
+                    profile: rule.profiles.iter().copied().find(|profile| text.options.checks(*profile)),
+                    level: draft.level.unwrap_or(rule.level),
+                    position: Some(self.lines.get_or_init(|| Lines::new(&text.source.text)).position(span)),
+                    crd: object
+                        .filter(|object| document::is_crd(object))
+                        .and_then(document::name_of)
+                        .map(str::to_owned),
+                    path: path.last().is_some().then_some(path),
+                    help: draft.help,
+                    ..Finding::new(rule, draft.message)
+                });
+            }
+        }
+    }
+}
+
+/// The object that `path` is in, and the path from there: a finding on the text of a List belongs to the item.
+fn innermost_object<'a>(text: Text<'a>, base: &Path, mut path: Path) -> (Option<&'a serde_json::Value>, Path) {
+    let mut object = base.find(&text.document.value);
+    while let Some(list) = object.filter(|object| document::is_list(object))
+        && let [first, Step::Index(index), rest @ ..] = &path.steps()[..]
+        && first.name() == Some("items")
+    {
+        object = list["items"].get(index);
+        path = rest.iter().fold(Path::root(), |path, step| path.push((*step).clone()));
+    }
+    (object, path)
+}

@@ -1,0 +1,26 @@
+//! Checks documents against the profiles of real programs.
+//!
+//! ```
+//! use crdgen_core::lint::{Options, lint_bytes};
+//!
+//! let outcome = lint_bytes(b"kind: [", &Options::default());
+//! assert_eq!(outcome.findings[0].rule.name, "invalid-syntax");
+//! ```
+
+mod edit;
+mod engine;
+mod report;
+mod rules;
+mod subject;
+
+pub use edit::{Edit, Repair};
+pub use engine::{Options, Outcome, lint, lint_bytes, unreadable};
+pub use report::{Draft, Report};
+pub use subject::{Check, Crd, OpenApi, Text};
+
+use crate::finding::Rule;
+
+/// The rules that [`lint`] can report.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    rules::all().map(|(rule, _)| rule)
+}

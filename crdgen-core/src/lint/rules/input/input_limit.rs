@@ -1,0 +1,14 @@
+use crate::finding::{Level, Rule};
+use crate::lint::Check;
+
+pub const RULE: Rule = Rule {
+    name: "input-limit",
+    profiles: &[],
+    level: Level::Error,
+    summary: "The file is too large or too deeply nested to check",
+    explanation: "\
+A file may have 64 MiB, 2,000,000 keys and values, and 10,100 levels of nesting. Its aliases may add 16 MiB. Each limit
+is above what a server accepts in one object, so split a bundle that reaches one into several files.",
+};
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,3 @@
+//! What breaks kubectl, though the server accepts it.
+
+rules! {}

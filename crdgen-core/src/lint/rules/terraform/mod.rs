@@ -1,0 +1,3 @@
+//! What breaks `kubernetes_manifest`, though the server accepts it.
+
+rules! {}

@@ -1,0 +1,75 @@
+//! What a rule is given to check.
+
+use super::{Options, Report};
+use crate::document::{Document, Source};
+use crate::model::{Node, Path, Schemas};
+
+/// A rule's check, by what it looks at.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// Each document as it is written, empty ones too. Paths start at the document's root.
+    Text(fn(&Text<'_>, &mut Report)),
+    /// Each CRD, inside a List or not. Paths start at the CRD.
+    Crd(fn(&Crd<'_>, &mut Report)),
+    /// Each OpenAPI v2 document.
+    OpenApi(fn(&OpenApi<'_>, &mut Report)),
+}
+
+/// One document of a file.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    /// The whole file.
+    pub source: &'a Source,
+    /// The document.
+    pub document: &'a Document,
+    /// Its index in the file.
+    pub index: usize,
+    /// What this run asked for.
+    pub options: &'a Options,
+}
+
+/// One CRD.
+pub struct Crd<'a> {
+    /// The object.
+    pub root: Node<'a>,
+    /// Every schema of every version.
+    pub schemas: Schemas<'a>,
+    /// The document that holds it.
+    pub text: Text<'a>,
+    /// Where it is in that document: the root, or an item of a List.
+    pub base: Path,
+    /// What this run asked for.
+    pub options: &'a Options,
+}
+
+/// What a server answers at `/openapi/v2`.
+pub struct OpenApi<'a> {
+    /// The document.
+    pub root: Node<'a>,
+    /// Every schema: the definitions, and those written inline for parameters and responses.
+    pub schemas: Schemas<'a>,
+}
+
+impl<'a> OpenApi<'a> {
+    pub(super) fn new(root: Node<'a>) -> Self {
+        Self { schemas: Schemas::new(Self::roots(&root)), root }
+    }
+
+    /// Whatever stands where the document expects a whole schema, even if it is not an object.
+    pub fn roots(root: &Node<'a>) -> Vec<Node<'a>> {
+        let members = |node: &Node<'a>, name: &str| -> Vec<Node<'a>> {
+            node.get(name).into_iter().flat_map(|map| map.members()).map(|(_, member)| member).collect()
+        };
+        let mut holders = [members(root, "parameters"), members(root, "responses")].concat();
+        for path in members(root, "paths") {
+            holders.extend(path.list("parameters"));
+            for (_, operation) in path.members() {
+                holders.extend(operation.list("parameters").chain(members(&operation, "responses")));
+            }
+        }
+        members(root, "definitions")
+            .into_iter()
+            .chain(holders.iter().filter_map(|holder| holder.get("schema")))
+            .collect()
+    }
+}
