@@ -4,6 +4,9 @@
 
 pub mod model;
 
+#[cfg(feature = "derive")]
+pub mod builtin;
+
 #[cfg(feature = "tools")]
 pub mod document;
 #[cfg(feature = "tools")]
