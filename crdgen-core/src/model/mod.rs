@@ -1,7 +1,9 @@
 //! What every pass, rule and diff shares: paths into a [`serde_json::Value`], and the one schema walker.
 
+pub mod dropped;
 mod node;
 mod path;
+pub mod size;
 mod version;
 mod walk;
 
