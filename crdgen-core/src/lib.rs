@@ -5,6 +5,8 @@
 pub mod model;
 
 #[cfg(feature = "derive")]
+pub mod assemble;
+#[cfg(feature = "derive")]
 pub mod builtin;
 
 #[cfg(feature = "tools")]

@@ -1,0 +1,68 @@
+//! How a type's CRD gets from the user's test binary to `cargo crdgen`: as one line of standard output.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::Path;
+
+/// What the line of an [`Export`] starts with.
+pub const EXPORT_PREFIX: &str = "crdgen-export:";
+
+/// A place where a schema is looser than its type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    /// From the root of the schema.
+    pub path: Path,
+    /// What is loose.
+    pub message: String,
+}
+
+/// The Rust type behind a part of a schema.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// From the root of the schema.
+    pub path: Path,
+    /// The type.
+    pub type_name: String,
+    /// Whether it is a Kubernetes type.
+    pub builtin: bool,
+}
+
+/// The CRD of one `SafeCrd` type, and where that type is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Export {
+    /// The version of crdgen-core that made it.
+    pub version: String,
+    /// The type that has the derive, such as `BackupSpec`.
+    pub type_name: String,
+    /// Its `module_path!()`.
+    pub module: String,
+    /// Its `file!()`.
+    pub file: String,
+    /// The line of its name, from 1.
+    pub line: u32,
+    /// The column of its name, from 1.
+    pub column: u32,
+    /// A CRD with one version and all its descriptions.
+    pub crd: Value,
+    /// Where the schema is looser than the type. Paths start at the root of the schema.
+    pub notes: Vec<Note>,
+    /// The types behind the parts of the schema. Paths start at the root of the schema.
+    pub origins: Vec<Origin>,
+}
+
+impl Export {
+    /// [`EXPORT_PREFIX`] and the export as JSON, with no line break.
+    pub fn to_line(&self) -> String {
+        format!("{EXPORT_PREFIX}{}", serde_json::json!(self))
+    }
+
+    /// Reads what [`to_line`](Self::to_line) wrote. `None` means that the line is some other output.
+    #[cfg(feature = "tools")]
+    pub fn from_line(line: &str) -> Option<Result<Self, serde_json::Error>> {
+        let mut json = serde_json::Deserializer::from_str(line.strip_prefix(EXPORT_PREFIX)?);
+        // A schema takes two levels of JSON for each level of a type, which can pass serde_json's 128.
+        json.disable_recursion_limit();
+        Some(Self::deserialize(&mut json))
+    }
+}
