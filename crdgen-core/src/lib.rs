@@ -15,3 +15,5 @@ pub mod document;
 pub mod finding;
 #[cfg(feature = "tools")]
 pub mod lint;
+#[cfg(feature = "tools")]
+pub mod server;

@@ -1,0 +1,142 @@
+//! Regular expressions in Go's dialect, which `pattern` and CEL's `matches` use.
+//!
+//! The `regex` crate disagrees with Go on much of the syntax (`[\w-.]`, `\Q…\E`, `a{1001}`, `\u0020`) and on what `\d`
+//! and `\w` mean. So one parser applies Go's grammar and limits, and as it goes it respells the pattern for that crate,
+//! which does the matching.
+
+mod class;
+mod escape;
+mod extent;
+mod parser;
+#[cfg(test)]
+mod tests;
+mod unicode;
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::rc::Rc;
+
+use ::regex::{Regex, RegexBuilder};
+
+use super::Feature;
+use crate::model::KubeVersion;
+use parser::{Parser, Translation};
+
+/// The longest respelled pattern that is compiled for matching, in bytes.
+const MAX_MATCHED_LENGTH: usize = 1 << 20;
+/// The most memory that one compiled pattern may take.
+const MAX_COMPILED_BYTES: usize = 16 << 20;
+/// Compiling recurses over the pattern. Past this depth it gets a stack of its own, as the caller's may be small.
+const SHALLOW: u32 = 40;
+const DEEP_STACK_BYTES: usize = 64 << 20;
+const CACHED_PATTERNS: usize = 64;
+/// The most non-ASCII characters that Unicode classes are narrowed to.
+const MAX_ALPHABET: usize = 64;
+
+/// What is wrong with a pattern.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    /// A `(` is never closed.
+    #[error("missing closing )")]
+    UnclosedGroup,
+    /// A `)` closes nothing.
+    #[error("unexpected )")]
+    UnopenedGroup,
+    /// A `[` is never closed.
+    #[error("missing closing ]")]
+    UnclosedClass,
+    /// A range that runs backwards.
+    #[error("invalid character class range")]
+    Range,
+    /// A `\p{…}` or `[:…:]` with a name that Go does not know.
+    #[error("unknown character class")]
+    ClassName,
+    /// An escape that Go does not have, back-references included.
+    #[error("invalid escape sequence")]
+    Escape,
+    /// A `(?…` that is neither flags nor a named group, such as a look-around.
+    #[error("invalid or unsupported Perl syntax")]
+    GroupSyntax,
+    /// A group's name is empty or has other characters than letters, digits and `_`.
+    #[error("invalid named capture")]
+    GroupName,
+    /// A repetition with nothing before it.
+    #[error("missing argument to repetition operator")]
+    NothingToRepeat,
+    /// Two repetitions in a row.
+    #[error("invalid nested repetition operator")]
+    DoubleRepeat,
+    /// A count over 1000, alone or multiplied with those inside it, or a minimum above the maximum.
+    #[error("invalid repeat count")]
+    RepeatCount,
+    /// More than 1000 levels.
+    #[error("expression nests too deeply")]
+    TooDeep,
+    /// More instructions than Go compiles.
+    #[error("expression too large")]
+    TooLarge,
+    /// Syntax that only later servers read.
+    #[error("syntax that needs Kubernetes {}", .0.since())]
+    TooNew(Feature),
+}
+
+/// A fault and the bytes of the pattern that it lies in.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{fault}")]
+pub struct SyntaxError {
+    /// What is wrong.
+    pub fault: Fault,
+    /// Where, as a byte range of the pattern.
+    pub span: Range<usize>,
+}
+
+/// Says whether a server of that version compiles `pattern`, in time linear in its length.
+///
+/// # Errors
+///
+/// The first fault, as Go reports only one.
+pub fn check(pattern: &str, version: KubeVersion) -> Result<(), SyntaxError> {
+    Parser::new(pattern, Some(version), None).run().map(drop)
+}
+
+/// Whether `pattern` matches anywhere in `text`. `None` if the pattern is invalid or too large to match with.
+pub fn is_match(pattern: &str, text: &str) -> Option<bool> {
+    compile_for(pattern, text).map(|regex| regex.is_match(text))
+}
+
+/// The compiled form of `pattern`, **good only for searching `text`**, and without capture groups.
+///
+/// A Unicode class compiles to a large automaton, once for each repetition, so `\pL{1000}` would take seconds. Narrowed
+/// to ASCII and the other characters of the text, it is tiny and gives the same answer.
+pub fn compile_for(pattern: &str, text: &str) -> Option<Rc<Regex>> {
+    type Cache = HashMap<(String, Option<String>), Option<Rc<Regex>>>;
+    thread_local!(static CACHE: RefCell<Cache> = RefCell::default());
+
+    let beyond_ascii: BTreeSet<char> = text.chars().filter(|c| !c.is_ascii()).collect();
+    let narrow = beyond_ascii.len() <= MAX_ALPHABET && (pattern.contains(r"\p") || pattern.contains(r"\P"));
+    let key = (pattern.to_owned(), narrow.then(|| beyond_ascii.into_iter().collect()));
+    CACHE.with_borrow_mut(|cache| {
+        if cache.len() >= CACHED_PATTERNS && !cache.contains_key(&key) {
+            cache.clear();
+        }
+        let entry = cache.entry(key).or_insert_with_key(|(pattern, alphabet)| {
+            compile(&Parser::new(pattern, None, alphabet.as_deref()).run().ok()?).map(Rc::new)
+        });
+        entry.clone()
+    })
+}
+
+fn compile(translation: &Translation) -> Option<Regex> {
+    if translation.text.len() > MAX_MATCHED_LENGTH {
+        return None;
+    }
+    let build =
+        || RegexBuilder::new(&translation.text).nest_limit(u32::MAX).size_limit(MAX_COMPILED_BYTES).build().ok();
+    if translation.height <= SHALLOW {
+        return build();
+    }
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(DEEP_STACK_BYTES).spawn_scoped(scope, build).ok()?.join().ok()?
+    })
+}

@@ -1,0 +1,57 @@
+//! The one table of differences between server versions.
+//!
+//! Rows up to 1.34 were measured on real servers with their default feature gates; later ones follow the source.
+
+use crate::model::KubeVersion;
+
+/// Declares [`Feature`] from rows of `Name = first minor`.
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident = $minor:literal,)*) => {
+        /// Something that servers do only from some version on.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Feature {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Feature {
+            /// The first version that has it.
+            pub const fn since(self) -> KubeVersion {
+                match self {
+                    $(Self::$name => KubeVersion($minor),)*
+                }
+            }
+        }
+    };
+}
+
+features! {
+    /// `selectableFields` is a known field, though it may still be discarded.
+    SelectableFieldsDecoded = 30,
+    /// `selectableFields` is checked and kept.
+    SelectableFields = 31,
+    /// `additionalProperties: false` may stand inside a junctor.
+    ClosedObjectInJunctor = 31,
+    /// Patterns may name a group as `(?<name>…)`, which came with Go 1.22.
+    RegexShortGroupNames = 30,
+    /// Patterns match the names in `\p{…}` loosely and know aliases, which came with Go 1.25.
+    RegexLooseClassNames = 34,
+    /// The server warns of an unknown `format` on a string.
+    StringFormatWarnings = 34,
+    /// Defaults are checked against `k8s-short-name` and `k8s-long-name`.
+    NameFormatsInDefaults = 34,
+    /// Custom resources are checked against `k8s-short-name` and `k8s-long-name`.
+    NameFormats = 35,
+    /// A CRD's status and its conditions have `observedGeneration`.
+    ObservedGeneration = 35,
+    /// Numbers and their bounds must fit `type` and `format`, and the server warns of an unknown `format` on any type.
+    NumericFormats = 36,
+    /// `example` and `externalDocs` count as part of a schema's structure.
+    StructuralExamples = 36,
+}
+
+impl Feature {
+    /// Whether a server of that version has it.
+    pub fn is_in(self, version: KubeVersion) -> bool {
+        version >= self.since()
+    }
+}
