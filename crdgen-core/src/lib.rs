@@ -8,6 +8,8 @@ pub mod model;
 pub mod assemble;
 #[cfg(feature = "derive")]
 pub mod builtin;
+#[cfg(feature = "derive")]
+pub mod schema;
 
 #[cfg(feature = "tools")]
 pub mod document;

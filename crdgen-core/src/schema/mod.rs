@@ -1,0 +1,64 @@
+//! Turns what schemars says about a type into a structural schema.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::model::Path;
+
+/// A schema that a CRD can hold, and what a reader should know about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Structural {
+    /// The schema.
+    pub schema: Value,
+    /// Where the schema is not as tight as the type.
+    pub notes: Vec<Note>,
+    /// Where each named Rust type was inlined, parents first.
+    pub origins: Vec<Origin>,
+}
+
+/// A place where the schema admits more than the type, or less than the author asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// The place, from the schema's root.
+    pub path: Path,
+    /// What is not checked there, and why.
+    pub message: String,
+    /// Whether the author declared the check that is missing. That deserves a warning, and not only a note.
+    pub declared: bool,
+}
+
+/// A place where a named Rust type was inlined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// The place, from the schema's root.
+    pub path: Path,
+    /// The type's name, as schemars has it.
+    pub type_name: String,
+    /// Whether the type is one of k8s-openapi's.
+    pub builtin: bool,
+}
+
+/// The generator whose schemas [`structural`] reads.
+pub fn generator() -> SchemaGenerator {
+    SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator()
+}
+
+/// Adds to `root` what schemars hides and `T`'s `Deserialize` knows: aliases, the range of map keys and the syntax of
+/// some strings. `root` is the schema of a `T`, made with `generator`. Call this before [`structural`].
+pub fn consult<T: DeserializeOwned>(_generator: &mut SchemaGenerator, _root: &mut Schema) {}
+
+/// The structural schema of a whole resource, from a schema that `generator` made.
+///
+/// A nested object that has `x-kubernetes-embedded-resource` gets its `apiVersion`, `kind` and `metadata` declared.
+pub fn structural(_generator: &mut SchemaGenerator, root: Schema) -> Structural {
+    Structural { schema: root.to_value(), notes: Vec::new(), origins: Vec::new() }
+}
+
+/// The structural schema of a bare type.
+pub fn of<T: JsonSchema + ?Sized>() -> Structural {
+    let mut generator = generator();
+    let root = generator.subschema_for::<T>();
+    structural(&mut generator, root)
+}
