@@ -1,1 +1,39 @@
-pub fn main() -> std::process::ExitCode { std::process::ExitCode::SUCCESS }
+//! The `cargo crdgen` command. This library exists so that the test suite can build the same program; it has no API.
+
+mod allowances;
+mod args;
+mod commands;
+mod files;
+mod input;
+mod report;
+mod settings;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use crdgen_core::document::limits::STACK_BYTES;
+
+use crate::args::Cli;
+use crate::report::Verdict;
+use crate::terminal::Terminal;
+
+/// Runs the command line. The status is 0 if nothing failed, 1 after a failing finding, and 2 if it could not run.
+pub fn main() -> ExitCode {
+    let cli = Cli::from_command_line();
+    let terminal = Terminal::new(&cli.common);
+    match run(&cli, &terminal) {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::from(1),
+        Err(error) => {
+            terminal.error(&format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// All work runs on threads whose stacks hold the deepest input that the limits let in.
+fn run(cli: &Cli, terminal: &Terminal) -> Result<Verdict> {
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    threads.install(|| commands::run(cli, terminal))
+}

@@ -16,6 +16,7 @@ mod subject;
 pub use edit::{Edit, Repair};
 pub use engine::{Options, Outcome, lint, lint_bytes, unreadable};
 pub use report::{Draft, Report};
+pub use rules::project;
 pub use subject::{Check, Crd, OpenApi, Text};
 
 use crate::finding::Rule;
@@ -23,4 +24,9 @@ use crate::finding::Rule;
 /// The rules that [`lint`] can report.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     rules::all().map(|(rule, _)| rule)
+}
+
+/// Whether checking a file can report `rule`, as opposed to generating or comparing CRDs.
+pub fn checks_files_for(rule: &Rule) -> bool {
+    rules::all().any(|(known, checks)| known.name == rule.name && !checks.is_empty())
 }

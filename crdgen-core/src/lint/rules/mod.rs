@@ -14,10 +14,11 @@ macro_rules! rules {
 mod apiserver;
 pub mod input;
 mod kubectl;
+pub mod project;
 mod terraform;
 
 type Registered = (&'static Rule, &'static [Check]);
 
 pub fn all() -> impl Iterator<Item = Registered> {
-    [input::RULES, apiserver::RULES, kubectl::RULES, terraform::RULES].into_iter().flatten().copied()
+    [input::RULES, project::RULES, apiserver::RULES, kubectl::RULES, terraform::RULES].into_iter().flatten().copied()
 }

@@ -1,0 +1,73 @@
+//! `cargo crdgen lint`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use crdgen_core::lint::{self, Outcome};
+use rayon::prelude::*;
+
+use crate::allowances::Ledger;
+use crate::args::Common;
+use crate::input::{self, Input};
+use crate::report::{Report, Verdict};
+use crate::settings::Settings;
+use crate::terminal::{Stream, Terminal, counted};
+
+/// Check CRD files or an OpenAPI v2 document. Needs no Cargo project
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// YAML or JSON files, folders of them, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
+    let settings = Settings::nearest(common)?;
+    let inputs = input::find(&args.paths)?;
+    let mut all = check_all(&inputs, &settings, terminal)?;
+    let is_empty = all.crds.is_empty() && all.findings.is_empty() && all.openapi_documents + all.skipped == 0;
+    ensure!(!is_empty, "there is nothing to check: the input is empty");
+
+    let mut ledger = Ledger::default();
+    ledger.filter(&mut all.findings, &settings, |rule| settings.options.runs(rule) && lint::checks_files_for(rule));
+    let checked: HashSet<&str> = all.crds.iter().map(String::as_str).collect();
+    all.findings.extend(ledger.unused(&settings, |crd| checked.contains(crd)));
+
+    let mut report = Report::new(scope(&all, inputs.len()));
+    report.add(all.findings, settings.deny_warnings);
+    report.print(common, Stream::Stdout)
+}
+
+/// Checks the files on all cores. Only the findings outlive each file, and they keep the files' order.
+fn check_all(inputs: &[Input], settings: &Settings, terminal: &Terminal) -> Result<Outcome> {
+    let progress = terminal.progress(inputs.len());
+    let check = |input: &Input| -> Result<Outcome> {
+        let outcome = lint::lint_bytes(&input.read()?, &settings.options);
+        progress.advance();
+        Ok(Outcome { repairs: Vec::new(), ..outcome })
+    };
+    let outcomes: Vec<Result<Outcome>> = inputs.par_iter().with_max_len(1).map(check).collect();
+
+    let mut all = Outcome::default();
+    for (input, outcome) in inputs.iter().zip(outcomes) {
+        let mut outcome = outcome?;
+        outcome.findings.iter_mut().for_each(|finding| finding.file = Some(input.name()));
+        all.findings.append(&mut outcome.findings);
+        all.crds.append(&mut outcome.crds);
+        all.openapi_documents += outcome.openapi_documents;
+        all.skipped += outcome.skipped;
+    }
+    Ok(all)
+}
+
+fn scope(all: &Outcome, files: usize) -> String {
+    let checked = match (all.crds.len(), all.openapi_documents) {
+        (crds, 0) => counted(crds, "CRD"),
+        (0, documents) => counted(documents, "OpenAPI document"),
+        (crds, documents) => format!("{} and {}", counted(crds, "CRD"), counted(documents, "OpenAPI document")),
+    };
+    let skipped =
+        if all.skipped > 0 { format!(", skipped {}", counted(all.skipped, "other object")) } else { String::new() };
+    format!("Checked {checked} in {}{skipped}", counted(files, "file"))
+}

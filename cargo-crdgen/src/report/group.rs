@@ -1,0 +1,33 @@
+//! Groups the repeats of a rule in one CRD, so that a large CRD reads on one screen.
+
+use std::collections::HashMap;
+
+use crdgen_core::finding::{Finding, Level};
+
+/// A finding that is shown in full, and its repeats.
+pub struct Group<'a> {
+    pub first: &'a Finding,
+    pub repeats: Vec<&'a Finding>,
+}
+
+/// The groups to show, errors first. `verbose` shows notes, and each finding on its own.
+pub fn groups(findings: &[Finding], verbose: bool) -> Vec<Group<'_>> {
+    let mut files: HashMap<Option<&str>, usize> = HashMap::new();
+    let mut shown: Vec<&Finding> = findings.iter().filter(|finding| verbose || finding.level < Level::Note).collect();
+    shown.sort_by_cached_key(|finding| {
+        let next = files.len();
+        let place = finding.position.as_ref().map(|position| (position.line, position.column));
+        (finding.level, *files.entry(finding.file.as_deref()).or_insert(next), place)
+    });
+
+    let mut groups: Vec<Group<'_>> = Vec::new();
+    let mut known = HashMap::new();
+    for finding in shown {
+        let key = (finding.level, finding.rule.name, &finding.file, &finding.crd);
+        match *known.entry(key).or_insert(groups.len()) {
+            index if index < groups.len() && !verbose => groups[index].repeats.push(finding),
+            _ => groups.push(Group { first: finding, repeats: Vec::new() }),
+        }
+    }
+    groups
+}

@@ -1,0 +1,90 @@
+//! Findings in rustc's style.
+
+use std::borrow::Cow;
+
+use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
+use crdgen_core::document::Position;
+use crdgen_core::finding::{Finding, Level};
+
+use super::group::Group;
+use super::{place_to_edit, subject};
+use crate::terminal::printable;
+
+/// How many repeats of a finding are named before the rest are counted.
+const NAMED_REPEATS: usize = 3;
+
+/// The most characters of a message or path that are shown. Both can quote any amount of input.
+const LONGEST_TEXT: usize = 600;
+
+pub fn render(groups: &[Group<'_>]) -> String {
+    let renderer = Renderer::styled();
+    groups.iter().map(|group| renderer.render(&[diagnostic(group)]) + "\n\n").collect()
+}
+
+fn diagnostic<'a>(group: &Group<'a>) -> annotate_snippets::Group<'a> {
+    use annotate_snippets::Level as Label;
+
+    let finding = group.first;
+    let level = match finding.level {
+        Level::Error => Label::ERROR,
+        Level::Warning => Label::WARNING,
+        Level::Note => Label::NOTE,
+    };
+    let subject = subject(finding).map(|subject| Label::NOTE.with_name("at").message(clip(&subject)));
+    let help = finding.help.as_ref().map(|help| Label::HELP.message(clip(help)));
+    let repeats = repeats(group).into_iter().map(|line| Label::NOTE.with_name("also").message(line));
+    let title = level.primary_title(clip(&finding.message)).id(finding.rule.name);
+    title.elements(place(finding)).elements(subject.into_iter().chain(help).chain(repeats))
+}
+
+fn place(finding: &Finding) -> Option<Element<'_>> {
+    let (file, line, column) = place_to_edit(finding);
+    let file = printable(file.map(|file| if file == "-" { "<stdin>" } else { file })?);
+    Some(match (&finding.position, line) {
+        (Some(position), _) if column.is_some() => snippet(file, position),
+        (_, Some(line)) => Origin::path(file).line(line).into(),
+        _ => Origin::path(file).into(),
+    })
+}
+
+fn snippet<'a>(file: Cow<'a, str>, position: &Position) -> Element<'a> {
+    let (before, rest) = position.excerpt.split_at(position.highlight.start);
+    let (marked, after) = rest.split_at(position.highlight.len());
+    // The renderer counts the column itself, so an excerpt that starts mid-line cannot be given to it.
+    if before.chars().count() + 1 != position.column {
+        return Origin::path(file).line(position.line).char_column(position.column).into();
+    }
+    let [before, marked, after] =
+        [before, marked, after].map(|part| part.replace(crate::terminal::is_unprintable, "\u{fffd}"));
+    let annotation = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+    Snippet::source(before + &marked + &after).path(file).line_start(position.line).annotation(annotation).into()
+}
+
+/// A line for each of the first few repeats, and one that counts the rest.
+fn repeats(group: &Group<'_>) -> Vec<String> {
+    let describe = |finding: &&Finding| {
+        let line = finding.position.as_ref().filter(|_| finding.origin.is_none()).map(|at| format!("line {}", at.line));
+        let field = finding.path.as_ref().map(|path| match path.resource_field() {
+            field if field.is_empty() => format!("`{path}`"),
+            field => format!("`{field}`"),
+        });
+        let place = [line, field].into_iter().flatten().collect::<Vec<String>>().join(", ");
+        match finding.message == group.first.message {
+            true => clip(&place),
+            false if place.is_empty() => clip(&finding.message),
+            false => clip(&format!("{place}: {}", finding.message)),
+        }
+    };
+    let mut lines: Vec<String> = group.repeats.iter().take(NAMED_REPEATS).map(describe).collect();
+    if group.repeats.len() > NAMED_REPEATS {
+        lines.push(format!("{} more (-v shows each)", group.repeats.len() - NAMED_REPEATS));
+    }
+    lines
+}
+
+fn clip(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_TEXT) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into_owned(),
+    }
+}

@@ -1,0 +1,57 @@
+//! Findings as one JSON document.
+
+use anyhow::Result;
+use crdgen_core::finding::{Finding, Level, Origin, Profile};
+use serde::Serialize;
+
+use crate::terminal::is_unprintable;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    findings: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    rule: &'a str,
+    profile: Option<Profile>,
+    level: Level,
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
+    crd: Option<&'a str>,
+    path: Option<String>,
+    message: &'a str,
+    help: Option<&'a str>,
+    origin: Option<&'a Origin>,
+}
+
+pub fn render(findings: &[Finding]) -> Result<String> {
+    let entries = findings.iter().map(|finding| Entry {
+        rule: finding.rule.name,
+        profile: finding.profile,
+        level: finding.level,
+        file: finding.file.as_deref(),
+        line: finding.position.as_ref().map(|position| position.line),
+        column: finding.position.as_ref().map(|position| position.column),
+        crd: finding.crd.as_deref(),
+        path: finding.path.as_ref().map(ToString::to_string),
+        message: &finding.message,
+        help: finding.help.as_deref(),
+        origin: finding.origin.as_ref(),
+    });
+    to_text(&Document { findings: entries.collect() })
+}
+
+/// Indented JSON. serde_json escapes only the C0 controls, so the other unprintable characters are escaped here.
+pub fn to_text(value: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string_pretty(value)?;
+    let mut text = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        match character != '\n' && is_unprintable(character) {
+            true => text.push_str(&format!("\\u{:04x}", character as u32)),
+            false => text.push(character),
+        }
+    }
+    Ok(text + "\n")
+}

@@ -1,0 +1,131 @@
+//! What reaches the terminal: progress on standard error, results on standard output, and never a raw control character.
+
+use std::borrow::Cow;
+use std::io::{self, ErrorKind, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::ColorChoice;
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::args::Common;
+
+/// A run that ends sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// Writes Cargo-style messages to standard error.
+pub struct Terminal {
+    quiet: bool,
+}
+
+impl Terminal {
+    pub fn new(common: &Common) -> Self {
+        match common.color {
+            ColorChoice::Auto => anstream::ColorChoice::Auto,
+            ColorChoice::Always => anstream::ColorChoice::Always,
+            ColorChoice::Never => anstream::ColorChoice::Never,
+        }
+        .write_global();
+        Self { quiet: common.quiet }
+    }
+
+    /// Says what was done, as in `Wrote crds/a.yaml`.
+    pub fn status(&self, verb: &str, message: &str) {
+        if !self.quiet {
+            say(&format!("{verb:>12}"), AnsiColor::Green, &printable(message));
+        }
+    }
+
+    /// Says something that the user should know even with `--quiet`.
+    pub fn warn(&self, message: &str) {
+        say("warning:", AnsiColor::Yellow, &printable(message));
+    }
+
+    /// Says why the command could not run. The message may have several lines.
+    pub fn error(&self, message: &str) {
+        say("error:", AnsiColor::Red, &message.lines().map(printable).collect::<Vec<Cow<'_, str>>>().join("\n  "));
+    }
+
+    /// A bar for `total` files, which appears if the work takes long and standard error is a terminal.
+    pub fn progress(&self, total: usize) -> Progress {
+        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
+        if let Ok(style) = ProgressStyle::with_template("    Checking [{bar:25}] {pos}/{len} files") {
+            bar.set_style(style.progress_chars("=> "));
+        }
+        Progress { bar, due: (!self.quiet).then(|| Instant::now() + PATIENCE) }
+    }
+}
+
+/// A progress bar that clears itself.
+pub struct Progress {
+    bar: ProgressBar,
+    due: Option<Instant>,
+}
+
+impl Progress {
+    /// Counts one file as done.
+    pub fn advance(&self) {
+        if self.bar.is_hidden() && self.due.is_some_and(|due| due < Instant::now()) {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.inc(1);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+fn say(label: &str, color: AnsiColor, message: &str) {
+    let style = Style::new().fg_color(Some(color.into())).bold();
+    // There is nowhere left to report a failure to write to standard error.
+    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#} {message}");
+}
+
+/// Where a command's result goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+impl Stream {
+    /// Writes `text`, without its colours if they are not wanted. A reader that has gone away is no error.
+    pub fn write(self, text: &str) -> Result<()> {
+        let written: io::Result<()> = match self {
+            Stream::Stdout => write_all(anstream::stdout(), text),
+            Stream::Stderr => write_all(anstream::stderr(), text),
+        };
+        match written {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            other => other.context("cannot write the output"),
+        }
+    }
+}
+
+fn write_all(mut stream: impl Write, text: &str) -> io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    stream.flush()
+}
+
+/// Whether `character` could steer a terminal or a log viewer, or reorder what it shows.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` on one line, with each unprintable character spelled as an escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    let spell = |c: char| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() };
+    Cow::Owned(text.chars().map(spell).collect())
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
