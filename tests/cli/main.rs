@@ -1,1 +1,3 @@
 //! The built binary, run as users run it.
+
+mod rules;

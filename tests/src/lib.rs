@@ -1,0 +1,21 @@
+//! What the suites share: running programs, scratch folders, and real servers and clients on loopback.
+
+mod cluster;
+mod folder;
+mod run;
+mod terraform;
+mod tools;
+
+pub use cluster::{CRDS, Cluster, Reply, wait_until};
+pub use folder::{Folder, repository};
+pub use run::{Program, Run};
+pub use terraform::Terraform;
+pub use tools::{tool, tools_folder};
+
+/// `cargo crdgen` with the given arguments, as a [`Program`] to run. Only a test can name the binary, hence a macro.
+#[macro_export]
+macro_rules! crdgen {
+    ($($argument:expr),* $(,)?) => {
+        $crate::Program::new(env!("CARGO_BIN_EXE_crdgen-under-test")).arg("crdgen")$(.arg($argument))*
+    };
+}
