@@ -5,6 +5,8 @@
 pub mod model;
 
 #[cfg(feature = "derive")]
+pub mod aggregated;
+#[cfg(feature = "derive")]
 pub mod assemble;
 #[cfg(feature = "derive")]
 pub mod builtin;
@@ -19,3 +21,16 @@ pub mod finding;
 pub mod lint;
 #[cfg(feature = "tools")]
 pub mod server;
+
+#[cfg(feature = "derive")]
+pub use crdgen_derive::SafeCrd;
+
+/// What generated code names.
+#[cfg(feature = "derive")]
+#[doc(hidden)]
+pub mod __private {
+    pub use crdgen_derive::erase;
+    pub use schemars;
+
+    pub use crate::assemble::{Defined, Definition, SchemaSource, Site, to_json};
+}

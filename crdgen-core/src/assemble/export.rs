@@ -3,30 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::Path;
+use crate::schema::{Note, Origin};
 
 /// What the line of an [`Export`] starts with.
 pub const EXPORT_PREFIX: &str = "crdgen-export:";
-
-/// A place where a schema is looser than its type.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Note {
-    /// From the root of the schema.
-    pub path: Path,
-    /// What is loose.
-    pub message: String,
-}
-
-/// The Rust type behind a part of a schema.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Origin {
-    /// From the root of the schema.
-    pub path: Path,
-    /// The type.
-    pub type_name: String,
-    /// Whether it is a Kubernetes type.
-    pub builtin: bool,
-}
 
 /// The CRD of one `SafeCrd` type, and where that type is.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{Export, schema_path};
+use super::{Export, fit, schema_path};
 use crate::model::Path;
 
 /// A CRD that is ready to be checked and written.
@@ -99,6 +99,8 @@ pub fn merge(exports: &[Export]) -> Result<Merged, Vec<MergeError>> {
         let root = schema_path(index);
         notes.extend(member.export.notes.iter().map(|note| (root.join(&note.path), note.message.clone())));
     }
+    let origins: Vec<&[_]> = members.iter().map(|member| &member.export.origins[..]).collect();
+    notes.extend(fit::fit(&mut crd, &origins).map(|trimmed| (Path::root(), trimmed)));
     Ok(Merged { crd, sources: members.iter().map(|member| member.index).collect(), notes })
 }
 
@@ -225,7 +227,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::assemble::Note;
+    use crate::schema::Note;
 
     fn export(version: &str, storage: bool) -> Export {
         Export {
@@ -244,7 +246,11 @@ mod tests {
                     "versions": [{"name": version, "storage": storage}],
                 },
             }),
-            notes: vec![Note { path: Path::root().descend(&["properties", "spec"]), message: version.into() }],
+            notes: vec![Note {
+                path: Path::root().descend(&["properties", "spec"]),
+                message: version.into(),
+                declared: false,
+            }],
             origins: Vec::new(),
         }
     }

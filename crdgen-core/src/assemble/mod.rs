@@ -4,19 +4,22 @@
 //! one-version CRD, which `crd()` returns and an [`Export`] carries to `cargo crdgen`. `merge` joins the versions of
 //! one kind.
 
+mod definition;
 mod export;
+mod fit;
 #[cfg(feature = "tools")]
 mod merge;
+mod root;
 
-pub use export::{EXPORT_PREFIX, Export, Note, Origin};
+#[doc(hidden)]
+pub use definition::{Defined, Definition, SchemaSource, Site, to_json};
+pub use export::{EXPORT_PREFIX, Export};
 #[cfg(feature = "tools")]
 pub use merge::{MergeError, Merged, Source, merge};
 
-#[cfg(feature = "tools")]
 use crate::model::Path;
 
 /// Where a CRD keeps the schema of its version number `index`.
-#[cfg(feature = "tools")]
 fn schema_path(index: usize) -> Path {
     Path::root().descend(&["spec", "versions"]).index(index).descend(&["schema", "openAPIV3Schema"])
 }

@@ -19,7 +19,7 @@ pub struct Structural {
 }
 
 /// A place where the schema admits more than the type, or less than the author asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Note {
     /// The place, from the schema's root.
     pub path: Path,
@@ -30,7 +30,7 @@ pub struct Note {
 }
 
 /// A place where a named Rust type was inlined.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Origin {
     /// The place, from the schema's root.
     pub path: Path,
@@ -42,7 +42,17 @@ pub struct Origin {
 
 /// The generator whose schemas [`structural`] reads.
 pub fn generator() -> SchemaGenerator {
-    SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator()
+    let mut settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings.meta_schema = Some(OWN_GENERATOR.into());
+    settings.into_generator()
+}
+
+/// The `meta_schema` by which [`is_own`] knows a generator.
+const OWN_GENERATOR: &str = "crdgen";
+
+/// Whether `generator` came from [`generator`], so that what it makes will go through [`structural`].
+pub(crate) fn is_own(generator: &SchemaGenerator) -> bool {
+    generator.settings().meta_schema.as_deref() == Some(OWN_GENERATOR)
 }
 
 /// Adds to `root` what schemars hides and `T`'s `Deserialize` knows: aliases, the range of map keys and the syntax of

@@ -14,14 +14,27 @@ pub fn test_function(input: &Input) -> TokenStream {
     // These macros report where their own tokens claim to be.
     let position =
         quote_spanned!(spec.span()=> file: ::core::file!(), line: ::core::line!(), column: ::core::column!());
+    // In a function body a test cannot run, and only a module around it can silence the warning. A module cannot name
+    // that function's types, so the code that does stays outside, in an impl.
     quote! {
         #[cfg(test)]
-        #[::core::prelude::v1::test]
-        #[ignore = "run by cargo crdgen"]
-        fn #name() {
-            let site = #crdgen::__private::Site { type_name: #type_name, module: ::core::module_path!(), #position };
-            let export = <#root as #crdgen::__private::Defined>::__crdgen_definition().export(&site);
-            ::std::println!("\n{}", export.to_line());
+        #[allow(unnameable_test_items)]
+        mod #name {
+            pub(super) struct Export;
+
+            #[test]
+            #[ignore = "run by cargo crdgen"]
+            fn #name() {
+                ::std::println!("\n{}", Export::line());
+            }
+        }
+
+        #[cfg(test)]
+        impl #name::Export {
+            fn line() -> ::std::string::String {
+                let site = #crdgen::__private::Site { type_name: #type_name, module: ::core::module_path!(), #position };
+                <#root as #crdgen::__private::Defined>::__crdgen_definition().export(&site).to_line()
+            }
         }
     }
 }

@@ -33,6 +33,7 @@ pub fn on_root(input: &Input, spec: &Ident, shim: &Ident) -> TokenStream {
                         additions: #additions,
                         schema: #private::SchemaSource::#schema,
                         rules: #rules,
+                        consult: #crdgen::schema::consult::<Self>,
                     }
                 }
             }

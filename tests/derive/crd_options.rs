@@ -1,0 +1,43 @@
+//! `#[crd(...)]`.
+
+use serde_json::json;
+
+use crate::{crd, resource};
+
+#[test]
+fn a_webhook_behind_a_service() {
+    resource!(
+        "Hooked",
+        #[crd(conversion_webhook(service = "op", namespace = "system", path = "/convert", port = 8443))]
+        struct HookedSpec {}
+    );
+    let service = json!({"name": "op", "namespace": "system", "path": "/convert", "port": 8443});
+    let webhook = json!({"clientConfig": {"service": service}, "conversionReviewVersions": ["v1"]});
+    assert_eq!(crd::<Hooked>()["spec"]["conversion"], json!({"strategy": "Webhook", "webhook": webhook}));
+}
+
+#[test]
+fn a_webhook_at_a_url() {
+    resource!(
+        "Hooked",
+        #[crd(conversion_webhook(url = "https://example.com/c", ca_bundle = "cGVt", review_version = "v1beta1"))]
+        struct HookedSpec {}
+    );
+    let client = json!({"url": "https://example.com/c", "caBundle": "cGVt"});
+    let webhook = json!({"clientConfig": client, "conversionReviewVersions": ["v1beta1"]});
+    assert_eq!(crd::<Hooked>()["spec"]["conversion"]["webhook"], webhook);
+}
+
+#[test]
+fn annotations_and_labels_go_on_the_crd_alone() {
+    resource!(
+        "Marked",
+        #[kube(annotation("both", "1"))]
+        #[crd(annotation("crd", "\"2\""), label("tier", "data"))]
+        struct MarkedSpec {}
+    );
+    let metadata = &crd::<Marked>()["metadata"];
+    assert_eq!(metadata["annotations"], json!({"both": "1", "crd": "\"2\""}));
+    assert_eq!(metadata["labels"], json!({"tier": "data"}));
+    assert_eq!(json!(Marked::new("a", MarkedSpec {}).metadata), json!({"name": "a", "annotations": {"both": "1"}}));
+}
