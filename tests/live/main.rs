@@ -1,1 +1,4 @@
 //! crdgen against the real server and clients.
+
+mod builtin;
+mod derive;

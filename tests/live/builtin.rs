@@ -1,0 +1,112 @@
+//! Kubernetes types merge in a custom resource as they do in a built-in object.
+
+use std::collections::HashSet;
+
+use crdgen_core::SafeCrd;
+use crdgen_tests::{Cluster, Program, repository, tool};
+use k8s_openapi::api::{apps, certificates, core, flowcontrol, resource};
+use k8s_openapi::apimachinery::pkg::apis::meta;
+use k8s_openapi::kube_aggregator::pkg::apis::apiregistration;
+use kube::CustomResourceExt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+#[test]
+fn the_marker_table_is_current() {
+    let script = Program::new(repository().join("scripts/builtin-markers")).arg(tool("bin/kubectl"));
+    let published = script.arg("--kubeconfig").arg(Cluster::shared().kubeconfig()).run().ok().stdout;
+    let table = std::fs::read_to_string(repository().join("crdgen-core/src/builtin/markers.tsv")).unwrap();
+    // The table also has the alpha and beta types, which this server does not serve.
+    let id = |row: &str| row.split('\t').next().unwrap().to_owned();
+    let served: HashSet<String> = published.lines().map(id).collect();
+    assert!(served.len() > 150, "{published}");
+    let expected: Vec<&str> = table.lines().filter(|row| served.contains(&id(row))).collect();
+    assert_eq!(published.lines().collect::<Vec<_>>(), expected, "run scripts/builtin-markers");
+}
+
+#[derive(SafeCrd, Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[kube(group = "builtin.example.com", version = "v1", kind = "Workload", namespaced, status = "WorkloadStatus")]
+struct WorkloadSpec {
+    template: core::v1::PodTemplateSpec,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+struct WorkloadStatus {
+    conditions: Vec<meta::v1::Condition>,
+}
+
+/// Applies each of `bodies` as a manager of its own, and returns the object.
+fn apply_each(path: &str, (api_version, kind): (&str, &str), bodies: [Value; 2]) -> Value {
+    let [_, last] = [0, 1].map(|manager| {
+        let mut body = bodies[manager].clone();
+        (body["apiVersion"], body["kind"]) = (api_version.into(), kind.into());
+        let path = format!("{path}?fieldManager=manager{manager}");
+        Cluster::shared().request("PATCH", &path, "application/apply-patch+yaml", body.to_string()).ok()
+    });
+    last
+}
+
+#[test]
+fn two_managers_merge_as_on_built_in_objects() {
+    let cluster = Cluster::shared();
+    let custom = format!("{}/merged", cluster.install(&json!(Workload::crd())));
+    let workload = ("builtin.example.com/v1", "Workload");
+
+    // The managers share the container `app`, and their ports differ only in protocol, which one leaves to its default.
+    let templates = [("a", json!({"containerPort": 53})), ("b", json!({"containerPort": 53, "protocol": "UDP"}))].map(
+        |(own, port)| {
+            let claims = json!({"claims": [{"name": own}]});
+            let app =
+                json!({"name": "app", "image": "i", "env": [{"name": own}], "ports": [port], "resources": claims});
+            json!({"spec": {
+                "containers": [app, {"name": own, "image": "i"}],
+                "resourceClaims": [{"name": own, "resourceClaimName": own}],
+            }})
+        },
+    );
+    let built_in = templates.clone().map(|template| json!({"template": template}));
+    let built_in = apply_each("/api/v1/namespaces/default/podtemplates/merged", ("v1", "PodTemplate"), built_in);
+    let ours = apply_each(&custom, workload, templates.map(|template| json!({"spec": {"template": template}})));
+    let [built_in, ours] = [&built_in["template"], &ours["spec"]["template"]].map(|template| {
+        let containers = template["spec"]["containers"].as_array().unwrap();
+        let names: Vec<&Value> = containers.iter().map(|container| &container["name"]).collect();
+        json!([names, containers[0]["env"], containers[0]["ports"], containers[0]["resources"]["claims"]])
+    });
+    assert_eq!(ours, built_in);
+    assert_eq!([0, 1, 2, 3].map(|list| ours[list].as_array().unwrap().len()), [3, 2, 2, 2]);
+
+    let statuses = ["Ready", "Synced"].map(|kind| {
+        let time = "2024-01-02T03:04:05Z";
+        let condition =
+            json!({"type": kind, "status": "True", "reason": "R", "message": "m", "lastTransitionTime": time});
+        json!({"status": {"conditions": [condition]}})
+    });
+    let budgets = "/apis/policy/v1/namespaces/default/poddisruptionbudgets";
+    cluster.send("POST", budgets, &json!({"metadata": {"name": "merged"}})).ok();
+    let budget = ("policy/v1", "PodDisruptionBudget");
+    let built_in = apply_each(&format!("{budgets}/merged/status"), budget, statuses.clone());
+    let ours = apply_each(&format!("{custom}/status"), workload, statuses);
+    assert_eq!(ours["status"]["conditions"], built_in["status"]["conditions"]);
+    assert_eq!(ours["status"]["conditions"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn markers_that_a_crd_may_not_have_are_left_out() {
+    #[derive(SafeCrd, Clone, Debug, Serialize, Deserialize, JsonSchema)]
+    #[kube(group = "builtin.example.com", version = "v1", kind = "Awkward")]
+    struct AwkwardSpec {
+        account: core::v1::ServiceAccount,
+        volume: core::v1::PersistentVolumeSpec,
+        service: core::v1::ServiceSpec,
+        flow: flowcontrol::v1::FlowSchemaStatus,
+        priority: flowcontrol::v1::PriorityLevelConfigurationStatus,
+        claim: resource::v1::ResourceClaimStatus,
+        request: certificates::v1::CertificateSigningRequest,
+        api: apiregistration::v1::APIServiceSpec,
+        deployment: apps::v1::DeploymentStatus,
+        outcome: meta::v1::Status,
+    }
+    let reply = Cluster::shared().dry_run(&json!(Awkward::crd()));
+    assert!(reply.is_success() && reply.warnings.is_empty(), "{} {:?}", reply.message(), reply.warnings);
+}
