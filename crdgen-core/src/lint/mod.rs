@@ -12,6 +12,7 @@ mod engine;
 mod report;
 mod rules;
 mod subject;
+pub(crate) mod suggest;
 
 pub use edit::{Edit, Repair};
 pub use engine::{Options, Outcome, lint, lint_bytes, unreadable};

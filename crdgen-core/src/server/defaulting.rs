@@ -2,33 +2,45 @@
 
 use serde_json::Value;
 
-use super::member_schema;
+use super::{REQUEST_BYTES, member_schema};
+use crate::model::size::json_bytes;
 
 /// Fills in defaults as the server does before it validates. A null where the schema is not nullable counts as absent:
 /// it takes the default, or is dropped from its object.
+///
+/// Defaults inside defaulted lists multiply, so it stops once it has added more than a request may hold.
 pub fn apply_defaults(schema: &Value, value: &mut Value) {
-    if !schema.is_object() {
+    fill(schema, value, &mut 0);
+}
+
+fn fill(schema: &Value, value: &mut Value, added: &mut usize) {
+    if !schema.is_object() || *added > REQUEST_BYTES {
         return;
     }
     if value.is_null() && schema["nullable"] != true {
-        *value = schema["default"].clone();
+        *value = default_of(schema, added);
     }
     match value {
         Value::Object(members) => {
             for (name, property) in schema["properties"].as_object().into_iter().flatten() {
                 if !property["default"].is_null() {
-                    members.entry(name).or_insert_with(|| property["default"].clone());
+                    members.entry(name).or_insert_with(|| default_of(property, added));
                 }
             }
             members.retain(|name, member| {
                 let Some(declared) = member_schema(schema, name).filter(|declared| declared.is_object()) else {
                     return true;
                 };
-                apply_defaults(declared, member);
+                fill(declared, member, added);
                 !member.is_null() || declared["nullable"] == true
             });
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| apply_defaults(&schema["items"], item)),
+        Value::Array(items) => items.iter_mut().for_each(|item| fill(&schema["items"], item, added)),
         _ => {}
     }
+}
+
+fn default_of(schema: &Value, added: &mut usize) -> Value {
+    *added += json_bytes(&schema["default"]);
+    schema["default"].clone()
 }

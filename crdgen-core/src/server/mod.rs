@@ -20,6 +20,7 @@ mod numbers;
 pub mod object_meta;
 mod prune;
 pub mod regex;
+pub mod structure;
 #[cfg(test)]
 mod tests;
 mod url;
@@ -39,6 +40,9 @@ pub use validate::{validate, validate_default};
 pub use versions::Feature;
 
 use crate::model::{KubeVersion, Node, Path};
+
+/// The largest request body that the server reads.
+pub const REQUEST_BYTES: usize = 3 << 20;
 
 /// One reason for which the server refuses a value.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -97,3 +97,14 @@ fn a_huge_value_against_a_huge_enum_ends() {
     let schema = json!({"type": "array", "items": {"type": "integer", "enum": numbers}});
     assert_eq!(validate(&schema, &json!(numbers), KubeVersion::default()), []);
 }
+
+#[test]
+fn defaults_that_multiply_end() {
+    let schema = (0..60).fold(
+        json!({}),
+        |inner, _| json!({"properties": {"a": {"default": [{}, {}, "x".repeat(1000)], "items": inner}}}),
+    );
+    let mut value = json!({});
+    apply_defaults(&schema, &mut value);
+    assert!(crate::model::size::json_bytes(&value) < 2 * REQUEST_BYTES);
+}

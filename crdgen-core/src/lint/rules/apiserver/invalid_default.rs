@@ -1,0 +1,104 @@
+use serde_json::{Value, json};
+
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::{Check, Crd, Report};
+use crate::model::{Edge, KubeVersion, Node, Schema};
+use crate::server::{self, EMBEDDED, Violation, object_meta, structure};
+
+pub const RULE: Rule = Rule {
+    name: "invalid-default",
+    profiles: &[Profile::Apiserver],
+    level: Level::Error,
+    summary: "A `default` does not fit its own schema",
+    explanation: "\
+A default must pass its schema as it is written, before the defaults of its own fields are filled in, and must hold no
+field that would be pruned:
+
+```text
+default: Invalid value: \"string\":  in body must be of type integer: \"string\"
+```
+
+Correct the default or the schema. The server misses some bad defaults, such as those under `additionalProperties`,
+and then refuses the resources that take them. Those are warnings.",
+};
+
+pub const CHECKS: &[Check] = &[Check::Crd(check)];
+
+fn check(crd: &Crd<'_>, report: &mut Report) {
+    let version = crd.options.kube_version;
+    for schema in crd.schemas.with("default").filter(|schema| !schema.in_junctor) {
+        let Some(default) = schema.get("default") else { continue };
+        let is_checked = std::iter::once(schema).chain(schema.ancestors()).all(|schema| schema.edge != Edge::Values);
+        let refused = if is_checked { refusals(schema, &default, version) } else { Vec::new() };
+        for violation in &refused {
+            report
+                .add(&violation.path, describe(violation, &default))
+                .help("correct the default, or the schema that it is for");
+        }
+        // An unchecked object may be completed by the defaults of its fields, so only scalars are judged there.
+        if refused.is_empty() && (is_checked || !(default.value.is_object() || default.value.is_array())) {
+            let mut latent = server::validate(schema.value, default.value, version);
+            latent.extend(server::duplicate_items(schema.value, &Node::root(default.value)));
+            for Violation { path, message } in latent {
+                let violation = Violation { path: default.path.join(&path), message };
+                report
+                    .add(&violation.path, describe(&violation, &default))
+                    .level(Level::Warning)
+                    .help("correct it: the server accepts the CRD, but refuses each resource that takes this default");
+            }
+        }
+    }
+}
+
+fn describe(violation: &Violation, default: &Node<'_>) -> String {
+    let (full, outer) = (violation.path.to_string(), default.path.to_string());
+    match full.strip_prefix(&outer).unwrap_or_default().trim_start_matches('.') {
+        "" => format!("the default {}", violation.message),
+        part => format!("`{part}` in the default {}", violation.message),
+    }
+}
+
+/// Why the server refuses the CRD over this default.
+fn refusals(schema: &Schema<'_>, default: &Node<'_>, version: KubeVersion) -> Vec<Violation> {
+    if let Some(resource) = structure::enclosing_resource(schema) {
+        return [in_resource(schema, default, resource), server::validate_default(schema.value, default, version)]
+            .concat();
+    }
+    let as_resource = (schema.edge == Edge::Root).then(|| marked_as_resource(schema.value));
+    let schema = as_resource.as_ref().unwrap_or(schema.value);
+    let mut value = default.value.clone();
+    let unknown = server::prune(schema, &mut value).into_iter().map(|path| Violation {
+        path: default.path.join(&path),
+        message: "is not declared, and would be pruned".to_owned(),
+    });
+    let mut found: Vec<Violation> = unknown.collect();
+    found.extend(object_meta::embedded_violations(schema, default));
+    object_meta::coerce(schema, &mut value);
+    found.extend(server::validate_default(schema, &Node { value: &value, path: default.path.clone() }, version));
+    found
+}
+
+fn marked_as_resource(root: &Value) -> Value {
+    let mut root = root.clone();
+    root[EMBEDDED] = json!(true);
+    root
+}
+
+/// What is wrong with a resource that holds nothing but this default for a part of its metadata.
+fn in_resource(schema: &Schema<'_>, default: &Node<'_>, resource: &Schema<'_>) -> Vec<Violation> {
+    let within = std::iter::once(schema).chain(schema.ancestors()).take_while(|inner| !std::ptr::eq(*inner, resource));
+    let held = within.fold(default.value.clone(), |value, inner| match inner.edge {
+        Edge::Property(name) => json!({name: value}),
+        _ => json!([value]),
+    });
+    let mut object = json!({"apiVersion": "v1", "kind": "Kind"});
+    for (name, value) in held.as_object().into_iter().flatten() {
+        object[name] = value.clone();
+    }
+    let violations = object_meta::embedded_violations(&json!({EMBEDDED: true}), &Node::root(&object)).into_iter();
+    let reword = |Violation { path, message }: Violation| match path.last() {
+        Some(_) => format!("gives a resource whose `{path}` {message}"),
+        None => format!("gives a resource that {message}"),
+    };
+    violations.map(|violation| Violation { path: default.path.clone(), message: reword(violation) }).collect()
+}
