@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::rules::apiserver::unsupported_api_version;
 use super::rules::{self, input};
 use super::{Check, Crd, OpenApi, Repair, Report, Text};
 use crate::document::{self, Lines, ReadError, ReadErrorKind, Source};
@@ -118,7 +119,9 @@ impl<'a> Run<'a> {
 
     /// Offers each check of each chosen rule to `run`, and records what it reports about the object at `base`.
     fn apply(&mut self, text: Text<'a>, base: &Path, run: impl Fn(Check, &mut Report)) {
-        for (rule, checks) in rules::all().filter(|(rule, _)| text.options.runs(rule)) {
+        let is_v1beta1 = base.find(&text.document.value).is_some_and(unsupported_api_version::is_v1beta1);
+        let applies = |rule: &Rule| !is_v1beta1 || rule.name == unsupported_api_version::RULE.name;
+        for (rule, checks) in rules::all().filter(|(rule, _)| text.options.runs(rule) && applies(rule)) {
             let mut report = Report::default();
             checks.iter().for_each(|check| run(*check, &mut report));
             for draft in report.drafts {

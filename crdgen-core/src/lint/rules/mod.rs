@@ -11,7 +11,7 @@ macro_rules! rules {
     };
 }
 
-mod apiserver;
+pub mod apiserver;
 pub mod input;
 mod kubectl;
 pub mod project;

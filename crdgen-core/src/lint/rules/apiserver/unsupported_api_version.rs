@@ -1,6 +1,7 @@
+use serde_json::Value;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, Crd, Report};
-use crate::model::Node;
 
 pub const RULE: Rule = Rule {
     name: "unsupported-api-version",
@@ -24,12 +25,12 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 const API_VERSION: &str = "apiextensions.k8s.io/v1";
 
 /// Whether the CRD has the layout of another API, so that the other rules would only add noise.
-pub fn is_v1beta1(crd: &Node<'_>) -> bool {
-    crd.text("apiVersion") == Some("apiextensions.k8s.io/v1beta1")
+pub fn is_v1beta1(object: &Value) -> bool {
+    object["apiVersion"] == "apiextensions.k8s.io/v1beta1" && object["kind"] == "CustomResourceDefinition"
 }
 
 fn check(crd: &Crd<'_>, report: &mut Report) {
-    if is_v1beta1(&crd.root) {
+    if is_v1beta1(crd.root.value) {
         report.add(&crd.root.path.child("apiVersion"), "`apiextensions.k8s.io/v1beta1` was removed in Kubernetes 1.22").help(format!(
             "use `{API_VERSION}`, and move `validation` (as `schema`), `subresources` and `additionalPrinterColumns` \
              into each entry of `spec.versions`"
