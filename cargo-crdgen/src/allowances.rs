@@ -108,11 +108,11 @@ impl Ledger {
 
     /// A finding for each allowance that matched nothing. `was_checked` says whether this run can speak for a CRD; an
     /// allowance for any other may still be needed, and is only a note.
-    pub fn unused(&self, settings: &Settings, was_checked: impl Fn(&str) -> bool) -> Vec<Finding> {
+    pub fn unused(&self, settings: &Settings, was_checked: impl Fn(Option<&str>) -> bool) -> Vec<Finding> {
         let unused = self.entries.iter().filter(|(_, (_, used))| !used);
         unused
             .map(|((manifest, description), (allowance, _))| Finding {
-                level: if allowance.crd.as_deref().is_none_or(&was_checked) { Level::Warning } else { Level::Note },
+                level: if was_checked(allowance.crd.as_deref()) { Level::Warning } else { Level::Note },
                 file: Some(shown(manifest)),
                 help: Some("remove it from `allow`, or correct its `crd` or `path`".to_owned()),
                 ..Finding::new(&unused_allowance::RULE, format!("the allowance of {description} matches no finding"))

@@ -9,7 +9,7 @@ use clap::{Args, ColorChoice, CommandFactory, Parser, ValueEnum};
 use crdgen_core::finding::{self, Profile, Rule};
 use crdgen_core::model::KubeVersion;
 
-use crate::commands::Command;
+use crate::commands::{Command, generate};
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -28,6 +28,8 @@ Settings live in [package.metadata.crdgen] and [workspace.metadata.crdgen]. Flag
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten)]
+    pub generate: generate::Args,
     #[command(flatten)]
     pub common: Common,
 }

@@ -53,12 +53,15 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// `folder/name`, where `name` comes from a CRD and must not lead out of the folder.
 pub fn child(folder: &Path, name: &str) -> Result<PathBuf> {
-    let is_plain = matches!(Path::new(name).components().next(), Some(Component::Normal(first)) if first == name);
-    ensure!(
-        is_plain && !name.contains(['\\', ':']) && !name.contains(is_unprintable),
-        "`{name}` cannot be a file name"
-    );
+    ensure!(is_file_name(name), "`{name}` cannot be a file name");
     Ok(folder.join(name))
+}
+
+/// Whether `name` is one plain component of a path, on every platform.
+pub fn is_file_name(name: &str) -> bool {
+    matches!(Path::new(name).components().next(), Some(Component::Normal(first)) if first == name)
+        && !name.contains(['\\', ':'])
+        && !name.contains(is_unprintable)
 }
 
 /// Makes the changes. A reader sees each file whole, old or new, and a full disk stops the run before any is replaced.

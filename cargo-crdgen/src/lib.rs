@@ -4,10 +4,12 @@ mod allowances;
 mod args;
 mod commands;
 mod files;
+mod generated;
 mod input;
 mod report;
 mod settings;
 mod terminal;
+mod workspace;
 
 use std::process::ExitCode;
 

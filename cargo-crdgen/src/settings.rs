@@ -22,6 +22,7 @@ struct Table {
     kube_version: Option<KubeVersion>,
     deny_warnings: Option<bool>,
     out_dir: Option<PathBuf>,
+    features: Option<Vec<String>>,
     allow: Vec<Allowance>,
 }
 
@@ -61,17 +62,15 @@ pub struct Settings {
     pub deny_warnings: bool,
     /// Where generated CRDs go, if not to `crds/` beside the package's manifest.
     pub out_dir: Option<PathBuf>,
+    /// The package's features to turn on when no flag says otherwise.
+    pub features: Vec<String>,
     pub allowances: Vec<Allowance>,
 }
 
 impl Settings {
     /// The settings for a command on files: those of the package or workspace that it is run in, if any.
     pub fn nearest(common: &Common) -> Result<Self> {
-        let here = std::env::current_dir().context("cannot read the current folder")?;
-        let Some(manifest) = common.manifest_path.as_ref().map(|path| here.join(path)).or(manifests_from(&here).next())
-        else {
-            return Ok(Self::default().with_flags(common));
-        };
+        let Some(manifest) = nearest_manifest(common)? else { return Ok(Self::default().with_flags(common)) };
         let is_root = |path: &PathBuf| read_manifest::<toml::Table>(path).is_ok_and(|it| it.contains_key("workspace"));
         let root = manifest.parent().into_iter().flat_map(manifests_from).find(is_root);
         Self::of_package(&manifest, root.as_ref().unwrap_or(&manifest), common)
@@ -93,6 +92,9 @@ impl Settings {
         self.options.kube_version = table.kube_version.unwrap_or(self.options.kube_version);
         self.deny_warnings = table.deny_warnings.unwrap_or(self.deny_warnings);
         self.out_dir = table.out_dir.map(|folder| manifest.with_file_name("").join(folder)).or(self.out_dir.take());
+        if let Some(features) = table.features {
+            self.features = features;
+        }
         self.allowances.extend(table.allow.into_iter().map(|allowance| allowance.written_in(manifest)));
     }
 
@@ -107,7 +109,13 @@ impl Settings {
     }
 }
 
+/// The `Cargo.toml` that `--manifest-path` names, or else the one that Cargo would use.
+pub fn nearest_manifest(common: &Common) -> Result<Option<PathBuf>> {
+    let here = std::env::current_dir().context("cannot read the current folder")?;
+    Ok(common.manifest_path.as_ref().map(|path| here.join(path)).or_else(|| manifests_from(&here).next()))
+}
+
 /// Each `Cargo.toml` in `folder` and above it, nearest first.
-pub fn manifests_from(folder: &Path) -> impl Iterator<Item = PathBuf> {
+fn manifests_from(folder: &Path) -> impl Iterator<Item = PathBuf> {
     folder.ancestors().map(|folder| folder.join("Cargo.toml")).filter(|path| path.is_file())
 }

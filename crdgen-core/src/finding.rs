@@ -102,6 +102,8 @@ pub struct Finding {
     pub help: Option<String>,
     /// The Rust code behind a generated CRD.
     pub origin: Option<Origin>,
+    /// For a stale file, how it would change, as a unified diff.
+    pub diff: Option<String>,
 }
 
 impl Finding {
@@ -118,6 +120,7 @@ impl Finding {
             message: message.into(),
             help: None,
             origin: None,
+            diff: None,
         }
     }
 }

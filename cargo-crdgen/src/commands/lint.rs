@@ -32,7 +32,7 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     let mut ledger = Ledger::default();
     ledger.filter(&mut all.findings, &settings, |rule| settings.options.runs(rule) && lint::checks_files_for(rule));
     let checked: HashSet<&str> = all.crds.iter().map(String::as_str).collect();
-    all.findings.extend(ledger.unused(&settings, |crd| checked.contains(crd)));
+    all.findings.extend(ledger.unused(&settings, |crd| crd.is_none_or(|crd| checked.contains(crd))));
 
     let mut report = Report::new(scope(&all, inputs.len()));
     report.add(all.findings, settings.deny_warnings);

@@ -2,6 +2,7 @@
 
 mod completions;
 mod explain;
+pub mod generate;
 mod lint;
 
 use anyhow::Result;
@@ -21,7 +22,10 @@ pub enum Command {
 pub fn run(cli: &Cli, terminal: &Terminal) -> Result<Verdict> {
     let common = &cli.common;
     match &cli.command {
-        None => Cli::refuse("give a command"),
+        None => generate::run(&cli.generate, common, terminal),
+        Some(_) if cli.generate != generate::Args::default() => {
+            Cli::refuse("the flags before the command's name are for `cargo crdgen` without a command")
+        }
         Some(Command::Lint(args)) => lint::run(args, common, terminal),
         Some(Command::Explain(args)) => explain::run(args, common),
         Some(Command::Completions(args)) => completions::run(args),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
+use clap::builder::styling::{AnsiColor, Style};
 use crdgen_core::document::Position;
 use crdgen_core::finding::{Finding, Level};
 
@@ -18,7 +19,20 @@ const LONGEST_TEXT: usize = 600;
 
 pub fn render(groups: &[Group<'_>]) -> String {
     let renderer = Renderer::styled();
-    groups.iter().map(|group| renderer.render(&[diagnostic(group)]) + "\n\n").collect()
+    let block = |group: &Group<'_>| {
+        let diff = group.first.diff.as_deref().map(colored_diff).unwrap_or_default();
+        format!("{}\n{diff}\n", renderer.render(&[diagnostic(group)]))
+    };
+    groups.iter().map(block).collect()
+}
+
+fn colored_diff(diff: &str) -> String {
+    let line = |line: &str| {
+        let color = [('+', AnsiColor::Green), ('-', AnsiColor::Red)].into_iter().find(|(sign, _)| line.starts_with(*sign));
+        let style = Style::new().fg_color(color.map(|(_, color)| color.into()));
+        format!("{style}{}{style:#}\n", clip(line))
+    };
+    diff.lines().map(line).collect()
 }
 
 fn diagnostic<'a>(group: &Group<'a>) -> annotate_snippets::Group<'a> {

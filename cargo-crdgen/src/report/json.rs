@@ -24,6 +24,7 @@ struct Entry<'a> {
     message: &'a str,
     help: Option<&'a str>,
     origin: Option<&'a Origin>,
+    diff: Option<&'a str>,
 }
 
 pub fn render(findings: &[Finding]) -> Result<String> {
@@ -39,6 +40,7 @@ pub fn render(findings: &[Finding]) -> Result<String> {
         message: &finding.message,
         help: finding.help.as_deref(),
         origin: finding.origin.as_ref(),
+        diff: finding.diff.as_deref(),
     });
     to_text(&Document { findings: entries.collect() })
 }

@@ -103,5 +103,6 @@ fn subject(finding: &Finding) -> Option<String> {
 fn full_text(finding: &Finding) -> Vec<String> {
     let subject = subject(finding).map(|subject| format!("at {subject}"));
     let help = finding.help.as_ref().map(|help| format!("help: {help}"));
-    [Some(finding.message.clone()), subject, help].into_iter().flatten().collect()
+    let diff = finding.diff.iter().flat_map(|diff| diff.lines()).map(str::to_owned);
+    [Some(finding.message.clone()), subject, help].into_iter().flatten().chain(diff).collect()
 }

@@ -3,6 +3,7 @@
 rules! {
     loose_schema,
     stale_file,
+    test_only_field,
     unused_allowance,
     version_conflict,
 }

@@ -1,0 +1,100 @@
+//! `cargo crdgen` and `cargo crdgen --check`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use crdgen_core::finding::Rule;
+
+use crate::allowances::Ledger;
+use crate::args::Common;
+use crate::files;
+use crate::generated::{Generated, OnDisk, drift};
+use crate::report::{Report, Verdict};
+use crate::terminal::{Stream, Terminal, counted};
+use crate::workspace::{CargoArgs, Workspace, options};
+
+#[derive(Debug, Default, PartialEq, Eq, clap::Args)]
+#[group(id = "generate")]
+pub struct Args {
+    /// Write nothing; fail on a finding, or on a missing, stale or orphaned file
+    #[arg(long)]
+    check: bool,
+    /// Write every CRD to this folder, in place of crds/ beside each manifest
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// Print the CRDs, in place of writing files. Findings go to standard error
+    #[arg(long, conflicts_with_all = ["check", "out_dir"])]
+    stdout: bool,
+    #[command(flatten)]
+    cargo: CargoArgs,
+}
+
+pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
+    let workspace = Workspace::load(&args.cargo, common, terminal)?;
+    let on_disk = OnDisk::read(&workspace, args.out_dir.as_deref())?;
+    let generated = Generated::new(&workspace, &on_disk, args.out_dir.as_deref(), terminal)?;
+    let mut report = check(&workspace, &generated);
+    let is_sound = report.verdict() == Verdict::Passed;
+
+    if args.stdout {
+        if is_sound {
+            let documents: Vec<&str> = generated.crds.iter().map(|crd| crd.yaml.as_str()).collect();
+            Stream::Stdout.write(&documents.join("---\n"))?;
+        }
+        return report.print(common, Stream::Stderr);
+    }
+    // Types that make no CRD would make its file look orphaned, and a bad name has no file.
+    let has_files = generated.conflicts.is_empty() && generated.crds.iter().all(|crd| files::is_file_name(&crd.name));
+    if args.check && has_files {
+        let command = repair_command(args, common);
+        let changes = on_disk.changes(&generated)?;
+        report.add(changes.iter().map(|change| drift::finding(change, &command, common.verbose > 0)).collect(), false);
+    } else if is_sound {
+        let changes = on_disk.changes(&generated)?;
+        on_disk.announce_takeovers(&changes, terminal)?;
+        files::apply(&changes, terminal)?;
+    } else if !args.check {
+        report.scope.push_str(" and wrote nothing");
+    }
+    report.print(common, Stream::Stdout)
+}
+
+/// The findings on a workspace's CRDs, under each package's settings.
+pub fn check(workspace: &Workspace, generated: &Generated<'_>) -> Report {
+    let mut report = Report::new(format!("Checked {}", counted(generated.crds.len(), "CRD")));
+    // These cannot be allowed: there would be no right CRD to write.
+    report.add([&workspace.findings[..], &generated.conflicts].concat(), false);
+
+    let mut ledger = Ledger::default();
+    for crd in &generated.crds {
+        let (mut findings, settings) = (crd.findings.clone(), &crd.package.settings);
+        let ran = |rule: &Rule| settings.options.runs(rule) && crdgen_core::lint::rules().any(|known| known == rule);
+        ledger.filter(&mut findings, settings, ran);
+        report.add(findings, settings.deny_warnings);
+    }
+    if let Some(settings) = generated.crds.first().map(|crd| &crd.package.settings) {
+        let is_complete = workspace.is_complete && generated.partial.is_empty() && generated.conflicts.is_empty();
+        let was_checked = |name: Option<&str>| match name {
+            Some(name) if generated.crds.iter().any(|crd| crd.name == name) => true,
+            _ => is_complete,
+        };
+        report.add(ledger.unused(settings, was_checked), settings.deny_warnings);
+    }
+    report
+}
+
+/// This command without `--check`, as far as its flags decide which files are written.
+fn repair_command(args: &Args, common: &Common) -> String {
+    let path = |flag: &str, path: &Option<PathBuf>| options(flag, &path.as_ref().map(|path| path.display().to_string()));
+    let flags = [
+        path("--manifest-path", &common.manifest_path),
+        args.cargo.selection_flags(),
+        args.cargo.feature_flags(),
+        path("--out-dir", &args.out_dir),
+        options("--profile", &common.profile.iter().map(ToString::to_string).collect::<Vec<String>>()),
+        options("--kube-version", &common.kube_version.map(|version| version.to_string())),
+        options("--allow", &common.allow.iter().map(|rule| rule.name.to_owned()).collect::<Vec<String>>()),
+    ];
+    let words = ["cargo", "crdgen"].into_iter().chain(flags.iter().flatten().map(String::as_str));
+    shlex::try_join(words).unwrap_or_else(|_| "cargo crdgen".to_owned())
+}
