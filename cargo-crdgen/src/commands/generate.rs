@@ -85,7 +85,8 @@ pub fn check(workspace: &Workspace, generated: &Generated<'_>) -> Report {
 
 /// This command without `--check`, as far as its flags decide which files are written.
 fn repair_command(args: &Args, common: &Common) -> String {
-    let path = |flag: &str, path: &Option<PathBuf>| options(flag, &path.as_ref().map(|path| path.display().to_string()));
+    let path =
+        |flag: &str, path: &Option<PathBuf>| options(flag, &path.as_ref().map(|path| path.display().to_string()));
     let flags = [
         path("--manifest-path", &common.manifest_path),
         args.cargo.selection_flags(),

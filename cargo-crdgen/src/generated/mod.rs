@@ -53,7 +53,12 @@ pub fn folder_of(package: &Package, out_dir: Option<&Path>) -> PathBuf {
 
 impl<'a> Generated<'a> {
     /// Merges the versions of each kind and checks the results. `out_dir` is the flag of that name.
-    pub fn new(workspace: &'a Workspace, on_disk: &OnDisk<'_>, out_dir: Option<&Path>, terminal: &Terminal) -> Result<Self> {
+    pub fn new(
+        workspace: &'a Workspace,
+        on_disk: &OnDisk<'_>,
+        out_dir: Option<&Path>,
+        terminal: &Terminal,
+    ) -> Result<Self> {
         let mut generated = Self { crds: Vec::new(), conflicts: Vec::new(), partial: Vec::new() };
         let mut whole = Vec::new();
         for (name, types) in by_crd(&workspace.types) {
@@ -65,7 +70,8 @@ impl<'a> Generated<'a> {
             terminal.warn(&format!("skipped {name}: its version {version} is {source}, which this run left out"));
             generated.partial.push(name.to_owned());
         }
-        let made: Vec<Result<Crd<'a>, Vec<Finding>>> = whole.par_iter().map(|it| Crd::new(it, workspace, out_dir)).collect();
+        let made: Vec<Result<Crd<'a>, Vec<Finding>>> =
+            whole.par_iter().map(|it| Crd::new(it, workspace, out_dir)).collect();
         for crd in made {
             match crd {
                 Ok(crd) => generated.crds.push(crd),
@@ -114,7 +120,8 @@ impl<'a> Crd<'a> {
             package: workspace.packages[found.package].name.clone(),
             gate: found.gate.clone(),
         };
-        let yaml = header::write(&types.iter().map(source).collect::<Vec<header::Source>>()) + &document::to_yaml(&value);
+        let yaml =
+            header::write(&types.iter().map(source).collect::<Vec<header::Source>>()) + &document::to_yaml(&value);
 
         let mut findings = lint::lint_bytes(yaml.as_bytes(), &package.settings.options).findings;
         findings.extend(notes.into_iter().map(|(path, message)| Finding {
@@ -125,7 +132,8 @@ impl<'a> Crd<'a> {
         let versions = types.iter().map(|found| &found.export).collect();
         let mut crd = Self { name, value, yaml, package, findings: Vec::new(), versions };
         let file = shown(&folder_of(package, out_dir).join(crd.file_name()));
-        crd.findings = findings.into_iter().map(|finding| crd.trace(Finding { file: Some(file.clone()), ..finding })).collect();
+        crd.findings =
+            findings.into_iter().map(|finding| crd.trace(Finding { file: Some(file.clone()), ..finding })).collect();
         Ok(crd)
     }
 

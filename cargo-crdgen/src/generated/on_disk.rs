@@ -68,7 +68,9 @@ impl<'a> OnDisk<'a> {
             if is_orphan {
                 // A copy under another name, or a file that more has been added to, is the user's.
                 let removal = Change::remove(path.clone())?;
-                changes.extend(removal.filter(|it| it.old.as_deref().is_some_and(|old| holds_only(old, &name) == Some(true))));
+                changes.extend(
+                    removal.filter(|it| it.old.as_deref().is_some_and(|old| holds_only(old, &name) == Some(true))),
+                );
             }
         }
         Ok(changes)
@@ -79,7 +81,8 @@ impl<'a> OnDisk<'a> {
         let mut taken = Vec::new();
         for Change { path, old, .. } in changes.iter().filter(|change| change.new.is_some()) {
             let Some(old) = old else { continue };
-            let (name, is_ours) = (path.file_stem().unwrap_or_default().to_string_lossy(), self.files.contains_key(path));
+            let (name, is_ours) =
+                (path.file_stem().unwrap_or_default().to_string_lossy(), self.files.contains_key(path));
             // One of ours that does not parse has been through a bad merge, and writing it again is the remedy.
             ensure!(
                 holds_only(old, &name).unwrap_or(is_ours),

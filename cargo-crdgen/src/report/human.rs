@@ -28,7 +28,8 @@ pub fn render(groups: &[Group<'_>]) -> String {
 
 fn colored_diff(diff: &str) -> String {
     let line = |line: &str| {
-        let color = [('+', AnsiColor::Green), ('-', AnsiColor::Red)].into_iter().find(|(sign, _)| line.starts_with(*sign));
+        let color =
+            [('+', AnsiColor::Green), ('-', AnsiColor::Red)].into_iter().find(|(sign, _)| line.starts_with(*sign));
         let style = Style::new().fg_color(color.map(|(_, color)| color.into()));
         format!("{style}{}{style:#}\n", clip(line))
     };

@@ -48,7 +48,8 @@ impl CargoArgs {
 
     /// `--features` and its kin.
     pub fn feature_flags(&self) -> Vec<String> {
-        let all = switches(&[("--all-features", self.all_features), ("--no-default-features", self.no_default_features)]);
+        let all =
+            switches(&[("--all-features", self.all_features), ("--no-default-features", self.no_default_features)]);
         [options("--features", &self.features), all].concat()
     }
 

@@ -77,7 +77,8 @@ impl<'a> Cargo<'a> {
 
     /// Builds the unit tests of every library and binary, and runs none.
     pub fn build_tests(&self, terminal: &Terminal) -> Result<Vec<TestBinary>> {
-        let targets: Vec<&Target> = self.built.iter().flat_map(|index| &self.metadata.packages[*index].targets).collect();
+        let targets: Vec<&Target> =
+            self.built.iter().flat_map(|index| &self.metadata.packages[*index].targets).collect();
         let mut command = command("test", self.args, self.common);
         command.args(["--no-run", "--message-format=json-render-diagnostics"]);
         command.args(&self.selection).args(self.args.build_flags());
@@ -99,7 +100,13 @@ impl<'a> Cargo<'a> {
                 continue;
             }
             let features = self.without_test_features(package, artifact.features.into_iter().collect())?;
-            binaries.push(TestBinary { path: path.into(), package, folder: manifest.with_file_name(""), target, features });
+            binaries.push(TestBinary {
+                path: path.into(),
+                package,
+                folder: manifest.with_file_name(""),
+                target,
+                features,
+            });
         }
         ensure!(!binaries.is_empty(), "found no library or binary to look for types in");
         binaries.sort_by_key(|binary| (binary.package, binary.target.is_bin(), binary.target.name.clone()));

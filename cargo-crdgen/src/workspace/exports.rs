@@ -14,7 +14,8 @@ const FILTER: &str = "__crdgen_export_";
 
 /// The exports of each binary, in the order of their source.
 pub fn of_all(binaries: &[TestBinary]) -> Result<Vec<Vec<Export>>> {
-    let run = |binary: &TestBinary| of(binary).with_context(|| format!("cannot get the CRDs of `{}`", binary.target.name));
+    let run =
+        |binary: &TestBinary| of(binary).with_context(|| format!("cannot get the CRDs of `{}`", binary.target.name));
     binaries.par_iter().map(run).collect()
 }
 

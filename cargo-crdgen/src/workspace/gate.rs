@@ -64,7 +64,9 @@ impl Build<'_> {
             CfgExpr::All(parts) => self.settle(parts.iter(), false),
             CfgExpr::Any(parts) => self.settle(parts.iter(), true),
             CfgExpr::Value(Cfg::Name(name)) if name.name == "test" => Some(self.is_test),
-            CfgExpr::Value(Cfg::KeyPair(key, feature)) if key.name == "feature" => Some(self.features.contains(feature)),
+            CfgExpr::Value(Cfg::KeyPair(key, feature)) if key.name == "feature" => {
+                Some(self.features.contains(feature))
+            }
             CfgExpr::Value(_) => None,
         }
     }

@@ -88,7 +88,8 @@ impl Workspace {
                 // A module that a library and its binary both include is compiled twice.
                 let is_known = |known: &Type| {
                     let known = &known.export;
-                    (&known.file, known.line, known.column, &known.crd) == (&export.file, export.line, export.column, &export.crd)
+                    (&known.file, known.line, known.column, &known.crd)
+                        == (&export.file, export.line, export.column, &export.crd)
                 };
                 if gate.holds(&binary.features) != Some(false) && !types.iter().any(is_known) {
                     types.push(Type { export, package: binary.package, gate });

@@ -35,7 +35,8 @@ impl Piece {
 
     /// The pieces inside its brackets of any kind.
     pub fn inside(&self) -> Vec<Piece> {
-        let groups = self.tokens.iter().filter_map(|token| if let TokenTree::Group(it) = token { Some(it) } else { None });
+        let groups =
+            self.tokens.iter().filter_map(|token| if let TokenTree::Group(it) = token { Some(it) } else { None });
         groups.flat_map(|group| pieces(group.stream())).collect()
     }
 
@@ -120,7 +121,8 @@ impl Sources {
     pub fn gate(&mut self, target: &Target, export: &Export) -> Gate {
         let (file, root_file) = (self.root.join(&export.file), target.src_path.as_std_path());
         let modules: Vec<&str> = export.module.split("::").skip(1).map(|name| name.trim_start_matches("r#")).collect();
-        let mut gate = self.module_in_file(root_file, &root_file.with_file_name(""), &modules, &file).unwrap_or_default();
+        let mut gate =
+            self.module_in_file(root_file, &root_file.with_file_name(""), &modules, &file).unwrap_or_default();
         target.required_features.iter().for_each(|feature| gate.require_feature(feature));
 
         let place = LineColumn { line: export.line as usize, column: (export.column as usize).saturating_sub(1) };
@@ -138,12 +140,23 @@ impl Sources {
     }
 
     /// As [`Self::module_in_file`], among `pieces`. A `#[path]` there starts at `here`.
-    fn module_in(&mut self, pieces: &[Piece], here: &Path, folder: &Path, modules: &[&str], goal: &Path) -> Option<Gate> {
+    fn module_in(
+        &mut self,
+        pieces: &[Piece],
+        here: &Path,
+        folder: &Path,
+        modules: &[&str],
+        goal: &Path,
+    ) -> Option<Gate> {
         pieces.iter().find_map(|piece| {
             let is_macro_call = piece.tokens.iter().any(|token| is_punct(token, '!'));
             let mut gate = match (piece.declares("mod"), modules) {
-                (Some(name), [wanted, rest @ ..]) if name == *wanted => self.enter(piece, &name, here, folder, rest, goal),
-                (None, []) if piece.tokens.first().is_some_and(|it| it.to_string() == "include") => Some(Gate::default()),
+                (Some(name), [wanted, rest @ ..]) if name == *wanted => {
+                    self.enter(piece, &name, here, folder, rest, goal)
+                }
+                (None, []) if piece.tokens.first().is_some_and(|it| it.to_string() == "include") => {
+                    Some(Gate::default())
+                }
                 (None, [_, ..]) if is_macro_call || piece.tokens.first().is_some_and(|it| it.to_string() == "if") => {
                     self.module_in(&piece.inside(), here, folder, modules, goal)
                 }
@@ -154,7 +167,15 @@ impl Sources {
         })
     }
 
-    fn enter(&mut self, module: &Piece, name: &str, here: &Path, folder: &Path, rest: &[&str], goal: &Path) -> Option<Gate> {
+    fn enter(
+        &mut self,
+        module: &Piece,
+        name: &str,
+        here: &Path,
+        folder: &Path,
+        rest: &[&str],
+        goal: &Path,
+    ) -> Option<Gate> {
         let path = module.path_attribute().map(|path| here.join(path));
         let inner = folder.join(name);
         match (module.tokens.last().is_some_and(|last| is_punct(last, ';')), path) {

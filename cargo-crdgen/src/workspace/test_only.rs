@@ -21,7 +21,9 @@ pub fn findings(sources: &mut Sources, types: &[Type], packages: &[Package]) -> 
         let features = package.built_with.clone().unwrap_or_default();
         for file in WalkDir::new(package.folder.join("src")).sort_by_file_name().into_iter().flatten() {
             let is_suspect = |text: String| text.contains("Schema") && text.lines().any(is_nested_test_condition);
-            if file.path().extension().is_none_or(|it| it != "rs") || !fs::read_to_string(file.path()).is_ok_and(is_suspect) {
+            if file.path().extension().is_none_or(|it| it != "rs")
+                || !fs::read_to_string(file.path()).is_ok_and(is_suspect)
+            {
                 continue;
             }
             let mut search = Search { names: &names, features: &features, found: Vec::new() };
@@ -69,7 +71,8 @@ impl Search<'_> {
 
     fn parts(&mut self, name: &str, parts: &[Piece]) {
         for part in parts {
-            let mut words = part.attributes.iter().flat_map(|it| it.clone().into_iter().skip(1)).map(|it| it.to_string());
+            let mut words =
+                part.attributes.iter().flat_map(|it| it.clone().into_iter().skip(1)).map(|it| it.to_string());
             if words.any(|list| list.split([',', '(', ')']).any(|option| option.trim() == "skip")) {
                 continue;
             }
