@@ -106,7 +106,7 @@ impl<'a> Run<'a> {
             });
         } else if root.has("swagger") {
             self.outcome.openapi_documents += 1;
-            let openapi = OpenApi::new(root);
+            let openapi = OpenApi::new(root, text.options);
             self.apply(text, &object.path, |check, report| {
                 if let Check::OpenApi(check) = check {
                     check(&openapi, report);

@@ -7,6 +7,7 @@
 //! assert_eq!(outcome.findings[0].rule.name, "invalid-syntax");
 //! ```
 
+mod clients;
 mod edit;
 mod engine;
 mod report;

@@ -48,11 +48,13 @@ pub struct OpenApi<'a> {
     pub root: Node<'a>,
     /// Every schema: the definitions, and those written inline for parameters and responses.
     pub schemas: Schemas<'a>,
+    /// What this run asked for.
+    pub options: &'a Options,
 }
 
 impl<'a> OpenApi<'a> {
-    pub(super) fn new(root: Node<'a>) -> Self {
-        Self { schemas: Schemas::new(Self::roots(&root)), root }
+    pub(super) fn new(root: Node<'a>, options: &'a Options) -> Self {
+        Self { schemas: Schemas::new(Self::roots(&root)), root, options }
     }
 
     /// Whatever stands where the document expects a whole schema, even if it is not an object.

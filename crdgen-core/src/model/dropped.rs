@@ -197,7 +197,7 @@ pub fn in_bounds(schemas: &Schemas<'_>) -> Vec<Dropped> {
 
 /// Whether `number` is whole and outside the 64-bit integers, which Terraform cannot send.
 pub fn is_beyond_int64(number: &Value) -> bool {
-    !number.is_i64() && number.as_f64().is_some_and(|float| float >= -(i64::MIN as f64) || float < i64::MIN as f64)
+    !number.is_i64() && number.as_f64().is_some_and(|float| float.abs() >= -(i64::MIN as f64))
 }
 
 /// Whether the server omits the field `name` when it holds `value`. No two of a CRD's fields share a name and differ

@@ -1,3 +1,16 @@
-//! What breaks kubectl, though the server accepts it.
+//! What breaks kubectl, though the server accepts it. Some of it breaks Terraform too.
 
-rules! {}
+rules! {
+    always_configured,
+    apply_too_large,
+    blank_column,
+    column_path_syntax,
+    control_character,
+    json_only_escape,
+    long_key,
+    openapi_invalid_model,
+    openapi_unknown_keyword,
+    retyped_scalar,
+    unresolved_scale_path,
+    yaml_directive,
+}
