@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crdgen_core::finding::all_rules;
+use crdgen_core::finding::{Profile, all_rules};
 use crdgen_core::lint;
 use crdgen_tests::{crdgen, repository};
 
@@ -43,7 +43,9 @@ fn every_rule_reports_its_fixture() {
         let name = name.unwrap_or_else(|| panic!("{} has no fixture in tests/fixtures/rules", rule.name));
         let text = String::from_utf8_lossy(&fs::read(folder.join(name)).unwrap()).into_owned();
         let flags = text.lines().next().and_then(|line| line.strip_prefix("# flags:")).unwrap_or_default();
-        let run = crdgen!("lint", "-v", name).args(flags.split_whitespace()).dir(&folder).run();
+        // What the clients make of a CRD that the server refuses is beside the point.
+        let profile = (rule.profiles == [Profile::Apiserver]).then_some("--profile=apiserver");
+        let run = crdgen!("lint", "-v", name).args(profile).args(flags.split_whitespace()).dir(&folder).run();
         let run = run.says(&format!("[{}]", rule.name));
         insta::with_settings!({snapshot_path => &folder, prepend_module_to_snapshot => false, omit_expression => true}, {
             insta::assert_snapshot!(rule.name, run.stdout);
