@@ -2,3 +2,5 @@
 
 mod builtin;
 mod derive;
+
+mod versions;

@@ -2,12 +2,14 @@
 
 mod cluster;
 mod folder;
+mod project;
 mod run;
 mod terraform;
 mod tools;
 
 pub use cluster::{CRDS, Cluster, Reply, wait_until};
 pub use folder::{Folder, repository};
+pub use project::{Project, spec_type};
 pub use run::{Program, Run};
 pub use terraform::Terraform;
 pub use tools::{tool, tools_folder};

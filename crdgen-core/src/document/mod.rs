@@ -8,6 +8,8 @@ pub mod limits;
 mod marks;
 mod position;
 pub mod scalar;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 use std::ops::Range;

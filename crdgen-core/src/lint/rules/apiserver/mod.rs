@@ -31,6 +31,7 @@ rules! {
     storage_version_count,
     structure_in_junctor,
     too_large_to_store,
+    lossy_versions,
     tuple_items,
     unapproved_group,
     undeclared_in_junctor,

@@ -1,0 +1,119 @@
+//! Input as people have it.
+
+use crdgen_core::document::{Source, to_yaml};
+use crdgen_tests::{Folder, crdgen};
+use serde_json::{Value, json};
+
+const BAD: &str = include_str!("../fixtures/rules/tuple-items.yaml");
+
+fn value() -> Value {
+    Source::read(BAD.as_bytes()).unwrap().documents.remove(0).value
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+}
+
+/// The rule, CRD and path of each finding, and the text that it points at.
+fn lint(bytes: &[u8]) -> Vec<[String; 4]> {
+    let text = Source::read(bytes).unwrap().text;
+    let findings = crdgen!("lint", "-", "--profile", "apiserver", "--format", "json").stdin(bytes).run().findings();
+    let describe = |finding: &Value| {
+        let line = text.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap();
+        let rest = line.chars().skip(finding["column"].as_u64().unwrap() as usize - 1);
+        let word: String = rest.filter(|c| *c != '"').take_while(char::is_ascii_alphabetic).collect();
+        let [rule, crd, path] = ["rule", "crd", "path"].map(|key| finding[key].as_str().unwrap().to_owned());
+        [rule, crd, path, word]
+    };
+    findings.iter().map(describe).collect()
+}
+
+#[test]
+fn every_way_of_saving_a_file_gives_the_same_findings() {
+    let expected = lint(BAD.as_bytes());
+    assert_eq!([&expected[0][0], &expected[0][3]], ["tuple-items", "items"]);
+
+    let other = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: é}\n";
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": [{"kind": "Secret"}, value()]});
+    let mut from_cluster = value();
+    from_cluster["metadata"]["uid"] = "0b9a2f5e-6d0c-4a0e-9d55-0f6c1a2b3c4d".into();
+    from_cluster["status"] = json!({"storedVersions": ["v1"]});
+    let anchored = BAD
+        .replace("  group: example.com", "  <<: &shared {group: example.com}")
+        .replace("served: true", "served: &yes true");
+    let variants: [(&str, Vec<u8>); 14] = [
+        ("BOM", format!("\u{feff}{BAD}").into()),
+        ("CRLF", BAD.replace('\n', "\r\n").into()),
+        ("no last line break", BAD.trim_end().into()),
+        ("UTF-16LE", utf16(&BAD.replace('\n', "\r\n"), u16::to_le_bytes)),
+        ("UTF-16BE", utf16(BAD, u16::to_be_bytes)),
+        ("bundle", format!("---\n{other}---\n# nothing\n---\n{BAD}...\n---\n").into()),
+        ("joined files with BOMs", format!("\u{feff}{other}---\n\u{feff}{BAD}").into()),
+        ("anchors", anchored.replace("storage: true", "storage: *yes").into()),
+        ("JSON on one line", value().to_string().into()),
+        ("JSON with tabs", format!("{:#}", value()).replace("  ", "\t").into()),
+        ("JSON values in a row", format!("{}\n{:#}", json!({"kind": "é"}), value()).into()),
+        ("JSON with a trailing comma", value().to_string().replace("}]", "},]").into()),
+        ("List", to_yaml(&list).into()),
+        ("from a cluster", to_yaml(&from_cluster).into()),
+    ];
+    for (name, bytes) in variants {
+        assert_eq!(lint(&bytes), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_a_finding_and_the_rest_are_checked() {
+    let folder = Folder::new();
+    folder.write("a/broken.yaml", "kind: [\n");
+    folder.write("a/latin1.YML", b"description: caf\xe9\n");
+    folder.write("b/cut.json", "{\"kind\":\n \"List");
+    folder.write(
+        "b/template.yaml",
+        BAD.replace("  name: widgets.example.com", "  labels:\n    {{- include \"labels\" . | nindent 4 }}"),
+    );
+    folder.write("b/value.yaml", BAD.replace("Namespaced", "{{ .Values.scope }}"));
+    folder.write("c/crd.yaml", BAD);
+    for ignored in [".git/a.yaml", "target/a.json", "target/CACHEDIR.TAG", "README.md"] {
+        folder.write(ignored, "[");
+    }
+    let findings = crdgen!("lint", ".", "./c/crd.yaml", "--format", "json").dir(&folder).run().exits(1).findings();
+    let seen: Vec<_> =
+        findings.iter().map(|it| format!("{} {} {}", it["file"], it["line"], it["rule"]).replace('"', "")).collect();
+    let expected = [
+        "./a/broken.yaml 1 invalid-syntax",
+        "./a/latin1.YML 1 invalid-syntax",
+        "./b/cut.json 2 invalid-syntax",
+        "./b/template.yaml 5 helm-template",
+        "./b/value.yaml 8 helm-template",
+        "./c/crd.yaml 22 tuple-items",
+    ];
+    assert_eq!(seen, expected);
+    assert!(findings[3]["help"].as_str().unwrap().contains("helm template"));
+}
+
+#[test]
+fn other_kinds_are_counted_and_no_input_is_an_error() {
+    let folder = Folder::new();
+    crdgen!("lint", "-").stdin("kind: ConfigMap\n").run().ok().says("Checked 0 CRDs in 1 file, skipped 1 other object");
+    crdgen!("lint", "-").run().exits(2).says("the input is empty");
+    crdgen!("lint", ".").dir(&folder).run().exits(2).says("found no .yaml, .yml or .json file in .");
+    crdgen!("lint", "gone.yaml").dir(&folder).run().exits(2).says("cannot read gone.yaml");
+    crdgen!("lint", "-", "--kube-version", "1.28").run().exits(2).says("from 1.29 up");
+}
+
+#[test]
+fn input_past_a_limit_is_refused_by_name() {
+    let laughs: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let folder = Folder::new();
+    let cases = [
+        ("laughs.yaml", format!("a0: &a0 {}\n{laughs}", "x".repeat(1000)), "aliases expand to more than 16 MiB"),
+        ("deep.yaml", "- ".repeat(11_000), "nest more than"),
+        ("deep.json", format!("{}1{}", "{\"a\":".repeat(100_000), "}".repeat(100_000)), "nest more than"),
+        ("large.yaml", "#".repeat((64 << 20) + 1), "larger than 64 MiB"),
+    ];
+    for (name, content, message) in cases {
+        folder.write(name, content);
+        crdgen!("lint", name).dir(&folder).run().exits(1).says("error[input-limit]").says(name).says(message);
+    }
+}
