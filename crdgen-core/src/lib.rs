@@ -14,6 +14,8 @@ pub mod builtin;
 pub mod schema;
 
 #[cfg(feature = "tools")]
+pub mod cel;
+#[cfg(feature = "tools")]
 pub mod document;
 #[cfg(feature = "tools")]
 pub mod finding;

@@ -98,7 +98,7 @@ impl<'a> Run<'a> {
         if document::is_crd(object.value) {
             self.outcome.crds.push(document::name_of(object.value).unwrap_or_default().to_owned());
             let schemas = Schemas::new(root.version_schemas());
-            let crd = Crd { root, schemas, text, base: object.path, options: text.options };
+            let crd = Crd { root, schemas, text, base: object.path, options: text.options, cel: OnceCell::new() };
             self.apply(text, &crd.base, |check, report| {
                 if let Check::Crd(check) = check {
                     check(&crd, report);

@@ -19,6 +19,13 @@ impl Report {
         let (path, message) = (path.clone(), message.into());
         self.drafts.push_mut(Draft { path, message, help: None, level: None, aim: Aim::Entry, edits: Vec::new() })
     }
+
+    /// Reports a problem in CEL, at its place inside the expression if it has one.
+    pub(super) fn add_cel(&mut self, problem: &crate::cel::Problem) {
+        let draft = self.add(&problem.path, &problem.message);
+        draft.help.clone_from(&problem.help);
+        draft.aim = problem.span.clone().map_or(Aim::Entry, Aim::Within);
+    }
 }
 
 /// A finding that a rule is still describing.

@@ -1,6 +1,9 @@
 //! What a rule is given to check.
 
+use std::cell::OnceCell;
+
 use super::{Options, Report};
+use crate::cel;
 use crate::document::{Document, Source};
 use crate::model::{Node, Path, Schemas};
 
@@ -40,6 +43,16 @@ pub struct Crd<'a> {
     pub base: Path,
     /// What this run asked for.
     pub options: &'a Options,
+    /// What compiling its CEL finds, which several rules share.
+    pub(super) cel: OnceCell<Vec<cel::Problem>>,
+}
+
+impl Crd<'_> {
+    /// Reports the problems of these kinds in its CEL.
+    pub(super) fn report_cel(&self, faults: &[cel::Fault], report: &mut Report) {
+        let problems = self.cel.get_or_init(|| cel::check(&self.schemas, self.options.kube_version));
+        problems.iter().filter(|problem| faults.contains(&problem.fault)).for_each(|problem| report.add_cel(problem));
+    }
 }
 
 /// What a server answers at `/openapi/v2`.

@@ -30,6 +30,7 @@ mod versions;
 use serde_json::Value;
 
 pub use defaulting::apply_defaults;
+pub(crate) use formats::is_timestamp;
 pub use formats::{FORMATS, Format};
 pub use keywords::*;
 pub use list_types::duplicate_items;

@@ -25,6 +25,46 @@ macro_rules! features {
 }
 
 features! {
+    // A server takes a CEL library in new rules one release after the one that added it, so that it can be rolled back.
+    /// CEL has `sets.contains` and its kin.
+    CelSets = 30,
+    /// CEL has `format` and `strings.quote`.
+    CelStringFormat = 30,
+    /// A literal in the first place of CEL's `matches(text, pattern)` must be a valid pattern too.
+    CelLiteralChecks = 30,
+    /// `optionalOldSelf` is kept.
+    CelOptionalOldSelf = 30,
+    /// Parsing a quantity costs by its length.
+    CelQuantityCost = 30,
+    /// The result of a CEL macro has the size of its range.
+    CelMacroSizes = 30,
+    /// CEL has `ip` and `cidr`.
+    CelNetwork = 31,
+    /// The arguments of CEL's `format` are checked against its clauses.
+    CelFormatChecks = 31,
+    /// The types of CEL's libraries have names, such as `net.IP`.
+    CelLibraryTypeNames = 31,
+    /// CEL has `format.dns1123Label()` and its kin.
+    CelNamedFormats = 32,
+    /// A property named like a CEL keyword needs no escaping.
+    CelKeywordFields = 32,
+    /// Comparing quantities, addresses and URLs has a bounded cost.
+    CelLibraryEquality = 32,
+    /// CEL's macros take two variables, and there are `transformList` and its kin.
+    CelTwoVariables = 33,
+    /// `existsOne` is another name for `exists_one`.
+    CelExistsOne = 33,
+    /// CEL has `first`, `last` and `optional.unwrap`.
+    CelFirstAndLast = 33,
+    /// The cost estimate follows sizes through literals, macros and `dyn`.
+    CelEntrySizes = 33,
+    /// CEL has `semver`.
+    CelSemver = 34,
+    /// `maxLength` bounds an int-or-string in the cost estimate.
+    CelIntOrStringBound = 34,
+    /// CEL has `sort`, `distinct`, `slice` and their kin.
+    CelListExtensions = 35,
+
     /// `selectableFields` is a known field, though it may still be discarded.
     SelectableFieldsDecoded = 30,
     /// `selectableFields` is checked and kept.

@@ -1,6 +1,13 @@
 //! What kube-apiserver refuses, or warns of, when a CRD is created.
 
 rules! {
+    cel_cost,
+    cel_default,
+    cel_old_self,
+    cel_rule_option,
+    cel_syntax,
+    cel_too_new,
+    cel_type,
     constrained_metadata,
     default_in_metadata,
     duplicate_version,

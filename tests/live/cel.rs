@@ -1,0 +1,174 @@
+//! Generated CEL against the real server: the same verdict, the same cost and the same value.
+//!
+//! For a longer run, set `CEL_CASES`, `CEL_SEED` and `CEL_VERSIONS` (such as `1.29,1.34`).
+
+mod generate;
+
+use std::collections::HashMap;
+
+use crdgen_core::cel::{self, Fault};
+use crdgen_core::model::{KubeVersion, Node, Schemas};
+use crdgen_tests::Cluster;
+use generate::Generator;
+use serde_json::{Value, json};
+
+const BUDGET: u64 = 10_000_000;
+
+fn setting(name: &str, default: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| default.to_owned())
+}
+
+#[test]
+fn generated_rules_get_the_servers_verdicts_costs_and_values() {
+    let (count, seed): (_, u64) =
+        (setting("CEL_CASES", "200").parse().unwrap(), setting("CEL_SEED", "1").parse().unwrap());
+    let mut misses = Vec::new();
+    for minor in setting("CEL_VERSIONS", "1.29,1.34").split(',') {
+        let version: KubeVersion = minor.parse().unwrap();
+        let own = (version != KubeVersion::default()).then(|| Cluster::start_version(minor));
+        let server = Server { cluster: own.as_ref().unwrap_or_else(|| Cluster::shared()), version };
+        let mut generator = Generator::new(seed + u64::from(version.0));
+        misses.extend(server.compare_costs(&mut generator, count));
+        misses.extend(server.compare_values(&mut generator, count));
+    }
+    assert!(misses.is_empty(), "{} misses:\n{}", misses.len(), misses.join("\n"));
+}
+
+struct Server<'c> {
+    cluster: &'c Cluster,
+    version: KubeVersion,
+}
+
+impl Server<'_> {
+    /// What the server says of each schema, as a property of one CRD among others; empty if it accepts it.
+    fn complaints(&self, schemas: &[Value]) -> Vec<String> {
+        if schemas.len() > 25 {
+            return schemas.chunks(25).flat_map(|batch| self.complaints(batch)).collect();
+        }
+        let properties: HashMap<_, _> =
+            schemas.iter().enumerate().map(|(n, schema)| (format!("case{n}"), schema)).collect();
+        let schema = json!({"openAPIV3Schema": {"type": "object", "properties": properties}});
+        let reply = self.cluster.dry_run(&json!({
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": "rules.cel.example.com"},
+            "spec": {
+                "group": "cel.example.com",
+                "scope": "Cluster",
+                "names": {"plural": "rules", "kind": "Rule"},
+                "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
+            },
+        }));
+        match (reply.status, schemas) {
+            (201 | 422, _) => {}
+            (status, [_]) => return vec![format!("status {status}")],
+            // One rule has made the server panic.
+            _ => return schemas.chunks(1).flat_map(|one| self.complaints(one)).collect(),
+        }
+        let causes = reply.body["details"]["causes"].as_array().map_or(&[][..], Vec::as_slice);
+        let about = |n| {
+            let own = causes
+                .iter()
+                .filter(|cause| cause["field"].as_str().is_some_and(|at| at.contains(&format!("[case{n}]"))));
+            let messages = own.filter_map(|cause| cause["message"].as_str());
+            messages.filter(|message| !message.contains("contributed to")).collect()
+        };
+        (0..schemas.len()).map(about).collect()
+    }
+
+    /// The cost of the one rule in `schema`, or why it does not compile.
+    fn cost(&self, schema: &Value) -> Result<u64, String> {
+        let root = json!({"type": "object", "properties": {"case": schema}});
+        let costs = cel::costs(&Schemas::new([Node::root(&root)]), self.version);
+        costs
+            .first()
+            .map(|(_, cost)| *cost)
+            .ok_or_else(|| format!("{:?}", self.problems(schema).first().map(|it| &it.message)))
+    }
+
+    fn problems(&self, schema: &Value) -> Vec<cel::Problem> {
+        let root = json!({"type": "object", "properties": {"case": schema}});
+        cel::check(&Schemas::new([Node::root(&root)]), self.version)
+    }
+
+    /// The server tells a cost to six decimals when it is a little over the budget. So each rule goes in a map
+    /// with as many entries as take it there, by our estimate.
+    fn compare_costs(&self, generator: &mut Generator, count: usize) -> Vec<String> {
+        let (mut rules, mut schemas) = (Vec::new(), Vec::new());
+        for number in 0..count {
+            let mut rule = generator.expression("bool");
+            if number % 8 == 0 {
+                rule = generator.damage(&rule);
+            }
+            let mut schema = generator.schema(&rule);
+            schema["x-kubernetes-validations"] = json!([{"rule": rule}]);
+            let entries = self.cost(&schema).map_or(1, |cost| BUDGET / cost.max(1) + 1);
+            let mut map = json!({"type": "object", "additionalProperties": schema});
+            if number % 10 > 0 {
+                map["maxProperties"] = entries.into();
+            }
+            rules.push(rule);
+            schemas.push(map);
+        }
+        let (mut misses, mut compiled) = (Vec::new(), 0);
+        for ((rule, schema), theirs) in rules.iter().zip(&schemas).zip(self.complaints(&schemas)) {
+            let ours = self.cost(schema);
+            compiled += usize::from(ours.is_ok());
+            let agrees = match ours.as_ref().map(|cost| *cost as f64 / BUDGET as f64) {
+                Err(_) => !theirs.is_empty() && !theirs.contains("exceeds budget"),
+                Ok(..=1.0) => theirs.is_empty(),
+                Ok(factor @ ..1.5) => theirs.contains(&format!("factor of {factor:.6}x")),
+                Ok(factor @ ..=100.0) => theirs.contains(&format!("factor of {factor:.1}x")),
+                Ok(_) => theirs.contains("more than 100x"),
+            };
+            if !agrees {
+                misses.push(format!(
+                    "{} cost of {rule}\n  ours: {ours:?}\n  theirs: {theirs}\n  schema: {schema}",
+                    self.version
+                ));
+            }
+        }
+        println!("{}: {count} rules, {compiled} compile, {} misses", self.version, misses.len());
+        assert!(compiled > count / 4, "too few rules compile to compare their costs");
+        misses
+    }
+
+    /// The server tells a value by putting it in the message for a default that fails. Ours must then equal it.
+    fn compare_values(&self, generator: &mut Generator, count: usize) -> Vec<String> {
+        let with_rule = |schema: &Value, rule: Value| {
+            let mut schema = schema.clone();
+            schema["x-kubernetes-validations"] = json!([rule]);
+            schema
+        };
+        let (mut cases, mut questions) = (Vec::new(), Vec::new());
+        while cases.len() < count {
+            let kind = generator.pick(&["bool", "bool", "int", "string", "string", "double", "duration", "timestamp"]);
+            let text = format!("'<<' + string({}) + '>>'", generator.expression(kind).replace("oldSelf", "self"));
+            let mut schema = generator.schema(&text);
+            schema["default"] = generator.value(&schema);
+            if self.cost(&with_rule(&schema, json!({"rule": format!("{text} != ''")}))).is_ok() {
+                questions.push(with_rule(&schema, json!({"rule": "false", "messageExpression": text})));
+                cases.push((text, schema));
+            }
+        }
+        let (mut misses, mut valued) = (Vec::new(), 0);
+        for ((text, schema), theirs) in cases.iter().zip(self.complaints(&questions)) {
+            let value = theirs.find("<<").map(|start| &theirs[start..]);
+            let rule = format!("{text} == {}", json!(value.unwrap_or_default()));
+            let problems = self.problems(&with_rule(schema, json!({"rule": rule})));
+            let ours = problems.iter().find(|problem| problem.fault != Fault::Cost).map(|problem| &problem.message);
+            valued += usize::from(value.is_some());
+            let agrees = ours.map_or(value.is_some(), |message| value.is_none() && message.starts_with("the rule"));
+            if !agrees {
+                let default = &schema["default"];
+                misses.push(format!(
+                    "{} value of {text}\n  ours: {ours:?}\n  theirs: {theirs}\n  self: {default}",
+                    self.version
+                ));
+            }
+        }
+        println!("{}: {count} expressions, {valued} have a value, {} misses", self.version, misses.len());
+        assert!(valued > count / 4, "too few expressions have a value");
+        misses
+    }
+}
