@@ -70,12 +70,9 @@ pub fn admit(schema: &Value, value: &Value, version: KubeVersion) -> Result<Valu
     let mut stored = value.clone();
     prune(schema, &mut stored);
     apply_defaults(schema, &mut stored);
-    let node = Node::root(&stored);
-    let violations = [
-        validate(schema, &stored, version),
-        duplicate_items(schema, &node),
-        object_meta::embedded_violations(schema, &node),
-    ]
-    .concat();
+    let mut violations = object_meta::embedded_violations(schema, &Node::root(&stored));
+    object_meta::coerce(schema, &mut stored);
+    violations.extend(validate(schema, &stored, version));
+    violations.extend(duplicate_items(schema, &Node::root(&stored)));
     if violations.is_empty() { Ok(stored) } else { Err(violations) }
 }

@@ -26,7 +26,7 @@ impl NameSyntax {
         match self {
             Self::Label => name.len() <= MAX_LABEL && is_dns_word(name),
             Self::LetterLabel => Self::Label.admits(name) && name.starts_with(|c: char| c.is_ascii_lowercase()),
-            Self::Kind => Self::LetterLabel.admits(&name.to_lowercase()),
+            Self::Kind => Self::LetterLabel.admits(&lower_case(name)),
             Self::Subdomain => name.len() <= MAX_SUBDOMAIN && name.split('.').all(is_dns_word),
             Self::QualifiedName => match name.split_once('/') {
                 Some((prefix, name)) => Self::Subdomain.admits(prefix) && is_label_word(name),
@@ -56,6 +56,11 @@ impl NameSyntax {
     }
 }
 
+/// Go lowers each character to one character, so that `İ` becomes a plain `i`.
+pub(super) fn lower_case(name: &str) -> String {
+    name.chars().filter_map(|c| c.to_lowercase().next()).collect()
+}
+
 fn is_dns_word(word: &str) -> bool {
     is_word(word, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
 }
@@ -78,7 +83,7 @@ mod tests {
         for (syntax, good, bad) in [
             (Label, vec!["1a", "a-b", &longest], vec!["", "A", "a-", "a.b", &too_long]),
             (LetterLabel, vec!["v1"], vec!["1a", "v1.1"]),
-            (Kind, vec!["Kite-2"], vec!["2Kite", "Kite_"]),
+            (Kind, vec!["Kite-2", "İ"], vec!["2Kite", "Kite_"]),
             (Subdomain, vec!["a.b-c", &too_long], vec!["a..b", "a.", "a_b.c"]),
             (QualifiedName, vec!["A_b", "example.com/A.b"], vec!["", "/a", "a/", "a/b/c", "Example.com/a"]),
             (LabelValue, vec!["", "A.b"], vec!["a b", "-a", &too_long]),

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::decode::{self, MisfitKind};
+use super::names::lower_case;
 use super::{EMBEDDED, NameSyntax, Violation, member_schema, strings};
 use crate::model::{Node, Path};
 
@@ -19,7 +20,7 @@ pub fn violations(metadata: &Node<'_>) -> Vec<Violation> {
     let mut bytes = 0;
     for (key, annotation) in members("annotations") {
         bytes += key.len() + text(&annotation).len();
-        found.extend(misnamed(&annotation.path, "a key", &key.to_lowercase(), NameSyntax::QualifiedName));
+        found.extend(misnamed(&annotation.path, "a key", &lower_case(key), NameSyntax::QualifiedName));
     }
     if bytes > MAX_ANNOTATION_BYTES {
         let message = format!("must hold at most {MAX_ANNOTATION_BYTES} bytes, not {bytes}");

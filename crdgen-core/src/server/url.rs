@@ -70,7 +70,7 @@ fn is_user(text: &str) -> bool {
 
 fn is_host(text: &str) -> bool {
     let is_port = |port: &str| port.bytes().all(|byte| byte.is_ascii_digit());
-    if let Some(literal) = text.strip_prefix('[') {
+    if let Some((_, literal)) = text.rsplit_once('[') {
         return literal.rsplit_once(']').is_some_and(|(address, port)| {
             let (address, zone) =
                 address.split_once("%25").map_or((address, None), |(address, zone)| (address, Some(zone)));
@@ -116,7 +116,9 @@ mod tests {
 
     #[test]
     fn a_request_is_absolute() {
-        assert!(["/a", "*", "mailto:a", "https://a"].iter().all(|text| Url::parse_request(text).is_some()));
+        assert!(
+            ["/a", "*", "mailto:a", "https://a", "a://b[::]:1"].iter().all(|text| Url::parse_request(text).is_some())
+        );
         assert!(["", "a/b", "example.com"].iter().all(|text| Url::parse_request(text).is_none()));
     }
 }

@@ -127,7 +127,7 @@ impl Parser<'_> {
         };
         let members = unicode::members(found.ok_or_else(|| self.error(Fault::ClassName, start))?);
         let class = format!("[{}{members}]", if negated { "^" } else { "" });
-        match self.alphabet {
+        match &self.narrowing.alphabet {
             Some(alphabet) => self.out.extend(["[", &class, r"&&[\x00-\x7f", alphabet, "]]"]),
             None => self.out.push_str(&class),
         }

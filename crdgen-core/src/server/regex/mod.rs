@@ -21,7 +21,7 @@ use ::regex::{Regex, RegexBuilder};
 
 use super::Feature;
 use crate::model::KubeVersion;
-use parser::{Parser, Translation};
+use parser::{Narrowing, Parser, Translation};
 
 /// The longest respelled pattern that is compiled for matching, in bytes.
 const MAX_MATCHED_LENGTH: usize = 1 << 20;
@@ -97,7 +97,7 @@ pub struct SyntaxError {
 ///
 /// The first fault, as Go reports only one.
 pub fn check(pattern: &str, version: KubeVersion) -> Result<(), SyntaxError> {
-    Parser::new(pattern, Some(version), None).run().map(drop)
+    Parser::new(pattern, Some(version), &Narrowing::default()).run().map(drop)
 }
 
 /// Whether `pattern` matches anywhere in `text`. `None` if the pattern is invalid or too large to match with.
@@ -107,21 +107,25 @@ pub fn is_match(pattern: &str, text: &str) -> Option<bool> {
 
 /// The compiled form of `pattern`, **good only for searching `text`**, and without capture groups.
 ///
-/// A Unicode class compiles to a large automaton, once for each repetition, so `\pL{1000}` would take seconds. Narrowed
-/// to ASCII and the other characters of the text, it is tiny and gives the same answer.
+/// Compiled in full, `\pL{1000}` would take seconds. So Unicode classes are narrowed to the characters of the text, and
+/// counts to its length, which gives the same answer. Both are rounded up, so that similar texts share one compilation.
 pub fn compile_for(pattern: &str, text: &str) -> Option<Rc<Regex>> {
-    type Cache = HashMap<(String, Option<String>), Option<Rc<Regex>>>;
+    type Cache = HashMap<(String, Narrowing), Option<Rc<Regex>>>;
     thread_local!(static CACHE: RefCell<Cache> = RefCell::default());
 
     let beyond_ascii: BTreeSet<char> = text.chars().filter(|c| !c.is_ascii()).collect();
     let narrow = beyond_ascii.len() <= MAX_ALPHABET && (pattern.contains(r"\p") || pattern.contains(r"\P"));
-    let key = (pattern.to_owned(), narrow.then(|| beyond_ascii.into_iter().collect()));
+    let narrowing = Narrowing {
+        alphabet: narrow.then(|| beyond_ascii.into_iter().collect()),
+        max_count: [16, 128].into_iter().find(|count| text.len() < *count as usize),
+    };
+    let key = (pattern.to_owned(), narrowing);
     CACHE.with_borrow_mut(|cache| {
         if cache.len() >= CACHED_PATTERNS && !cache.contains_key(&key) {
             cache.clear();
         }
-        let entry = cache.entry(key).or_insert_with_key(|(pattern, alphabet)| {
-            compile(&Parser::new(pattern, None, alphabet.as_deref()).run().ok()?).map(Rc::new)
+        let entry = cache.entry(key).or_insert_with_key(|(pattern, narrowing)| {
+            compile(&Parser::new(pattern, None, narrowing).run().ok()?).map(Rc::new)
         });
         entry.clone()
     })

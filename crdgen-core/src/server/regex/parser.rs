@@ -16,6 +16,15 @@ pub(super) struct Translation {
     pub height: u32,
 }
 
+/// What is known of the text that a pattern is respelled for.
+#[derive(Default, PartialEq, Eq, Hash)]
+pub(super) struct Narrowing {
+    /// All its characters beyond ASCII.
+    pub alphabet: Option<String>,
+    /// More than its length, so that any higher count acts like this one.
+    pub max_count: Option<u32>,
+}
+
 /// Flags are applied to each piece as it is written, because `(?i)` may stand where the `regex` crate has no room for it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Flags {
@@ -63,8 +72,7 @@ pub(super) struct Parser<'a> {
     pub rest: &'a str,
     /// `None` admits what any server admits.
     pub version: Option<KubeVersion>,
-    /// The characters beyond ASCII that Unicode classes are narrowed to.
-    pub alphabet: Option<&'a str>,
+    pub narrowing: &'a Narrowing,
     /// Where the last `:]` is. Searching for one from each `[:` would be quadratic.
     pub last_named_class_end: Option<usize>,
     pub flags: Flags,
@@ -74,12 +82,12 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(pattern: &'a str, version: Option<KubeVersion>, alphabet: Option<&'a str>) -> Self {
+    pub fn new(pattern: &'a str, version: Option<KubeVersion>, narrowing: &'a Narrowing) -> Self {
         Self {
             pattern,
             rest: pattern,
             version,
-            alphabet,
+            narrowing,
             last_named_class_end: pattern.rfind(":]"),
             flags: Flags::default(),
             out: String::with_capacity(pattern.len() * 2),
@@ -263,7 +271,9 @@ impl<'a> Parser<'a> {
             self.out.insert_str(piece.written_at, "(?:");
             self.out.push(')');
         }
-        let _ = match max {
+        let narrowed = |count: u32| count.min(self.narrowing.max_count.unwrap_or(count));
+        let min = narrowed(min);
+        let _ = match max.map(narrowed) {
             Some(max) => write!(self.out, "{{{min},{max}}}"),
             None => write!(self.out, "{{{min},}}"),
         };

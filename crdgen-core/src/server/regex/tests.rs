@@ -96,3 +96,12 @@ fn whatever_passes_the_check_compiles() {
         }
     }
 }
+
+#[test]
+fn counts_hold_at_every_length() {
+    for length in 0..300 {
+        let text = "a".repeat(length);
+        assert_eq!(is_match("^a{15,130}$", &text), Some((15..=130).contains(&length)), "{length}");
+        assert_eq!(is_match("^(a?){200}$", &text), Some(length <= 200), "{length}");
+    }
+}
