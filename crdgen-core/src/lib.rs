@@ -26,6 +26,8 @@ pub mod server;
 
 #[cfg(feature = "derive")]
 pub use crdgen_derive::SafeCrd;
+#[cfg(feature = "derive")]
+pub use schema::field;
 
 /// What generated code names.
 #[cfg(feature = "derive")]

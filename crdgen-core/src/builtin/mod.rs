@@ -6,7 +6,7 @@
 //! The table says what the server publishes, and a CRD is held to stricter rules: a few list markers are on fields that
 //! are no lists, and a few keys are neither required nor defaulted. Check a marker against the schema that it goes on.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 /// A marker on a built-in type or on one of its fields.
@@ -63,6 +63,11 @@ pub fn markers(id: &str) -> &'static [Marker] {
         by_id
     });
     BY_ID.get(id).map_or(&[], Vec::as_slice)
+}
+
+/// The schema id of each type that has markers, in order.
+pub(crate) fn marked_types() -> impl Iterator<Item = &'static str> {
+    TABLE.lines().filter_map(parse_row).map(|(id, _)| id).collect::<BTreeSet<_>>().into_iter()
 }
 
 fn parse_row(row: &'static str) -> Option<(&'static str, Marker)> {

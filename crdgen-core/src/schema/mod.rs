@@ -1,4 +1,37 @@
 //! Turns what schemars says about a type into a structural schema.
+//!
+//! ```
+//! #[derive(schemars::JsonSchema)]
+//! #[serde(tag = "type")]
+//! enum Strategy {
+//!     Recreate,
+//!     Rolling { surge: u8 },
+//! }
+//!
+//! let schema = crdgen_core::schema::of::<Strategy>().schema;
+//! assert_eq!(schema["properties"]["type"]["enum"], serde_json::json!(["Recreate", "Rolling"]));
+//! assert_eq!(schema["properties"]["surge"]["maximum"], 255);
+//! ```
+//!
+//! Each step has a module:
+//!
+//! 1. `consult` asks the type's `Deserialize` for what schemars hides.
+//! 2. `read` turns the JSON Schema into a `shape`, the set of values that the type reads, by way of the `algebra`.
+//! 3. `tree` lays the shape out as one node for each place in a resource.
+//! 4. `passes` choose each node's spelling, default, merge marker and rules.
+//! 5. `write` gives the JSON, with checks for what the structure alone lets through, and notes for the rest.
+
+mod algebra;
+mod check;
+mod consult;
+pub mod field;
+mod passes;
+mod read;
+mod rule;
+mod shape;
+pub(crate) mod text;
+mod tree;
+mod write;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -42,7 +75,7 @@ pub struct Origin {
 
 /// The generator whose schemas [`structural`] reads.
 pub fn generator() -> SchemaGenerator {
-    let mut settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let mut settings = SchemaSettings::draft2020_12();
     settings.meta_schema = Some(OWN_GENERATOR.into());
     settings.into_generator()
 }
@@ -57,13 +90,20 @@ pub(crate) fn is_own(generator: &SchemaGenerator) -> bool {
 
 /// Adds to `root` what schemars hides and `T`'s `Deserialize` knows: aliases, the range of map keys and the syntax of
 /// some strings. `root` is the schema of a `T`, made with `generator`. Call this before [`structural`].
-pub fn consult<T: DeserializeOwned>(_generator: &mut SchemaGenerator, _root: &mut Schema) {}
+pub fn consult<T: DeserializeOwned>(generator: &mut SchemaGenerator, root: &mut Schema) {
+    let mut improved = std::mem::take(root).to_value();
+    consult::consult(consult::reader::<T>(), &mut improved, generator.definitions_mut());
+    *root = improved.try_into().unwrap_or_default();
+}
 
-/// The structural schema of a whole resource, from a schema that `generator` made.
+/// The structural schema for `root`, which `generator` made. A field of the root that is named `status` is taken for a
+/// resource's status.
 ///
 /// A nested object that has `x-kubernetes-embedded-resource` gets its `apiVersion`, `kind` and `metadata` declared.
-pub fn structural(_generator: &mut SchemaGenerator, root: Schema) -> Structural {
-    Structural { schema: root.to_value(), notes: Vec::new(), origins: Vec::new() }
+pub fn structural(generator: &mut SchemaGenerator, root: Schema) -> Structural {
+    let mut tree = tree::Node::new(read::read(root.as_value(), generator.definitions()));
+    passes::run(&mut tree);
+    write::structural(&tree)
 }
 
 /// The structural schema of a bare type.

@@ -1,0 +1,68 @@
+//! Gives each list the `x-kubernetes-list-type` that it can have.
+
+use std::rc::Rc;
+
+use crate::schema::shape::{Kind, ListMerge};
+use crate::schema::tree::{Node, Spelling};
+
+pub fn settle(node: &mut Node) {
+    let is_typed = node.is_typed(Kind::List);
+    let (Some(list), items) = (&mut node.list, node.items.as_deref_mut()) else { return };
+    let outcome = match (items.filter(|_| is_typed), &list.merge) {
+        (None, None | Some(ListMerge::Atomic)) => Ok(None),
+        (None, Some(_)) => Err("it has no single JSON type".to_owned()),
+        (Some(items), None) => Ok((list.unordered && is_scalar(items) && !items.shape.null).then_some(ListMerge::Set)),
+        (Some(_), Some(ListMerge::Atomic)) => Ok(Some(ListMerge::Atomic)),
+        (Some(items), Some(ListMerge::Set)) => fit_for_set(items).map(|()| Some(ListMerge::Set)),
+        (Some(items), Some(ListMerge::Keyed(keys))) => {
+            fit_for_keys(items, keys, list.declared).map(|()| list.merge.clone())
+        }
+    };
+    if let (Err(reason), true) = (&outcome, list.declared) {
+        node.shape.about.unmet(format!("this list cannot merge as declared, and is atomic: {reason}"));
+    }
+    list.merge = outcome.unwrap_or_default();
+}
+
+fn is_scalar(node: &Node) -> bool {
+    node.spelling == Spelling::IntOrString || Kind::SCALARS.into_iter().any(|kind| node.is_typed(kind))
+}
+
+/// The server takes a set only of values that merge whole.
+fn fit_for_set(items: &mut Node) -> Result<(), String> {
+    if items.shape.null {
+        return Err("its items can be null".to_owned());
+    }
+    if let Some(list) = &mut items.list {
+        (list.merge, list.unordered) = (None, false);
+    }
+    if let Some(object) = items.shape.object_mut() {
+        object.merge = Some("atomic".to_owned());
+    }
+    Ok(())
+}
+
+/// A key must be a scalar that is always there. One that the author chose is made so.
+fn fit_for_keys(items: &mut Node, keys: &[String], declared: bool) -> Result<(), String> {
+    if !items.is_typed(Kind::Object) || items.shape.null || keys.is_empty() {
+        return Err("it needs items that are structs, and at least one key".to_owned());
+    }
+    if let Some(key) = keys.iter().find(|key| !items.properties.get(*key).is_some_and(is_scalar)) {
+        return Err(format!("its items have no scalar field `{key}`"));
+    }
+    for key in keys {
+        let is_required = items.requires(key);
+        let (Some(field), Some(object)) = (items.properties.get_mut(key), items.shape.object.as_mut()) else {
+            continue;
+        };
+        let is_there = is_required || field.shape.default.is_some();
+        if !declared && (!is_there || field.shape.null) {
+            return Err(format!("its items may lack `{key}`"));
+        }
+        field.shape.null = false;
+        if !is_there {
+            Rc::make_mut(object).required.insert(key.clone());
+        }
+    }
+    Ok(())
+}

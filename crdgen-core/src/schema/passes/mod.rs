@@ -1,0 +1,46 @@
+//! The decisions about a tree, in order. Each pass looks at one node at a time, and changes nothing the second time.
+
+mod budget;
+mod catch_all;
+mod defaults;
+mod lists;
+mod map_keys;
+mod resource;
+mod rules;
+mod scalars;
+mod terraform;
+mod tuples;
+
+pub use defaults::storable;
+
+use self::budget::Budget;
+use super::tree::{Node, Place};
+
+type Pass = fn(&mut Node, &Place, &mut Budget);
+
+const PASSES: [Pass; 15] = [
+    |node, place, _| resource::declare_embedded(node, place),
+    |node, place, _| scalars::spell(node, place),
+    |node, _, _| rules::forbid_removal(node),
+    catch_all::as_map,
+    tuples::check_positions,
+    map_keys::check,
+    |node, place, _| rules::bring_into_view(node, place),
+    |node, place, _| defaults::settle(node, place),
+    |node, _, _| lists::settle(node),
+    |node, place, _| terraform::spare_maps(node, place),
+    |node, place, _| terraform::spare_inner_lists(node, place),
+    |node, place, _| terraform::spare_outer_lists(node, place),
+    // A node that has become typeless can keep neither.
+    |node, place, _| defaults::settle(node, place),
+    |node, _, _| lists::settle(node),
+    |node, place, _| rules::report_unseen(node, place),
+];
+
+/// Runs every pass over the tree.
+pub fn run(root: &mut Node) {
+    let mut budget = Budget::default();
+    for pass in PASSES {
+        root.walk(&mut |node, place| pass(node, place, &mut budget));
+    }
+}

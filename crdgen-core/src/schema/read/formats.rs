@@ -1,0 +1,64 @@
+//! What schemars' formats mean to the server.
+
+use serde_json::json;
+
+use crate::schema::check::{any, keyword};
+use crate::schema::shape::{About, Limits};
+
+/// String formats that the server checks.
+const KNOWN: &str = "bsonobjectid byte cidr creditcard date date-time datetime duration email hexcolor hostname ipv4 \
+                     ipv6 isbn isbn10 isbn13 k8s-long-name k8s-short-name mac password rgbcolor ssn uri uuid uuid3 \
+                     uuid4 uuid5";
+
+const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+const TIME: &str = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?";
+const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
+const PORT: &str = "0*([0-9]{1,4}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])";
+
+/// The range of the integer type that has this format, as far as a double holds its ends exactly.
+pub fn integer_range(format: &str) -> Option<Limits> {
+    let (min, max, width) = match format {
+        "int8" => (Some(i8::MIN.into()), Some(i8::MAX.into()), "int32"),
+        "int16" => (Some(i16::MIN.into()), Some(i16::MAX.into()), "int32"),
+        "int32" => (Some(i32::MIN.into()), Some(i32::MAX.into()), "int32"),
+        "uint8" => (Some(0), Some(u8::MAX.into()), "int32"),
+        "uint16" => (Some(0), Some(u16::MAX.into()), "int32"),
+        "uint32" => (Some(0), Some(u32::MAX.into()), "int64"),
+        "int" | "int64" | "int128" => (None, None, "int64"),
+        "uint" | "uint64" | "uint128" => (Some(0), None, "int64"),
+        _ => return None,
+    };
+    Some(Limits { whole: true, format: Some(width.to_owned()), ..Limits::between(min, max) })
+}
+
+/// The limits of a number with this format.
+pub fn number(format: &str) -> Limits {
+    let format_if_known = matches!(format, "float" | "double").then(|| format.to_owned());
+    integer_range(format).unwrap_or(Limits { format: format_if_known, ..Limits::default() })
+}
+
+/// The limits of a string with this format. The server's own checks of timestamps and IPv4 addresses let through
+/// strings that no Rust parser reads, so those get a pattern too.
+pub fn string(format: &str, about: &mut About) -> Limits {
+    let ipv4 = format!(r"{OCTET}(\.{OCTET}){{3}}");
+    let bracketed_ipv6 = r"\[[0-9a-fA-F:.]+(%[0-9]+)?\]";
+    let pattern = |pattern: String| keyword("pattern", format!("^{pattern}$"));
+    let test = match format {
+        "date-time" => pattern(format!("{DATE}[Tt]{TIME}([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])")),
+        "partial-date-time" => pattern(format!(r"{DATE}([Tt ]{})?", r"[0-9]{2}(:[0-9]{2}){0,2}(\.[0-9]+)?")),
+        "partial-time" => pattern(r"[0-9]{2}(:[0-9]{2}){0,2}(\.[0-9]+)?".to_owned()),
+        "ipv4" => pattern(ipv4),
+        "ip" => any([pattern(ipv4), keyword("format", json!("ipv6"))]),
+        "socket-address" => pattern(format!("({ipv4}|{bracketed_ipv6}):{PORT}")),
+        "ipv4-socket-address" => pattern(format!("{ipv4}:{PORT}")),
+        "ipv6-socket-address" => pattern(format!("{bracketed_ipv6}:{PORT}")),
+        "go-duration" => pattern(r"[+-]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)".to_owned()),
+        _ => Default::default(),
+    };
+    let is_known = KNOWN.split_whitespace().any(|known| known == format);
+    if !is_known && test.is_empty() && format != "int-or-string" && integer_range(format).is_none() {
+        about.loose(format!("the server cannot check the format `{format}`"));
+    }
+    let tests = Vec::from_iter((!test.is_empty()).then_some(test));
+    Limits { format: is_known.then(|| format.to_owned()), tests, ..Limits::default() }
+}

@@ -1,0 +1,290 @@
+//! What a schema's own keywords say, apart from its references and branches.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::{Reader, flattened, formats, portable};
+use crate::schema::algebra::{merge, tuple, widen};
+use crate::schema::check::{self, Check, keyword};
+use crate::schema::consult::KEY_FORMAT;
+use crate::schema::field::{EXACTLY_ONE_OF, IMMUTABLE, MISTAKE};
+use crate::schema::rule::{Rule, UNCHANGED};
+use crate::schema::shape::{About, Bound, Hint, Keys, Kind, Limits, List, ListMerge, Object, Rest, Shape, distinct};
+use crate::schema::text;
+
+const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
+
+/// The largest bound that survives the server's doubles and Terraform's integers.
+const MAX_BOUND: f64 = (1_u64 << 53) as f64;
+
+/// Validating keywords that no CRD can express.
+const INEXPRESSIBLE: [&str; 4] = ["contains", "dependentSchemas", "dependencies", "unevaluatedItems"];
+
+/// Every value of the kinds that the keyword `type` allows.
+pub fn kinds(schema: &Value) -> Shape {
+    let names: Vec<&str> = match &schema["type"] {
+        _ if schema == false => Vec::new(),
+        _ if is_int_or_string(schema) => vec!["integer", "string"],
+        Value::String(name) => vec![name],
+        Value::Array(names) => names.iter().filter_map(Value::as_str).collect(),
+        _ => return Shape::of(&Kind::ALL, true),
+    };
+    let has = |name: &str| names.contains(&name);
+    let is_named = |kind: &Kind| has(kind.name()) || *kind == Kind::Number && has("integer");
+    let lists_null = schema["type"].as_array().is_some_and(|names| names.iter().any(|name| name == "null"));
+    let mut shape = Shape::of(&Vec::from_iter(Kind::ALL.into_iter().filter(is_named)), has("null") || lists_null);
+    shape.limit(Kind::Number, |limits| limits.whole = !has("number"));
+    shape
+}
+
+fn is_int_or_string(schema: &Value) -> bool {
+    schema["x-kubernetes-int-or-string"] == true || schema["format"] == "int-or-string"
+}
+
+/// The shape that admits everything, with the documentation, default and rules of `schema`.
+pub fn annotations(schema: &Value) -> Shape {
+    let text = |keyword: &str| schema[keyword].as_str().filter(|text| !text.is_empty()).map(text::prose);
+    let present = |value: &Value| (!value.is_null()).then(|| value.clone());
+    let about = About {
+        title: text("title"),
+        description: text("description"),
+        facts: Vec::from_iter((schema["deprecated"] == true).then(|| "Deprecated.".to_owned())),
+        example: present(&schema["example"]).or_else(|| present(&schema["examples"][0])),
+        external_docs: present(&schema["externalDocs"]),
+        ..About::default()
+    };
+    let mut shape = Shape { default: present(&schema["default"]), about, ..Shape::of(&Kind::ALL, true) };
+    for entry in schema["x-kubernetes-validations"].as_array().into_iter().flatten() {
+        match Rule::read(entry) {
+            Some(rule) => shape.rules.push(rule),
+            None => shape.about.unmet(format!("the validation {entry} has no `rule`")),
+        }
+    }
+    if let Some(mistake) = schema[MISTAKE].as_str() {
+        shape.about.unmet(mistake);
+    }
+    if schema[IMMUTABLE] == true {
+        shape.rules.push(Rule { permanent: true, ..Rule::new(UNCHANGED, "is immutable") });
+    }
+    shape
+}
+
+/// Asks every value of `shape` to pass `test`.
+pub fn require(shape: &mut Shape, test: &Check) {
+    let limits = Limits { tests: vec![test.clone()], ..Limits::default() };
+    Kind::ALL.into_iter().for_each(|kind| shape.limit(kind, |own| own.meet(&limits)));
+}
+
+/// `check` as a branch of `allOf`, where a null does not reach it.
+pub fn nested(check: Check) -> Check {
+    keyword("allOf", vec![check])
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn keywords(&mut self, schema: &'a Value) -> Shape {
+        let mut shape = merge(annotations(schema), kinds(schema));
+        let values = schema["enum"].as_array().cloned().or_else(|| Some(vec![schema.get("const")?.clone()]));
+        if let Some(values) = values {
+            // schemars gives a unit enum inside a tagged variant the type of the variant.
+            let is_flattened = shape.kind() == Some(Kind::Object) && values.iter().all(Value::is_string);
+            shape = merge(shape, if is_flattened { flattened(listed(&values)) } else { listed(&values) });
+        }
+        for kind in shape.kinds() {
+            let limits = limits(schema, kind, &mut shape.about);
+            shape.limit(kind, |own| own.meet(&limits));
+        }
+        shape.limit(Kind::Number, round_inward);
+        if is_int_or_string(schema) {
+            shape.hint = Hint::IntOrString;
+        }
+        let mut structure = if shape.lists.is_empty() { Shape::default() } else { self.list(schema) };
+        structure.object = shape.object.is_some().then(|| Rc::new(self.object(schema, &mut shape.about)));
+        conditions(schema, &mut shape);
+        merge(shape, Shape { null: true, scalars: Shape::any().scalars, ..structure })
+    }
+
+    fn list(&mut self, schema: &'a Value) -> Shape {
+        let (positions, rest) = match (&schema["prefixItems"], &schema["items"]) {
+            (Value::Array(positions), rest) => (&positions[..], rest),
+            (_, Value::Array(positions)) => (&positions[..], &schema["additionalItems"]),
+            (_, items) => (&[][..], items),
+        };
+        let rest = (!rest.is_null()).then(|| self.child(rest));
+        let mut shape = if positions.is_empty() {
+            Shape { lists: vec![List { items: rest.map(Rc::new), ..List::default() }], ..Shape::default() }
+        } else {
+            let goes_on = schema["maxItems"].as_u64().is_none_or(|max| max > positions.len() as u64);
+            let positions = positions.iter().map(|position| self.child(position)).collect();
+            tuple(positions, goes_on.then(|| rest.unwrap_or_else(Shape::any)))
+        };
+        for list in &mut shape.lists {
+            list.unordered = schema["uniqueItems"] == true;
+            list.merge = match schema["x-kubernetes-list-type"].as_str() {
+                Some("atomic") => Some(ListMerge::Atomic),
+                Some("set") => Some(ListMerge::Set),
+                Some("map") => Some(ListMerge::Keyed(distinct(names(&schema["x-kubernetes-list-map-keys"])))),
+                _ => None,
+            };
+            list.declared = list.merge.is_some();
+        }
+        shape
+    }
+
+    fn object(&mut self, schema: &'a Value, about: &mut About) -> Object {
+        let mut object = Object {
+            required: names(&schema["required"]).collect(),
+            // kube's `StructMerge` writes a keyword that the server does not have.
+            merge: ["x-kubernetes-map-type", "x-kubernetes-struct-type"]
+                .iter()
+                .find_map(|keyword| Some(schema[keyword].as_str()?.to_owned())),
+            embedded: schema["x-kubernetes-embedded-resource"] == true,
+            ..Object::default()
+        };
+        for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+            object.fields.insert(name.clone(), Rc::new(self.child(field)));
+        }
+        let mut patterns: Vec<(&String, &Value)> =
+            schema["patternProperties"].as_object().into_iter().flatten().collect();
+        patterns.sort_by_key(|(pattern, _)| *pattern);
+        let others = ["additionalProperties", "unevaluatedProperties"].iter().find_map(|keyword| schema.get(keyword));
+        let is_closed = others.is_some_and(|others| others == false);
+        let kept = patterns.iter().map(|(_, values)| *values).chain(others.filter(|_| !is_closed));
+        let kept: Vec<Shape> = kept.map(|values| self.child(values)).collect();
+        object.rest = match &kept[..] {
+            [] if is_closed => Rest::Denied,
+            [] => Rest::Ignored,
+            [any] if any.is_unconstrained() && any.rules.is_empty() => Rest::Kept(None),
+            kept => Rest::Kept(Some(Rc::new(widen(&kept.iter().collect::<Vec<_>>())))),
+        };
+        let patterns: Vec<&str> = patterns.iter().map(|(pattern, _)| pattern.as_str()).collect();
+        object.keys = match patterns[..] {
+            [pattern @ (r"^\d+$" | r"^-?\d+$")] if is_closed => Some(Keys::Integers {
+                signed: pattern.contains('-'),
+                format: schema[KEY_FORMAT].as_str().map(str::to_owned),
+            }),
+            [_, ..] if is_closed => Some(Keys::Matching(text::pattern(&patterns.join("|")))),
+            _ => schema["propertyNames"]["pattern"].as_str().map(|pattern| Keys::Matching(text::pattern(pattern))),
+        };
+        if object.keys.is_none() && (!patterns.is_empty() || schema.get("propertyNames").is_some()) {
+            about.loose("the keys of this map are not checked");
+        }
+        object
+    }
+}
+
+/// Applies the keywords that speak of the whole value, branches and references included.
+pub fn finish(schema: &Value, shape: &mut Shape) {
+    if schema[PRESERVE] == true && shape.kinds() != Kind::ALL {
+        shape.keep_unknown_fields();
+    } else if schema[PRESERVE] == true {
+        // The typeless spelling, which says `nullable` when it means it. With no checks at all it is a `Value`.
+        shape.null &= ["anyOf", "not", "properties", "items"].iter().all(|keyword| schema.get(keyword).is_none());
+        if schema.get("properties").is_none() && schema.get("additionalProperties").is_none() {
+            shape.keep_unknown_fields();
+        }
+    }
+    shape.null |= schema["nullable"] == true;
+    if let Some(fields) = schema.get(EXACTLY_ONE_OF) {
+        exactly_one_of(&names(fields).collect::<Vec<_>>(), shape);
+    }
+}
+
+fn exactly_one_of(fields: &[String], shape: &mut Shape) {
+    // serde writes a `None` as null, which counts as not set.
+    let is_set =
+        |name: &String| check::all([check::required([name]), check::not(check::member(name, check::only_null()))]);
+    if !fields.is_empty() {
+        let test = nested(keyword("oneOf", fields.iter().map(is_set).collect::<Vec<_>>()));
+        shape.limit(Kind::Object, |limits| limits.tests.push(test.clone()));
+        let listed = fields.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+        shape.about.facts.push(format!("Set exactly one of {listed}."));
+    }
+}
+
+fn names(list: &Value) -> impl Iterator<Item = String> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned)
+}
+
+fn listed(values: &[Value]) -> Shape {
+    let kinds = distinct(values.iter().filter_map(Kind::of));
+    let mut shape = Shape::of(&kinds, values.contains(&Value::Null));
+    for kind in kinds {
+        let values: Vec<Value> = values.iter().filter(|value| Kind::of(value) == Some(kind)).cloned().collect();
+        let whole = values.iter().all(Value::is_i64);
+        shape.limit(kind, |limits| *limits = Limits { values: Some(values.clone()), whole, ..Limits::default() });
+    }
+    shape
+}
+
+fn limits(schema: &Value, kind: Kind, about: &mut About) -> Limits {
+    let mut limits = match (kind, schema["format"].as_str()) {
+        (Kind::Number, Some(format)) => formats::number(format),
+        (Kind::String, Some(format)) => formats::string(format, about),
+        _ => Limits::default(),
+    };
+    let Some([min, max]) = kind.bounds() else { return limits };
+    let mut bound = |name: &str, exclusive: bool| {
+        let value = schema[name].as_number().filter(|_| kind == Kind::Number || schema[name].is_u64())?;
+        let bound = Bound { value: value.clone(), exclusive };
+        if bound.float().abs() > MAX_BOUND {
+            about.loose(format!("`{name}: {value}` is left out: Terraform cannot install a bound beyond 2^53"));
+        }
+        (bound.float().abs() <= MAX_BOUND).then_some(bound)
+    };
+    let is_exclusive = |flag: &str| kind == Kind::Number && schema[flag] == true;
+    let (min, max) = (bound(min, is_exclusive("exclusiveMinimum")), bound(max, is_exclusive("exclusiveMaximum")));
+    limits.meet(&Limits { min, max, ..Limits::default() });
+    let mut more = Limits::default();
+    if kind == Kind::Number {
+        (more.min, more.max) = (bound("exclusiveMinimum", true), bound("exclusiveMaximum", true));
+        more.tests.extend(schema["multipleOf"].as_number().map(|factor| keyword("multipleOf", factor.clone())));
+    } else if kind == Kind::String {
+        more.tests.extend(schema["pattern"].as_str().map(|pattern| keyword("pattern", text::pattern(pattern))));
+    }
+    limits.meet(&more);
+    limits
+}
+
+/// The server compares an integer with whole bounds only.
+fn round_inward(limits: &mut Limits) {
+    if limits.whole {
+        for (end, round) in [(&mut limits.min, f64::ceil as fn(f64) -> f64), (&mut limits.max, f64::floor)] {
+            if let Some(bound) = end.as_mut().filter(|bound| bound.value.is_f64()) {
+                let exclusive = bound.exclusive && bound.float().fract() == 0.0;
+                *bound = Bound { exclusive, ..Bound::at(round(bound.float()) as i64) };
+            }
+        }
+    }
+}
+
+/// Reads `not`, `if` and `dependentRequired`, and says which validating keywords are lost.
+fn conditions(schema: &Value, shape: &mut Shape) {
+    let mut lost = Vec::from_iter(INEXPRESSIBLE.into_iter().filter(|keyword| schema.get(keyword).is_some()));
+    match schema.get("not").map(portable::convert) {
+        Some(Some(refused)) => require(shape, &check::not(refused)),
+        Some(None) => lost.push("not"),
+        None => {}
+    }
+    if schema.get("if").is_some() {
+        let branch = |keyword: &str| schema.get(keyword).map_or(Some(Check::new()), portable::convert);
+        match (branch("if"), branch("then"), branch("else")) {
+            (Some(condition), Some(then), Some(otherwise)) => {
+                let cases = [check::any([then, check::not(condition.clone())]), check::any([otherwise, condition])];
+                cases.into_iter().filter(|case| !case.is_empty()).for_each(|case| require(shape, &nested(case)));
+            }
+            _ => lost.push("if"),
+        }
+    }
+    let mut dependents: Vec<(&String, &Value)> =
+        schema["dependentRequired"].as_object().into_iter().flatten().collect();
+    dependents.sort_by_key(|(name, _)| *name);
+    for (name, needed) in dependents {
+        let test =
+            check::any([check::required(&names(needed).collect::<Vec<_>>()), check::not(check::required([name]))]);
+        shape.limit(Kind::Object, |limits| limits.tests.push(nested(test.clone())));
+    }
+    for keyword in lost {
+        shape.about.unmet(format!("this `{keyword}` cannot be written in a CRD, so it is not checked"));
+    }
+}

@@ -1,0 +1,230 @@
+//! From a JSON Schema to a shape: follows references, and stops where inlining them would never end or would explode.
+
+mod builtin;
+mod formats;
+mod keywords;
+mod portable;
+mod references;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+pub use builtin::is_builtin;
+pub use formats::integer_range;
+pub use references::definition_name;
+
+use self::references::References;
+use super::algebra::{merge, union};
+use super::field::OPAQUE;
+use super::shape::{Kind, Object, Pick, Rest, Shape};
+
+/// The level at which a struct or list is kept whole, the root being 1. Terraform gives up beyond level 50, and a list
+/// needs one more for its items.
+const MAX_DEPTH: usize = 49;
+/// How often a recursive type appears inside itself, at most.
+const MAX_REPEATS: usize = 3;
+/// The weight of a schema of the author's. A built-in one weighs 1, as it needs no checks and loses its description.
+const OWN_WEIGHT: usize = 3;
+/// The weight beyond which etcd would not store the CRD.
+const MAX_WEIGHT: usize = 30_000;
+/// The weight that unrolling recursion may add.
+const UNROLLING_WEIGHT: usize = 1_800;
+/// What a type beyond [`MAX_WEIGHT`] is cut down to: about what a client-side apply takes.
+const CUT_WEIGHT: usize = 6_000;
+
+/// The shape of `root`, whose references lead to `definitions`.
+pub fn read(root: &Value, definitions: &Map<String, Value>) -> Shape {
+    let attempt = |depth, repeats, limit| {
+        let references = References::new(root, definitions);
+        let mut reader = Reader { references, depth, repeats, limit, ..Reader::default() };
+        let shape = reader.child(root);
+        (reader.weight <= limit).then_some((shape, reader))
+    };
+    let best = match attempt(MAX_DEPTH, 0, MAX_WEIGHT) {
+        Some(first) if !first.1.met_recursion => Some(first),
+        Some(first) => {
+            let limit = first.1.weight + UNROLLING_WEIGHT;
+            (1..=MAX_REPEATS).map_while(|repeats| attempt(MAX_DEPTH, repeats, limit)).last().or(Some(first))
+        }
+        None => {
+            let deepest = (3..MAX_DEPTH).map_while(|depth| attempt(depth, 0, CUT_WEIGHT)).last();
+            deepest.or_else(|| attempt(2, 0, usize::MAX))
+        }
+    };
+    best.map_or_else(Shape::any, |(shape, _)| shape)
+}
+
+/// One attempt to read a schema within limits.
+#[derive(Default)]
+struct Reader<'a> {
+    references: References<'a>,
+    depth: usize,
+    repeats: usize,
+    limit: usize,
+    /// The definitions being read, outermost first.
+    open: Vec<(String, &'a Value)>,
+    level: usize,
+    weight: usize,
+    met_recursion: bool,
+    /// The outline of each definition that has been cut.
+    outlines: HashMap<*const Value, Shape>,
+}
+
+impl<'a> Reader<'a> {
+    /// The shape of a field, an item or a map's value.
+    fn child(&mut self, schema: &'a Value) -> Shape {
+        self.level += 1;
+        let outline = (self.level >= self.depth).then(|| self.outline(schema));
+        let shape = match outline.filter(|outline| outline.object.is_some() || !outline.lists.is_empty()) {
+            Some(outline) => self.cut(schema, outline),
+            None => self.part(schema),
+        };
+        self.level -= 1;
+        kept_if_unconstrained(shape)
+    }
+
+    /// The shape of a child or of a branch. Past the limit it reads nothing more, and the attempt is void.
+    fn part(&mut self, schema: &'a Value) -> Shape {
+        self.weight += if self.is_in_builtin() { 1 } else { OWN_WEIGHT };
+        if self.weight > self.limit { Shape::default() } else { self.schema(schema) }
+    }
+
+    fn schema(&mut self, schema: &'a Value) -> Shape {
+        if schema[OPAQUE] == true {
+            return merge(keywords::annotations(schema), self.outline(schema));
+        }
+        let scopes = self.references.enter(schema);
+        let mut shape = self.keywords(schema);
+        let takes_objects_only = shape.kind() == Some(Kind::Object);
+        if let Some(reference) = schema["$ref"].as_str() {
+            let target = self.reference(reference);
+            shape = merge(shape, if takes_objects_only { flattened(target) } else { target });
+        }
+        for part in branches(schema, "allOf").unwrap_or_default() {
+            match portable::check(part, schema) {
+                Some(check) => keywords::require(&mut shape, &keywords::nested(check)),
+                None => shape = merge(shape, self.part(part)),
+            }
+        }
+        for (keyword, pick) in [("oneOf", Pick::One), ("anyOf", Pick::Any)] {
+            let Some(branches) = branches(schema, keyword) else { continue };
+            if let Some(check) = portable::junctor(keyword, branches, schema) {
+                keywords::require(&mut shape, &check);
+                continue;
+            }
+            let variants = branches.iter().map(|branch| self.variant(branch, takes_objects_only)).collect();
+            shape = merge(shape, union(variants, pick));
+        }
+        self.references.leave(scopes);
+        keywords::finish(schema, &mut shape);
+        if !self.is_in_builtin() {
+            builtin::recognize(schema, &mut shape);
+        }
+        shape
+    }
+
+    fn is_in_builtin(&self) -> bool {
+        self.open.last().is_some_and(|(name, _)| is_builtin(name))
+    }
+
+    fn variant(&mut self, branch: &'a Value, takes_objects_only: bool) -> Shape {
+        let shape = self.part(branch);
+        // schemars writes `{}` for the `None` of a flattened `Option`, and `true` for a `Value`.
+        let is_absence = takes_objects_only && branch.as_object().is_some_and(Map::is_empty);
+        let shape = if is_absence { shape } else { kept_if_unconstrained(shape) };
+        if takes_objects_only { flattened(shape) } else { shape }
+    }
+
+    fn reference(&mut self, reference: &str) -> Shape {
+        let Some((name, target)) = self.references.resolve(reference) else {
+            let mut shape = Shape::any();
+            shape.about.loose(format!("`{reference}` leads to no schema, so any value is admitted"));
+            return shape;
+        };
+        let repeats = self.open.iter().filter(|(_, open)| std::ptr::eq(*open, target)).count();
+        self.met_recursion |= repeats > 0;
+        let mut shape = if repeats > self.repeats {
+            let mut shape = merge(keywords::annotations(target), self.outline(target));
+            shape
+                .about
+                .loose(format!("`{name}` is recursive: from this level down its values are kept but not checked"));
+            shape
+        } else if self.open.len() >= 2 * self.depth {
+            let outline = self.outline(target);
+            self.cut(target, outline)
+        } else {
+            self.open.push((name.clone(), target));
+            let shape = self.schema(target);
+            self.open.pop();
+            builtin::correct(&name, shape)
+        };
+        shape.about.origins.insert(0, name);
+        shape
+    }
+
+    fn cut(&mut self, schema: &Value, outline: Shape) -> Shape {
+        self.weight += OWN_WEIGHT;
+        let reason = match self.depth {
+            MAX_DEPTH => "Terraform cannot read a schema of more than 50 levels",
+            _ => "the whole type is too large for a CRD",
+        };
+        let mut shape = merge(keywords::annotations(schema), outline);
+        shape.about.loose(format!("{reason}: from this level down values are kept but not checked"));
+        shape
+    }
+
+    /// Every value of the kinds that `schema` has.
+    fn outline(&mut self, schema: &'a Value) -> Shape {
+        let mut shape = keywords::kinds(schema);
+        if let Some((_, target)) = schema["$ref"].as_str().and_then(|reference| self.references.resolve(reference)) {
+            let id = std::ptr::from_ref(target);
+            if let std::collections::hash_map::Entry::Vacant(unseen) = self.outlines.entry(id) {
+                // A definition that is one of its own variants adds no kind to itself.
+                unseen.insert(Shape::default());
+                let outline = self.outline(target);
+                self.outlines.insert(id, outline);
+            }
+            shape = merge(shape, self.outlines[&id].clone());
+        }
+        for part in branches(schema, "allOf").unwrap_or_default() {
+            shape = merge(shape, self.outline(part));
+        }
+        if shape.kind() != Some(Kind::Object) {
+            for variants in ["oneOf", "anyOf"].into_iter().filter_map(|keyword| branches(schema, keyword)) {
+                shape = merge(shape, union(variants.iter().map(|variant| self.outline(variant)).collect(), Pick::Any));
+            }
+        }
+        Shape::opaque(&shape.kinds(), shape.null || schema["nullable"] == true)
+    }
+}
+
+fn branches<'a>(schema: &'a Value, keyword: &str) -> Option<&'a [Value]> {
+    schema[keyword].as_array().map(Vec::as_slice)
+}
+
+/// A schema that says nothing of objects' fields and admits every kind is a `Value`, which keeps them all.
+fn kept_if_unconstrained(mut shape: Shape) -> Shape {
+    if shape.kinds() == Kind::ALL && shape.object.as_ref().is_some_and(|object| object.names().is_empty()) {
+        shape.keep_unknown_fields();
+    }
+    shape
+}
+
+/// What serde makes of a value that is written among an object's fields: a unit variant becomes a key whose value is
+/// null, and a unit becomes nothing.
+fn flattened(shape: Shape) -> Shape {
+    let words = shape.hull(Kind::String).values.unwrap_or_default();
+    let unit_variant = |name: &str| {
+        let fields = [(name.to_owned(), Rc::new(Shape::of(&[], true)))].into();
+        Rc::new(Object { fields, required: [name.to_owned()].into(), rest: Rest::Ignored, ..Object::default() })
+    };
+    let mut variants: Vec<Rc<Object>> = words.iter().filter_map(Value::as_str).map(unit_variant).collect();
+    variants.extend(shape.object.clone().or_else(|| shape.null.then(Rc::default)));
+    let variants: Vec<Shape> =
+        variants.into_iter().map(|one| Shape { object: Some(one), ..Shape::default() }).collect();
+    let pick = if variants.len() > 1 && shape.object.is_none() { Pick::One } else { Pick::Any };
+    let object = union(variants, pick).object;
+    Shape { null: false, scalars: Default::default(), lists: Vec::new(), object, ..shape }
+}

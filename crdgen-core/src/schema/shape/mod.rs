@@ -1,0 +1,194 @@
+//! The set of JSON values that a Rust type reads, in a form that can be intersected and joined.
+//!
+//! A [`Shape`] keeps each JSON kind apart, so a union of different kinds loses nothing, and keeps an object's variants
+//! as a list of choices, so flattening many enums adds their sizes and does not multiply them.
+
+mod about;
+mod kind;
+mod limits;
+mod object;
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+pub use about::About;
+pub use kind::Kind;
+pub use limits::{Bound, Limits};
+pub use object::{Choice, Keys, Object, Pick, Rest};
+
+use super::rule::Rule;
+
+/// A set of JSON values. The default has none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shape {
+    pub null: bool,
+    /// The alternatives for each of [`Kind::SCALARS`]. A kind without any is refused.
+    pub scalars: [Vec<Limits>; 3],
+    /// The alternatives for a list.
+    pub lists: Vec<List>,
+    pub object: Option<Rc<Object>>,
+    pub rules: Vec<Rule>,
+    pub default: Option<Value>,
+    pub hint: Hint,
+    pub about: About,
+}
+
+/// What decides between two spellings of the same values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Hint {
+    #[default]
+    None,
+    /// The type asks for `x-kubernetes-int-or-string`.
+    IntOrString,
+    /// Its kinds come from different places, such as the same field of two variants.
+    Blended,
+    /// A `Quantity` that reads fractions. It can do without them where it needs a type.
+    Quantity,
+    /// The `fieldsV1` of an object's metadata, which no client writes.
+    ManagedFields,
+}
+
+/// One kind of list.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct List {
+    pub limits: Limits,
+    /// What every item is. `None` is anything.
+    pub items: Option<Rc<Shape>>,
+    /// What the first items are, for a tuple whose items differ.
+    pub positions: Vec<Shape>,
+    pub merge: Option<ListMerge>,
+    /// Whether the author chose `merge`, so that it may ask things of the items.
+    pub declared: bool,
+    /// Whether the Rust type is a set, whose order means nothing.
+    pub unordered: bool,
+}
+
+/// A value of `x-kubernetes-list-type`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ListMerge {
+    Atomic,
+    Set,
+    Keyed(Vec<String>),
+}
+
+impl Shape {
+    /// Every value of these kinds. An object's fields are not kept, as for a struct without any.
+    pub fn of(kinds: &[Kind], null: bool) -> Self {
+        Self {
+            null,
+            scalars: Kind::SCALARS.map(|kind| if kinds.contains(&kind) { vec![Limits::default()] } else { Vec::new() }),
+            lists: if kinds.contains(&Kind::List) { vec![List::default()] } else { Vec::new() },
+            object: kinds.contains(&Kind::Object).then(Rc::default),
+            ..Self::default()
+        }
+    }
+
+    /// Every value of these kinds, kept whole.
+    pub fn opaque(kinds: &[Kind], null: bool) -> Self {
+        let mut shape = Self::of(kinds, null);
+        shape.keep_unknown_fields();
+        shape
+    }
+
+    /// Every value.
+    pub fn any() -> Self {
+        Self::opaque(&Kind::ALL, true)
+    }
+
+    /// These objects.
+    pub fn of_object(object: Object) -> Self {
+        Self { object: Some(Rc::new(object)), ..Self::default() }
+    }
+
+    /// The kinds that it has values of.
+    pub fn kinds(&self) -> Vec<Kind> {
+        Kind::ALL.into_iter().filter(|kind| !self.limits(*kind).is_empty()).collect()
+    }
+
+    /// Its kind, if it has exactly one.
+    pub fn kind(&self) -> Option<Kind> {
+        match self.kinds()[..] {
+            [kind] => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// The limits of each alternative of `kind`.
+    pub fn limits(&self, kind: Kind) -> Vec<&Limits> {
+        match kind {
+            Kind::List => self.lists.iter().map(|list| &list.limits).collect(),
+            Kind::Object => self.object.iter().map(|object| &object.limits).collect(),
+            scalar => self.scalars[scalar as usize].iter().collect(),
+        }
+    }
+
+    /// Changes the limits of each alternative of `kind`.
+    pub fn limit(&mut self, kind: Kind, mut change: impl FnMut(&mut Limits)) {
+        match kind {
+            Kind::List => self.lists.iter_mut().for_each(|list| change(&mut list.limits)),
+            Kind::Object => self.object_mut().into_iter().for_each(|object| change(&mut object.limits)),
+            scalar => self.scalars[scalar as usize].iter_mut().for_each(change),
+        }
+    }
+
+    /// The limits that every value of `kind` keeps.
+    pub fn hull(&self, kind: Kind) -> Limits {
+        Limits::hull(&self.limits(kind))
+    }
+
+    /// The only values that it has, if it is an enum of strings.
+    pub fn words(&self) -> Option<Vec<Value>> {
+        (self.kind() == Some(Kind::String) && !self.null).then(|| self.hull(Kind::String).values).flatten()
+    }
+
+    /// Whether it has just integers and strings.
+    pub fn is_int_or_string(&self) -> bool {
+        self.kinds() == [Kind::Number, Kind::String] && self.hull(Kind::Number).whole
+    }
+
+    /// Whether it has every kind and says nothing about any.
+    pub fn is_unconstrained(&self) -> bool {
+        let any = Self::any();
+        self.scalars == any.scalars && self.lists == any.lists && self.object == any.object
+    }
+
+    /// Its objects, to change.
+    pub fn object_mut(&mut self) -> Option<&mut Object> {
+        self.object.as_mut().map(Rc::make_mut)
+    }
+
+    /// Does what `x-kubernetes-preserve-unknown-fields` does, which on a list reaches the items.
+    pub fn keep_unknown_fields(&mut self) {
+        if let Some(object) = self.object_mut().filter(|object| !matches!(object.rest, Rest::Kept(_))) {
+            object.rest = Rest::Kept(None);
+        }
+        if self.object.is_none() {
+            let items = self.lists.iter_mut().filter_map(|list| list.items.as_mut());
+            items.for_each(|items| Rc::make_mut(items).keep_unknown_fields());
+        }
+    }
+}
+
+/// Adds the items that `list` lacks.
+pub fn extend_distinct<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+/// The items without repeats, in their order.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut list = Vec::new();
+    extend_distinct(&mut list, items);
+    list
+}
+
+/// The value of the items, if there are some and they are all equal.
+pub fn agreed<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    let first = items.next()?;
+    items.all(|item| item == first).then_some(first)
+}

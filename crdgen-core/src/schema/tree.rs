@@ -1,0 +1,238 @@
+//! The structural schema before it is written: one [`Node`] for each place in a resource.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::algebra::{field, list_hull, rest};
+use super::rule::identifier;
+use super::shape::{Kind, List, ListMerge, Object, Shape};
+
+/// One schema of the tree. The passes change how it is spelled; the writer works out the checks from its shape.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub shape: Shape,
+    pub spelling: Spelling,
+    pub properties: BTreeMap<String, Node>,
+    pub items: Option<Box<Node>>,
+    /// `additionalProperties`.
+    pub values: Option<Box<Node>>,
+    /// Whether it keeps members that it does not declare.
+    pub open: bool,
+    /// The list that all its lists fit.
+    pub list: Option<List>,
+    /// Whether rules check what its checks cannot: a tuple's positions, a map's keys, or a catch-all's values.
+    pub ruled: Ruled,
+}
+
+/// How a node says what kinds it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    /// With `type`.
+    Typed,
+    /// With `x-kubernetes-int-or-string`.
+    IntOrString,
+    /// With checks alone. CEL sees nothing in or under such a node, and Terraform passes its value through as it is.
+    Typeless,
+}
+
+/// What rules of our own have taken care of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ruled {
+    pub positions: bool,
+    pub keys: bool,
+    pub catch_all: bool,
+}
+
+/// How a node hangs from its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge<'a> {
+    Property(&'a str),
+    Items,
+    Values,
+}
+
+impl Node {
+    /// The tree for `shape`, in the plainest spelling.
+    pub fn new(shape: Shape) -> Self {
+        let is_typed = shape.kinds().len() < 2;
+        let list = list_hull(&shape.lists);
+        let items = match list.as_ref().map(|list| &list.items) {
+            Some(Some(items)) if is_typed || !items.is_unconstrained() => Some((**items).clone()),
+            Some(None) if is_typed => Some(Shape::any()),
+            _ => None,
+        };
+        let object = shape.object.as_deref();
+        let of_name = |(object, name): (&Object, &String)| (name.clone(), Node::new(field(object, name)));
+        let names = object.into_iter().flat_map(|object| object.names().into_iter().map(move |name| (object, name)));
+        let properties: BTreeMap<String, Node> = names.map(of_name).collect();
+        // The server allows `properties` or `additionalProperties`, never both.
+        let kept = object.and_then(rest);
+        let is_map = |values: &Shape| properties.is_empty() && (!values.is_unconstrained() || !values.rules.is_empty());
+        Self {
+            spelling: if is_typed { Spelling::Typed } else { Spelling::Typeless },
+            items: items.map(|items| Box::new(Node::new(items))),
+            open: kept.as_ref().is_some_and(|values| !is_map(values)),
+            values: kept.filter(is_map).map(|values| Box::new(Node::new(values))),
+            properties,
+            list,
+            ruled: Ruled::default(),
+            shape,
+        }
+    }
+
+    /// Its children, in the order in which they are written.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.properties.values().chain(self.items.as_deref()).chain(self.values.as_deref())
+    }
+
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        self.properties.values_mut().chain(self.items.as_deref_mut()).chain(self.values.as_deref_mut())
+    }
+
+    /// The node for the member `name`.
+    pub fn member(&self, name: &str) -> Option<&Node> {
+        self.properties.get(name).or(self.values.as_deref())
+    }
+
+    /// Whether `test` holds for it or for anything under it.
+    pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.contains(test))
+    }
+
+    /// Whether it is spelled `type: <kind>`.
+    pub fn is_typed(&self, kind: Kind) -> bool {
+        self.spelling == Spelling::Typed && self.shape.kind() == Some(kind)
+    }
+
+    /// Whether CEL has a type for it. A list or map of typeless values has none.
+    pub fn is_visible(&self) -> bool {
+        self.spelling != Spelling::Typeless && self.items.iter().chain(&self.values).all(|each| each.is_visible())
+    }
+
+    /// Whether Terraform has no type for it.
+    pub fn is_untyped(&self) -> bool {
+        self.spelling == Spelling::Typeless || self.is_typed(Kind::Object) && self.children().next().is_none()
+    }
+
+    pub fn has_rules(&self) -> bool {
+        !self.shape.rules.is_empty()
+    }
+
+    pub fn is_embedded(&self) -> bool {
+        self.shape.kind() == Some(Kind::Object) && self.shared(|object| object.embedded.then_some(())).is_some()
+    }
+
+    pub fn list_merge(&self) -> Option<&ListMerge> {
+        self.list.as_ref()?.merge.as_ref()
+    }
+
+    pub fn map_merge(&self) -> Option<String> {
+        self.shared(|object| object.merge.clone())
+    }
+
+    /// See [`Object::shared`].
+    pub fn shared<T: PartialEq>(&self, get: fn(&Object) -> Option<T>) -> Option<T> {
+        self.shape.object.as_ref()?.shared(get)
+    }
+
+    /// Whether the field `name` is there in every variant, as the object's own.
+    pub fn owns(&self, name: &str) -> bool {
+        self.shape.object.as_ref().is_some_and(|object| object.fields.contains_key(name))
+    }
+
+    /// Whether the object itself, and not a variant, requires the field `name`.
+    pub fn requires(&self, name: &str) -> bool {
+        self.shape.object.as_ref().is_some_and(|object| object.required.contains(name))
+    }
+
+    /// Calls `visit` on it, and then on everything that is under it afterwards.
+    pub fn walk(&mut self, visit: &mut impl FnMut(&mut Node, &Place)) {
+        self.walk_from(&Place::default(), visit);
+    }
+
+    fn walk_from(&mut self, place: &Place, visit: &mut impl FnMut(&mut Node, &Place)) {
+        visit(self, place);
+        let edges = self.properties.keys().map(|name| Edge::Property(name));
+        let edges =
+            edges.chain(self.items.as_ref().map(|_| Edge::Items)).chain(self.values.as_ref().map(|_| Edge::Values));
+        let places: Vec<Place> = edges.map(|edge| place.below(self, edge)).collect();
+        self.children_mut().zip(places).for_each(|(child, place)| child.walk_from(&place, visit));
+    }
+}
+
+/// A node's surroundings.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    /// The number of nodes above it.
+    pub depth: usize,
+    pub is_property: bool,
+    /// Whether it is in or under the resource's `status`, which Terraform never writes.
+    pub in_status: bool,
+    /// Whether a node above is typeless.
+    pub hidden: bool,
+    /// Whether a rule further out may look at it.
+    pub watched: bool,
+    /// Whether it is a variant's field.
+    pub of_variant: bool,
+    /// Whether it is in or under a variant's field, with no list between.
+    pub in_variant: bool,
+    /// The number of lists above it.
+    pub lists: usize,
+    /// The number of maps above it.
+    pub maps: usize,
+    /// Whether a list or map above it has no upper bound.
+    pub unbounded: bool,
+    /// The product of the bounds of the other lists and maps above it, less one.
+    pub extra_copies: u64,
+    /// The words of the rules that may look at it.
+    words: Rc<Vec<String>>,
+}
+
+impl Place {
+    /// Whether a rule on `node`, or further out, may look at it.
+    pub fn is_read(&self, node: &Node) -> bool {
+        self.watched || node.has_rules()
+    }
+
+    /// The place of a child of `node`, which is here.
+    pub fn below(&self, node: &Node, edge: Edge<'_>) -> Place {
+        let mut below = Place { depth: self.depth + 1, is_property: false, of_variant: false, ..self.clone() };
+        below.hidden |= node.spelling == Spelling::Typeless;
+        if !self.watched {
+            below.words = Rc::default();
+        }
+        if node.has_rules() {
+            let own = node.shape.rules.iter().flat_map(|rule| rule.words().map(str::to_owned));
+            below.words = Rc::new(below.words.iter().cloned().chain(own).collect());
+        }
+        below.watched = self.is_read(node);
+        let holder = match edge {
+            Edge::Property(name) => {
+                below.is_property = true;
+                below.in_status |= self.depth == 0 && name == "status";
+                below.watched = below.watched && identifier(name).is_some_and(|word| below.words.contains(&word));
+                below.of_variant = !node.owns(name);
+                below.in_variant |= below.of_variant;
+                return below;
+            }
+            Edge::Items => {
+                (below.lists, below.in_variant) = (self.lists + 1, false);
+                Kind::List
+            }
+            Edge::Values => {
+                below.maps += 1;
+                Kind::Object
+            }
+        };
+        match node.shape.hull(holder).max.and_then(|max| max.value.as_u64()) {
+            Some(max) => below.extra_copies = self.copies().unwrap_or(1).saturating_mul(max).saturating_sub(1),
+            None => below.unbounded = true,
+        }
+        below
+    }
+
+    /// How many values a resource can have here, if that is bounded.
+    pub fn copies(&self) -> Option<u64> {
+        (!self.unbounded).then_some(self.extra_copies.saturating_add(1))
+    }
+}

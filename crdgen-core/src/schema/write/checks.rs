@@ -1,0 +1,209 @@
+//! Works out what a shape asks of a value beyond what its node's structure does.
+//!
+//! A node's `properties`, `items` and `additionalProperties` must suit every variant, so they are wider than any one.
+//! The difference goes into checks, and what a check cannot say goes into notes.
+
+use crate::schema::check::{self, Check};
+use crate::schema::shape::{Kind, Limits, List, Object, Pick, Rest, Shape, agreed, distinct};
+use crate::schema::tree::{Node, Spelling};
+
+/// Keywords that pass every value but of their own kind, and so can stand outside the branch for it.
+const OF_ONE_KIND: &str = "exclusiveMaximum exclusiveMinimum maxItems maxLength maxProperties maximum minItems \
+                           minLength minProperties minimum multipleOf pattern required";
+
+/// A closed struct with up to this many optional fields gets a check for each set of them.
+const MAX_OPTIONAL: usize = 4;
+
+/// Writes the checks of one node.
+#[derive(Default)]
+pub struct Checker {
+    /// What could not be checked.
+    pub loose: Vec<String>,
+}
+
+/// The node that a check stands on or speaks of.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub node: &'a Node,
+    /// Whether the node's own keywords are being written, so that none of them can be counted on.
+    pub is_own: bool,
+    /// Whether the server leaves undeclared members in it.
+    pub unpruned: bool,
+}
+
+impl<'a> Target<'a> {
+    fn new(node: &'a Node, is_own: bool, in_unpruned_list: bool) -> Self {
+        let keeps_all = node.open || node.values.is_some() || node.spelling == Spelling::Typeless;
+        Self { node, is_own, unpruned: in_unpruned_list || keeps_all }
+    }
+
+    fn known(&self, kind: Kind) -> Limits {
+        self.node.shape.hull(kind)
+    }
+}
+
+impl Checker {
+    /// The validating keywords of `node` itself.
+    pub fn own(&mut self, node: &Node, in_unpruned_list: bool) -> Check {
+        let (shape, target) = (&node.shape, Target::new(node, true, in_unpruned_list));
+        let mut outer = Check::new();
+        let mut branches = Vec::new();
+        for kind in shape.kinds() {
+            let mut hull = shape.hull(kind);
+            hull.whole &= node.spelling == Spelling::Typeless;
+            let mut branch = check::all([check::of_limits(kind, &hull), self.of_kind(kind, shape, target)]);
+            for name in OF_ONE_KIND.split_whitespace() {
+                outer.extend(branch.remove_entry(name));
+            }
+            branches.push((kind, branch));
+        }
+        let tells_kinds =
+            node.spelling != Spelling::Typeless && !branches.is_empty() || branches.len() == Kind::ALL.len();
+        check::all([outer, by_kind(branches, tells_kinds)])
+    }
+
+    /// What `shape` asks of a value that has passed `target`, null aside.
+    fn beyond(&mut self, shape: &Shape, target: Target<'_>) -> Check {
+        let of_kind = |kind: Kind| {
+            let hull = check::of_limits(kind, &shape.hull(kind).beyond(&target.known(kind)));
+            (kind, check::all([hull, self.of_kind(kind, shape, target)]))
+        };
+        let branches: Vec<(Kind, Check)> = shape.kinds().into_iter().map(of_kind).collect();
+        let mut check = by_kind(branches, shape.kinds() == target.node.shape.kinds());
+        if shape.null {
+            check::admit_null(&mut check);
+        }
+        check
+    }
+
+    /// What `shape` asks of a value of `kind` beyond its own hull.
+    fn of_kind(&mut self, kind: Kind, shape: &Shape, target: Target<'_>) -> Check {
+        let (own, hull) = (&target.node.shape, shape.hull(kind));
+        let alternative = |limits: &Limits| check::of_limits(kind, &limits.beyond(&hull));
+        match kind {
+            Kind::Object => shape.object.as_ref().map(|object| self.object(object, target)).unwrap_or_default(),
+            Kind::List if !target.is_own && shape.lists == own.lists => Check::new(),
+            Kind::List => {
+                let of_list = |list: &List| check::all([alternative(&list.limits), self.list(list, target)]);
+                check::any(shape.lists.iter().map(of_list).collect::<Vec<_>>())
+            }
+            _ if !target.is_own && shape.limits(kind) == own.limits(kind) => Check::new(),
+            _ => check::any(shape.limits(kind).into_iter().map(alternative)),
+        }
+    }
+
+    fn list(&mut self, list: &List, target: Target<'_>) -> Check {
+        let (Some(items), Some(node)) = (&list.items, &target.node.items) else {
+            self.report(list.items.as_ref().is_some_and(|items| !items.is_unconstrained()), "the items of a list");
+            return Check::new();
+        };
+        let inner = Target::new(node, false, target.unpruned);
+        let each = if **items == node.shape { Check::new() } else { self.beyond(items, inner) };
+        self.report(node.shape.null && !items.null && !each.contains_key("enum"), "that no item of a list is null");
+        let mut checks = vec![if each.is_empty() { each } else { check::keyword("items", each) }];
+        if !list.positions.is_empty() && !(target.is_own && target.node.ruled.positions) {
+            self.report(true, "which item of the tuple is at which position");
+            for position in distinct(&list.positions).into_iter().filter(|position| !position.null) {
+                let wanted = self.beyond(position, inner);
+                // Not every item is unlike it.
+                let some = (!wanted.is_empty()).then(|| check::not(check::keyword("items", check::not(wanted))));
+                checks.extend(some.map(|some| check::keyword("allOf", vec![some])));
+            }
+        }
+        check::all(checks)
+    }
+
+    /// What `object` asks of a value, its own limits aside.
+    pub(super) fn object(&mut self, object: &Object, target: Target<'_>) -> Check {
+        let node = target.node;
+        let own = node.shape.object.as_deref();
+        let is_whole = own.is_some_and(|own| std::ptr::eq(own, object) || !target.is_own && own == object);
+        if is_whole && !target.is_own && object.choices.iter().all(|choice| choice.pick != Pick::Elsewhere) {
+            return Check::new();
+        }
+        let is_wanted = |name: &&String| is_whole && target.is_own || !node.requires(name);
+        let mut checks = vec![check::required(object.required.iter().filter(is_wanted))];
+        checks.extend(object.fields.iter().map(|(name, field)| self.field(name, field, node)));
+        checks.extend(object.choices.iter().map(|choice| self.choice(choice, target, is_whole && target.is_own)));
+        match &object.rest {
+            Rest::Denied => checks.push(self.closed(object, target)),
+            Rest::Kept(Some(values)) => self.kept(values, node),
+            Rest::Kept(None) | Rest::Ignored => {}
+        }
+        self.report(object.keys.is_some() && !node.ruled.keys, "the keys of a map");
+        check::all(checks)
+    }
+
+    /// What a variant, or a struct that is spelled as a map, asks of its field `name`.
+    pub(super) fn field(&mut self, name: &str, field: &Shape, parent: &Node) -> Check {
+        let Some(node) = parent.member(name) else {
+            self.report(!field.is_unconstrained(), &format!("the field `{name}`"));
+            return Check::new();
+        };
+        let value = self.beyond(field, Target::new(node, false, false));
+        let refuses_null = node.shape.null && !field.null && !value.contains_key("enum");
+        let set = refuses_null.then(|| check::not(check::has(name, check::only_null())));
+        let check = check::all(std::iter::once(check::member(name, value)).chain(set));
+        // The server allows no check to name it.
+        if name == "metadata" && !check.is_empty() {
+            self.report(true, "what each variant asks of `metadata`");
+            return Check::new();
+        }
+        check
+    }
+
+    fn kept(&mut self, values: &Shape, node: &Node) {
+        let is_checked = match &node.values {
+            Some(all) if node.ruled.catch_all => values.kinds().into_iter().all(|kind| {
+                values.limits(kind).len() == 1
+                    && check::of_limits(kind, &values.hull(kind).beyond(&all.shape.hull(kind))).is_empty()
+            }),
+            Some(all) => {
+                self.beyond(values, Target::new(all, false, false)).is_empty() && (values.null || !all.shape.null)
+            }
+            None => values.is_unconstrained(),
+        };
+        self.report(!is_checked, "the values of members that no field names");
+        if node.values.is_none() {
+            let unrun =
+                values.rules.iter().map(|rule| format!("the rule `{}` on members that no field names", rule.text));
+            unrun.for_each(|rule| self.report(true, &rule));
+        }
+    }
+
+    /// Refuses the members that `object` does not name and that the server would not prune.
+    fn closed(&mut self, object: &Object, target: Target<'_>) -> Check {
+        let names = object.names();
+        let others: Vec<&String> = target.node.properties.keys().filter(|name| !names.contains(name)).collect();
+        let optional: Vec<&String> = names.iter().copied().filter(|name| !object.required.contains(*name)).collect();
+        let at_most = |count: usize| check::keyword("maxProperties", names.len() - optional.len() + count);
+        if !target.unpruned && others.is_empty() {
+            Check::new()
+        } else if !target.unpruned && !optional.is_empty() {
+            check::not(check::any(others.into_iter().map(|name| check::required([name]))))
+        } else if optional.len() <= MAX_OPTIONAL {
+            check::any((0..1_usize << optional.len()).map(|set| {
+                let present = optional.iter().enumerate().filter(|(bit, _)| set >> bit & 1 == 1).map(|(_, name)| *name);
+                check::all([check::required(present), at_most(set.count_ones() as usize)])
+            }))
+        } else {
+            self.report(true, "that a struct with `deny_unknown_fields` has no other member");
+            at_most(optional.len())
+        }
+    }
+
+    fn report(&mut self, is_loose: bool, what: &str) {
+        self.loose.extend(is_loose.then(|| format!("a CRD cannot check {what} here")));
+    }
+}
+
+/// Joins a check for each kind. Unless the value is known to be of one of them, each must test its kind.
+fn by_kind(branches: Vec<(Kind, Check)>, is_known: bool) -> Check {
+    if let Some(same) = agreed(branches.iter().map(|(_, check)| check)).filter(|_| is_known) {
+        return same.clone();
+    }
+    check::any(branches.into_iter().map(|(kind, branch)| match branch.contains_key("enum") {
+        true => branch,
+        false => check::all([check::is(kind), branch]),
+    }))
+}

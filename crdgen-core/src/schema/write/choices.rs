@@ -1,0 +1,67 @@
+//! The three spellings of an enum of objects. In each, a new variant only adds to the schema.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::checks::{Checker, Target};
+use crate::schema::check::{self, Check};
+use crate::schema::shape::{Choice, Kind, Object, Pick, Rest, Shape};
+
+impl Checker {
+    /// What `choice` asks of an object. `is_own` is whether it is a choice of the node that is being written.
+    pub(super) fn choice(&mut self, choice: &Choice, target: Target<'_>, is_own: bool) -> Check {
+        if choice.pick == Pick::Elsewhere && is_own {
+            return Check::new();
+        }
+        if let Some(keys) = choice.keys() {
+            return self.externally_tagged(choice, &keys, target);
+        }
+        let Some((tag, values)) = choice.tag() else {
+            return check::any(choice.variants.iter().map(|variant| self.variant(variant, target)).collect::<Vec<_>>());
+        };
+        let mut tags = Shape::of(&[Kind::String], false);
+        tags.limit(Kind::String, |limits| limits.values = Some(values.concat()));
+        let mut checks = vec![check::required([tag]), self.field(tag, &tags, target.node)];
+        for (variant, values) in choice.variants.iter().zip(values) {
+            let mut wanted = self.variant(variant, target);
+            forget(&mut wanted, tag);
+            if !wanted.is_empty() {
+                // Of two branches that both fail the server reports the first, which names the missing field.
+                let is_other = check::not(check::has(tag, check::keyword("enum", values)));
+                checks.push(check::keyword("allOf", vec![check::any([wanted, is_other])]));
+            }
+        }
+        check::all(checks)
+    }
+
+    fn externally_tagged(&mut self, choice: &Choice, keys: &[&String], target: Target<'_>) -> Check {
+        let branch = |(variant, key): (&Rc<Object>, &&String)| {
+            check::all([check::required([*key]), self.field(key, &variant.fields[*key], target.node)])
+        };
+        let one = check::keyword("oneOf", choice.variants.iter().zip(keys).map(branch).collect::<Vec<_>>());
+        let is_closed = choice.variants.iter().all(|variant| variant.rest == Rest::Denied);
+        let has_others = target.unpruned || target.node.properties.len() > keys.len();
+        check::all(std::iter::once(one).chain((is_closed && has_others).then(|| check::keyword("maxProperties", 1))))
+    }
+
+    fn variant(&mut self, variant: &Object, target: Target<'_>) -> Check {
+        let limits = variant.limits.beyond(&target.node.shape.hull(Kind::Object));
+        check::all([check::of_limits(Kind::Object, &limits), self.object(variant, target)])
+    }
+}
+
+/// Takes out of `check` what it asks of the field `name`.
+fn forget(check: &mut Check, name: &str) {
+    check.retain(|keyword, value| match (keyword.as_str(), value) {
+        ("required", Value::Array(names)) => {
+            names.retain(|required| required != name);
+            !names.is_empty()
+        }
+        ("properties", Value::Object(fields)) => {
+            fields.remove(name);
+            !fields.is_empty()
+        }
+        _ => true,
+    });
+}

@@ -1,0 +1,136 @@
+//! From the tree to JSON, with the notes and origins that go with it.
+
+mod checks;
+mod choices;
+
+use serde_json::{Map, Value};
+
+use self::checks::Checker;
+use super::check::{self, Check};
+use super::read::is_builtin;
+use super::shape::{Kind, ListMerge, distinct};
+use super::tree::{Node, Spelling};
+use super::{Note, Origin, Structural, passes};
+use crate::model::Path;
+
+/// The schema of the tree under `root`, and all that is to be said about it.
+pub fn structural(root: &Node) -> Structural {
+    let mut out = Structural { schema: Value::Null, notes: Vec::new(), origins: Vec::new() };
+    out.schema = write(root, &Path::root(), false, &mut out);
+    out.schema.sort_all_objects();
+    out
+}
+
+/// Just the schema.
+pub fn schema(node: &Node) -> Value {
+    structural(node).schema
+}
+
+/// `in_unpruned_list` is for the items of a typeless list, from which the server prunes nothing.
+fn write(node: &Node, path: &Path, in_unpruned_list: bool, out: &mut Structural) -> Value {
+    let mut checker = Checker::default();
+    let mut schema = checker.own(node, in_unpruned_list);
+    spell_kinds(node, &mut schema);
+    annotate(node, &mut schema);
+
+    let about = &node.shape.about;
+    let loose = checker.loose.into_iter().map(|message| (message, false));
+    let remarks = about.remarks.iter().map(|remark| (remark.message.clone(), remark.declared)).chain(loose);
+    out.notes.extend(distinct(remarks).into_iter().map(|(message, declared)| Note {
+        path: path.clone(),
+        message,
+        declared,
+    }));
+    let origin = |name: &String| Origin { path: path.clone(), type_name: name.clone(), builtin: is_builtin(name) };
+    out.origins.extend(about.origins.iter().map(origin));
+
+    // A check on a field is written beside the field's own schema, not into it.
+    if let Some(fields) = schema.remove("properties") {
+        check::add(&mut schema, check::keyword("allOf", vec![check::keyword("properties", fields)]));
+    }
+    if let Some(items) = schema.remove("items") {
+        check::add(&mut schema, check::keyword("allOf", vec![check::keyword("items", items)]));
+    }
+    let field = |(name, field): (&String, &Node)| {
+        (name.clone(), write(field, &path.descend(&["properties", name]), false, out))
+    };
+    let properties: Map<String, Value> = node.properties.iter().map(field).collect();
+    if !properties.is_empty() {
+        schema.insert("properties".into(), properties.into());
+    }
+    if let Some(items) = &node.items {
+        let unpruned = in_unpruned_list || node.spelling == Spelling::Typeless;
+        schema.insert("items".into(), write(items, &path.child("items"), unpruned, out));
+    }
+    if let Some(values) = &node.values {
+        schema.insert("additionalProperties".into(), write(values, &path.child("additionalProperties"), false, out));
+    }
+    schema.into()
+}
+
+fn spell_kinds(node: &Node, schema: &mut Check) {
+    let shape = &node.shape;
+    match (node.spelling, shape.kind()) {
+        (Spelling::Typed, Some(Kind::Number)) => {
+            let numbers = shape.hull(Kind::Number);
+            schema.insert("type".into(), if numbers.whole { "integer" } else { "number" }.into());
+            let suits = |format: &String| format.starts_with("int") == numbers.whole;
+            schema.extend(numbers.format.clone().filter(suits).map(|format| ("format".into(), format.into())));
+        }
+        // A value that can only be null needs some type, and gets one that its check then refuses.
+        (Spelling::Typed, kind) => drop(schema.insert("type".into(), kind.unwrap_or(Kind::String).name().into())),
+        (Spelling::IntOrString, _) => drop(schema.insert("x-kubernetes-int-or-string".into(), true.into())),
+        (Spelling::Typeless, _) => {}
+    }
+    if node.is_typed(Kind::String) && schema.contains_key("format") {
+        // The server lets a list pass for a string that has a format.
+        check::add(schema, check::keyword("allOf", vec![check::is_not(Kind::List)]));
+    }
+    if shape.null {
+        check::admit_null(schema);
+    }
+    let flags = [
+        ("nullable", shape.null),
+        ("x-kubernetes-preserve-unknown-fields", node.open || node.spelling == Spelling::Typeless),
+        ("x-kubernetes-embedded-resource", node.is_embedded() && node.spelling == Spelling::Typed),
+    ];
+    schema.extend(flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| (flag.into(), true.into())));
+}
+
+fn annotate(node: &Node, schema: &mut Check) {
+    let (shape, about) = (&node.shape, &node.shape.about);
+    let (list_type, keys) = match node.list_merge().filter(|_| node.is_typed(Kind::List)) {
+        Some(ListMerge::Atomic) => (Some("atomic"), None),
+        Some(ListMerge::Set) => (Some("set"), None),
+        Some(ListMerge::Keyed(keys)) => (Some("map"), Some(keys.clone())),
+        None => (None, None),
+    };
+    let rules: Vec<Value> = shape.rules.iter().map(|rule| rule.write()).collect();
+    let keywords: [(&str, Option<Value>); 9] = [
+        ("title", about.title.clone().map(Value::from)),
+        ("description", description(node).map(Value::from)),
+        ("default", shape.default.clone()),
+        ("example", about.example.clone().and_then(|example| passes::storable(example, node))),
+        ("externalDocs", about.external_docs.clone()),
+        ("x-kubernetes-list-type", list_type.map(Value::from)),
+        ("x-kubernetes-list-map-keys", keys.map(Value::from)),
+        ("x-kubernetes-map-type", node.map_merge().filter(|_| node.is_typed(Kind::Object)).map(Value::from)),
+        ("x-kubernetes-validations", (!rules.is_empty()).then(|| rules.into())),
+    ];
+    schema.extend(keywords.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
+}
+
+fn description(node: &Node) -> Option<String> {
+    let about = &node.shape.about;
+    // `kubectl explain` shows no `enum` that is inside a junctor.
+    let is_shown = node.spelling == Spelling::Typed && !node.shape.null;
+    let words = node.shape.hull(Kind::String).values.filter(|_| !is_shown).unwrap_or_default();
+    let words: Vec<String> = words.iter().filter_map(Value::as_str).map(|word| format!("`{word}`")).collect();
+    let is_listed = words.iter().all(|word| about.parts.iter().any(|part| part.starts_with(&format!("- {word}:"))));
+    let lead = if node.shape.kind().is_some() { "One of" } else { "As a string, one of" };
+    let facts: Vec<String> =
+        (!is_listed).then(|| format!("{lead} {}.", words.join(", "))).into_iter().chain(about.facts.clone()).collect();
+    let paragraphs = [about.description.clone().unwrap_or_default(), facts.join(" "), about.parts.join("\n")];
+    let paragraphs: Vec<String> = paragraphs.into_iter().filter(|text| !text.is_empty()).collect();
+    (!paragraphs.is_empty()).then(|| crate::schema::text::prose(&paragraphs.join("\n\n")))
+}
