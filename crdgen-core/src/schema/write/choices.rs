@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::checks::{Checker, Target};
 use crate::schema::check::{self, Check};
-use crate::schema::shape::{Choice, Kind, Object, Pick, Rest, Shape};
+use crate::schema::shape::{Choice, Kind, Object, Pick, Rest, Shape, agreed};
 
 impl Checker {
     /// What `choice` asks of an object. `is_own` is whether it is a choice of the node that is being written.
@@ -23,9 +23,13 @@ impl Checker {
         let mut tags = Shape::of(&[Kind::String], false);
         tags.limit(Kind::String, |limits| limits.values = Some(values.concat()));
         let mut checks = vec![check::required([tag]), self.field(tag, &tags, target.node)];
+        let content = adjacent_content(choice, tag);
         for (variant, values) in choice.variants.iter().zip(values) {
             let mut wanted = self.variant(variant, target);
             forget(&mut wanted, tag);
+            if let Some(content) = content.filter(|content| !variant.fields.contains_key(*content)) {
+                check::add(&mut wanted, check::not(check::required([content])));
+            }
             if !wanted.is_empty() {
                 // Of two branches that both fail the server reports the first, which names the missing field.
                 let is_other = check::not(check::has(tag, check::keyword("enum", values)));
@@ -49,6 +53,15 @@ impl Checker {
         let limits = variant.limits.beyond(&target.node.shape.hull(Kind::Object));
         check::all([check::of_limits(Kind::Object, &limits), self.object(variant, target)])
     }
+}
+
+/// The one field beside the tag, if the enum looks adjacently tagged. serde then fails on a unit variant that has it.
+fn adjacent_content<'a>(choice: &'a Choice, tag: &str) -> Option<&'a String> {
+    let is_plain = |variant: &Rc<Object>| {
+        variant.choices.is_empty() && variant.rest == Rest::Ignored && variant.fields.keys().eq(&variant.required)
+    };
+    let others = choice.variants.iter().flat_map(|variant| variant.fields.keys()).filter(|name| *name != tag);
+    agreed(others).filter(|_| choice.variants.iter().all(is_plain))
 }
 
 /// Takes out of `check` what it asks of the field `name`.
