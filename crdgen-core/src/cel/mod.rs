@@ -20,10 +20,11 @@ mod field_path;
 mod literals;
 mod place;
 mod rules;
-mod syntax;
+pub(crate) mod syntax;
 mod types;
 
 pub use field_path::check_field_path;
+pub(crate) use types::escape::unescape;
 pub use rules::{Problem, check, costs};
 
 use crate::model::KubeVersion;
@@ -70,7 +71,7 @@ struct Program<'a> {
 
 /// The first fault in an expression.
 #[derive(Debug)]
-struct Error {
+pub(crate) struct Error {
     fault: Fault,
     /// A byte offset in the expression.
     at: usize,

@@ -17,16 +17,16 @@ use crate::model::KubeVersion;
 pub(super) use macros::{ACCUMULATOR, NAMES as MACROS};
 
 /// A node's place in its [`Tree`], and in the tables that later stages keep beside it.
-pub(super) type Id = usize;
+pub(crate) type Id = usize;
 
 /// An expression with its macros expanded. Children come before their parents, so the root is last.
 #[derive(Debug, Default)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     pub nodes: Vec<Node>,
 }
 
 #[derive(Debug)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub kind: Kind,
     /// The byte offset of the name, operator or literal in the text.
     pub at: usize,
@@ -35,7 +35,7 @@ pub(super) struct Node {
 }
 
 #[derive(Debug)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Literal(LiteralValue),
     Ident(Cow<'static, str>),
     /// `operand.field`, or `has(operand.field)` if it is a `test`.
@@ -61,14 +61,14 @@ pub(super) enum Kind {
 
 /// A value in a list, map or message literal; `optional` if it follows a `?`.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub value: Id,
     pub optional: bool,
 }
 
 /// A fold over a list or map, which is what most macros expand to.
 #[derive(Debug)]
-pub(super) struct Loop {
+pub(crate) struct Loop {
     pub range: Id,
     /// The element or key; or the index or key, and then the value. None if the loop only binds its accumulator.
     pub variables: Vec<String>,
@@ -123,7 +123,7 @@ impl Index<Id> for Tree {
 }
 
 /// Parses `text` as a server of that version does.
-pub(super) fn parse(text: &str, version: KubeVersion) -> Result<Tree, Error> {
+pub(crate) fn parse(text: &str, version: KubeVersion) -> Result<Tree, Error> {
     // The crate's parser has no bound on chains of operators and can panic on a stray non-ASCII character,
     // so it only sees text that passed these two.
     let tokens = tokens::read(text)?;

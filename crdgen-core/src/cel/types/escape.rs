@@ -47,7 +47,7 @@ pub(in crate::cel) fn escape(property: &str) -> Option<Cow<'_, str>> {
 }
 
 /// The property that is spelled `field`, if any is.
-pub(in crate::cel) fn unescape(field: &str) -> Option<Cow<'_, str>> {
+pub(crate) fn unescape(field: &str) -> Option<Cow<'_, str>> {
     if !field.contains("__") {
         return (!is_keyword(field)).then_some(field.into());
     }

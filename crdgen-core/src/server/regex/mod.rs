@@ -131,6 +131,12 @@ pub fn compile_for(pattern: &str, text: &str) -> Option<Rc<Regex>> {
     })
 }
 
+/// `pattern` as the `regex` crates spell it. `None` if it is invalid or too large to match with.
+pub fn respell(pattern: &str) -> Option<String> {
+    let translation = Parser::new(pattern, None, &Narrowing::default()).run().ok()?;
+    (translation.text.len() <= MAX_MATCHED_LENGTH).then_some(translation.text)
+}
+
 fn compile(translation: &Translation) -> Option<Regex> {
     if translation.text.len() > MAX_MATCHED_LENGTH {
         return None;
