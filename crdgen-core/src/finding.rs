@@ -75,6 +75,7 @@ pub struct Rule {
 /// Every rule of every command, sorted by name.
 pub fn all_rules() -> Vec<&'static Rule> {
     let mut rules: Vec<&Rule> = crate::lint::rules().collect();
+    rules.extend(crate::diff::RULES.iter().chain(crate::package::RULES));
     rules.sort_by_key(|rule| rule.name);
     rules
 }

@@ -16,11 +16,17 @@ pub mod schema;
 #[cfg(feature = "tools")]
 pub mod cel;
 #[cfg(feature = "tools")]
+pub mod diff;
+#[cfg(feature = "tools")]
 pub mod document;
 #[cfg(feature = "tools")]
 pub mod finding;
 #[cfg(feature = "tools")]
 pub mod lint;
+#[cfg(feature = "tools")]
+mod markdown;
+#[cfg(feature = "tools")]
+pub mod package;
 #[cfg(feature = "tools")]
 pub mod server;
 
