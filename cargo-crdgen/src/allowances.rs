@@ -33,7 +33,7 @@ impl Allowance {
         Self { manifest: Some(manifest.to_owned()), ..self }
     }
 
-    fn covers(&self, finding: &Finding) -> bool {
+    pub fn covers(&self, finding: &Finding) -> bool {
         let is_under = |allowed: &str, place: String| {
             place.strip_prefix(allowed).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };

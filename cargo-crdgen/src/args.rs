@@ -98,6 +98,8 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// The changes that diff or --baseline found, for release notes
+    Markdown,
 }
 
 /// The rule called `name`, or a message that suggests the nearest.

@@ -2,10 +2,14 @@
 
 mod allowances;
 mod args;
+mod baseline;
 mod commands;
+mod crd_files;
 mod files;
 mod generated;
+mod git;
 mod input;
+mod packages;
 mod report;
 mod settings;
 mod terminal;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use crdgen_core::diff;
 use crdgen_core::finding::Profile;
 use crdgen_core::lint::Options;
 use crdgen_core::model::KubeVersion;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Deserializer};
 use crate::allowances::Allowance;
 use crate::args::Common;
 use crate::files::shown;
+use crate::packages::Order;
 
 /// One `crdgen` table.
 #[derive(Debug, Default, Deserialize)]
@@ -23,7 +25,22 @@ struct Table {
     deny_warnings: Option<bool>,
     out_dir: Option<PathBuf>,
     features: Option<Vec<String>>,
+    #[serde(deserialize_with = "allowances")]
     allow: Vec<Allowance>,
+    packages: Vec<Order>,
+}
+
+/// Whoever reads the release notes is owed a reason for each break that was accepted.
+fn allowances<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Allowance>, D::Error> {
+    let allowances = Vec::<Allowance>::deserialize(deserializer)?;
+    let has_reason = |allowance: &Allowance| allowance.reason.as_ref().is_some_and(|reason| !reason.trim().is_empty());
+    match allowances.iter().find(|allowance| diff::RULES.contains(&allowance.rule) && !has_reason(allowance)) {
+        Some(Allowance { rule, .. }) => Err(serde::de::Error::custom(format!(
+            "a waiver needs a reason: write {{ rule = \"{}\", reason = \"…\" }}",
+            rule.name
+        ))),
+        None => Ok(allowances),
+    }
 }
 
 fn kube_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<KubeVersion>, D::Error> {
@@ -65,6 +82,8 @@ pub struct Settings {
     /// The package's features to turn on when no flag says otherwise.
     pub features: Vec<String>,
     pub allowances: Vec<Allowance>,
+    /// The packages that are written along with the CRDs.
+    pub packages: Vec<Order>,
 }
 
 impl Settings {
@@ -95,6 +114,8 @@ impl Settings {
         if let Some(features) = table.features {
             self.features = features;
         }
+        let in_place = |order: Order| Order { out_dir: manifest.with_file_name("").join(&order.out_dir), ..order };
+        self.packages.extend(table.packages.into_iter().map(in_place));
         self.allowances.extend(table.allow.into_iter().map(|allowance| allowance.written_in(manifest)));
     }
 
@@ -116,6 +137,6 @@ pub fn nearest_manifest(common: &Common) -> Result<Option<PathBuf>> {
 }
 
 /// Each `Cargo.toml` in `folder` and above it, nearest first.
-fn manifests_from(folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn manifests_from(folder: &Path) -> impl Iterator<Item = PathBuf> {
     folder.ancestors().map(|folder| folder.join("Cargo.toml")).filter(|path| path.is_file())
 }

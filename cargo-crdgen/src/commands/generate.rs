@@ -7,8 +7,10 @@ use crdgen_core::finding::Rule;
 
 use crate::allowances::Ledger;
 use crate::args::Common;
-use crate::files;
+use crate::baseline::Baseline;
+use crate::files::{self, Change};
 use crate::generated::{Generated, OnDisk, drift};
+use crate::packages::{self, Plan};
 use crate::report::{Report, Verdict};
 use crate::terminal::{Stream, Terminal, counted};
 use crate::workspace::{CargoArgs, Workspace, options};
@@ -19,6 +21,9 @@ pub struct Args {
     /// Write nothing; fail on a finding, or on a missing, stale or orphaned file
     #[arg(long)]
     check: bool,
+    /// With --check, also fail on a breaking change since this git revision, REV:PATH, folder or file
+    #[arg(long, value_name = "REV_OR_PATH", requires = "check")]
+    pub baseline: Option<String>,
     /// Write every CRD to this folder, in place of crds/ beside each manifest
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
@@ -30,6 +35,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
+    let find_baseline = |name| Baseline::find(name, common.manifest_path.as_deref());
+    let baseline = args.baseline.as_deref().map(find_baseline).transpose()?;
     let workspace = Workspace::load(&args.cargo, common, terminal)?;
     let on_disk = OnDisk::read(&workspace, args.out_dir.as_deref())?;
     let generated = Generated::new(&workspace, &on_disk, args.out_dir.as_deref(), terminal)?;
@@ -45,15 +52,34 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     }
     // Types that make no CRD would make its file look orphaned, and a bad name has no file.
     let has_files = generated.conflicts.is_empty() && generated.crds.iter().all(|crd| files::is_file_name(&crd.name));
+    // With `--out-dir` the project's own files are left alone, and so are its packages.
+    let listed_packages = |changes: &[Change], report: &mut Report| -> Result<Vec<Change>> {
+        let plan = match args.out_dir {
+            None if is_sound => packages::listed(&workspace, &generated, &on_disk, changes)?,
+            _ => Plan::default(),
+        };
+        report.add(plan.findings, false);
+        Ok(plan.changes)
+    };
     if args.check && has_files {
         let command = repair_command(args, common);
         let changes = on_disk.changes(&generated)?;
-        report.add(changes.iter().map(|change| drift::finding(change, &command, common.verbose > 0)).collect(), false);
+        let packaged = listed_packages(&changes, &mut report)?;
+        let drift = changes.iter().chain(&packaged).map(|change| drift::finding(change, &command, common.verbose > 0));
+        report.add(drift.collect(), false);
+        if let Some(baseline) = baseline {
+            baseline.compare(&workspace, &generated, args.out_dir.as_deref(), &changes, &mut report, terminal)?;
+        }
     } else if is_sound {
-        let changes = on_disk.changes(&generated)?;
-        on_disk.announce_takeovers(&changes, terminal)?;
-        files::apply(&changes, terminal)?;
-    } else if !args.check {
+        let mut changes = on_disk.changes(&generated)?;
+        let packaged = listed_packages(&changes, &mut report)?;
+        if report.verdict() == Verdict::Passed {
+            on_disk.announce_takeovers(&changes, terminal)?;
+            changes.extend(packaged);
+            files::apply(&changes, terminal)?;
+        }
+    }
+    if !args.check && report.verdict() == Verdict::Failed {
         report.scope.push_str(" and wrote nothing");
     }
     report.print(common, Stream::Stdout)

@@ -16,6 +16,7 @@ use crdgen_core::model::Step;
 use rayon::prelude::*;
 use serde_json::Value;
 
+pub use header::MARK;
 pub use on_disk::OnDisk;
 
 use crate::files::shown;

@@ -47,6 +47,12 @@ impl<'a> OnDisk<'a> {
         })
     }
 
+    /// The generated files that have a version from `package`.
+    pub fn files_of(&self, package: &str) -> impl Iterator<Item = &Path> {
+        let files = self.files.iter().filter(move |(_, sources)| sources.iter().any(|source| source.package == package));
+        files.map(|(path, _)| path.as_path())
+    }
+
     /// What has to change for the folders to hold `generated`.
     pub fn changes(&self, generated: &Generated<'_>) -> Result<Vec<Change>> {
         let (mut changes, mut wanted) = (Vec::new(), BTreeSet::new());

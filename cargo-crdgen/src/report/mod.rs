@@ -7,6 +7,7 @@ mod json;
 mod sarif;
 
 use anyhow::Result;
+use crdgen_core::diff;
 use crdgen_core::finding::{Finding, Level};
 
 use crate::args::{Common, Format};
@@ -26,6 +27,8 @@ pub struct Report {
     failed: bool,
     /// What was looked at, for the last line: `checked 3 CRDs in 2 files`.
     pub scope: String,
+    /// The summary of a comparison, for `--format markdown`.
+    pub markdown: String,
 }
 
 impl Report {
@@ -51,6 +54,11 @@ impl Report {
         stream.write(&match common.format {
             Format::Human => human::render(&group::groups(&self.findings, verbose)) + &summary,
             Format::Github => github::render(&group::groups(&self.findings, verbose)) + &summary,
+            Format::Markdown => {
+                let unsummarised = self.findings.iter().filter(|finding| !diff::RULES.contains(&finding.rule));
+                Stream::Stderr.write(&human::render(&group::groups(&Vec::from_iter(unsummarised.cloned()), verbose)))?;
+                self.markdown.clone()
+            }
             Format::Json => json::render(&self.findings)?,
             Format::Sarif => sarif::render(&self.findings)?,
         })?;

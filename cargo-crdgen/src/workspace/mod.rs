@@ -30,6 +30,8 @@ use crate::terminal::Terminal;
 
 /// A workspace, after building the packages that this run is about.
 pub struct Workspace {
+    /// The folder of its root manifest.
+    pub root: PathBuf,
     /// Every member, built or not.
     pub packages: Vec<Package>,
     /// The types that were found.
@@ -99,7 +101,7 @@ impl Workspace {
         ensure!(!types.is_empty(), "{}", no_types(&packages));
 
         let findings = test_only::findings(&mut sources, &types, &packages);
-        Ok(Self { packages, types, findings, is_complete: selection.is_complete })
+        Ok(Self { root: root.to_owned(), packages, types, findings, is_complete: selection.is_complete })
     }
 
     /// Whether this run would have found a type of `package` behind `gate`, if there still were one.
