@@ -1,5 +1,9 @@
 //! The built binary, run as users run it.
 
+mod baseline;
+mod diff;
+mod diff_types;
+mod package;
 mod rules;
 mod discovery;
 mod generate;

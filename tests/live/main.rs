@@ -4,5 +4,7 @@ mod apiserver;
 mod builtin;
 mod cel;
 mod derive;
+mod packages;
+mod upgrades;
 
 mod versions;

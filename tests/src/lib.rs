@@ -6,6 +6,7 @@ mod project;
 mod run;
 mod terraform;
 mod tools;
+mod upgrades;
 
 pub use cluster::{CRDS, Cluster, Reply, wait_until};
 pub use folder::{Folder, repository};
@@ -13,6 +14,7 @@ pub use project::{Project, spec_type};
 pub use run::{Program, Run};
 pub use terraform::Terraform;
 pub use tools::{tool, tools_folder};
+pub use upgrades::{field_changes, widget_crd};
 
 /// `cargo crdgen` with the given arguments, as a [`Program`] to run. Only a test can name the binary, hence a macro.
 #[macro_export]

@@ -1,0 +1,97 @@
+//! `cargo crdgen --check --baseline`.
+
+use std::path::Path;
+
+use crdgen_tests::{Folder, Program, Project, Run, crdgen, spec_type};
+
+fn git(folder: &Path, arguments: &[&str]) -> Run {
+    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+    Program::new("git").dir(folder).args(identity).args(arguments).run().ok()
+}
+
+fn release(folder: &Path, tag: &str) {
+    for arguments in [&["init"][..], &["add", "--all"], &["commit", "--allow-empty", "--message", tag], &["tag", tag]] {
+        git(folder, arguments);
+    }
+}
+
+fn run(project: &Project, arguments: &[&str]) -> Run {
+    project.prepare(crdgen!().args(arguments)).run()
+}
+
+fn check(project: &Project, baseline: &str) -> Run {
+    run(project, &["--check", "--baseline", baseline])
+}
+
+#[test]
+fn compares_with_a_revision_or_folder_and_leaves_the_work_tree_alone() {
+    let project = Project::new("baselined");
+    project
+        .write("src/lib.rs", spec_type("Backup", "v1", "", "size: u16") + &spec_type("Restore", "v1", "", "size: u8"));
+    release(project.path(), "before-crds");
+    run(&project, &[]).ok();
+    check(&project, "before-crds").ok().says("they all count as new");
+    release(project.path(), "v1");
+    project.write("released/backups.yaml", project.read("crds/backups.example.com.yaml"));
+    assert!(run(&project, &["--check", "--baseline", "v1", "--format", "json"]).ok().findings().is_empty());
+
+    project.write("src/lib.rs", spec_type("Backup", "v1", "", "size: u8, note: Option<String>"));
+    run(&project, &[]).ok();
+    let status = || git(project.path(), &["status", "--porcelain"]).stdout;
+    let before = status();
+    for baseline in ["v1", "HEAD", "v1:crds"] {
+        check(&project, baseline)
+            .exits(1)
+            .says("manifests that give 256 are refused")
+            .says("src/lib.rs:")
+            .says("crd-removed");
+    }
+    for baseline in ["released", "v1:crds/backups.example.com.yaml"] {
+        assert!(!check(&project, baseline).exits(1).says("bound-tightened").printed("crd-removed"));
+    }
+    assert_eq!(status(), before);
+
+    let waivers = "[package.metadata.crdgen]\nallow = [\
+                   { rule = 'bound-tightened', path = 'spec.size', reason = 'Nobody has so many.' },\
+                   { rule = 'crd-removed', crd = 'restores.example.com', reason = 'Never released.' }]";
+    project.package(".", "baselined", waivers);
+    let notes = run(&project, &["--check", "--baseline", "v1", "--format", "markdown", "--deny-warnings"]);
+    notes.ok().says("**Accepted:** Nobody has so many.").says("`spec.note` in v1 is new");
+    run(&project, &["--check", "--deny-warnings"]).ok();
+}
+
+#[test]
+fn finds_a_crd_that_another_tool_kept_elsewhere() {
+    let project = Project::new("relocated");
+    project.write("src/lib.rs", spec_type("Backup", "v1", "", "size: u8"));
+    let generated = run(&project, &["--stdout"]).ok().stdout;
+    let theirs: Vec<&str> = generated.lines().filter(|line| !line.starts_with('#')).collect();
+    project.write("yaml/all crds.yaml", theirs.join("\n").replace("255", "999"));
+    release(project.path(), "v1");
+    run(&project, &[]).ok();
+    check(&project, "v1").exits(1).says("Found backups.example.com in v1:yaml/all crds.yaml").says("from 999 to 255");
+}
+
+#[test]
+fn a_baseline_that_cannot_be_read_gets_the_remedy() {
+    let (origin, clone) = (Folder::new(), Folder::new());
+    let check = |folder: &Folder, baseline: &str| {
+        crdgen!("--check", format!("--baseline={baseline}")).dir(folder).run().exits(2)
+    };
+    check(&origin, "v1").says("is no path, and cannot be read from git");
+
+    release(origin.path(), "v1");
+    let first = git(origin.path(), &["rev-parse", "HEAD"]).stdout;
+    release(origin.path(), "v2");
+    for unknown in ["v9", "--all", "v1..v2"] {
+        check(&origin, unknown).says("neither a path nor a revision").says("git fetch --tags");
+    }
+    origin.write("v1/notes.yaml", "a: b");
+    check(&origin, "v1").says("both a path and a git revision");
+    check(&origin, "./v1").says("found no CRD");
+
+    git(clone.path(), &["clone", "--depth=1", "--no-local", origin.path().to_str().unwrap(), "."]);
+    for cut_off in ["v1", "HEAD~1", first.trim()] {
+        check(&clone, cut_off).says("this clone is shallow").says("fetch-depth: 0");
+    }
+}

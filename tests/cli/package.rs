@@ -1,0 +1,203 @@
+//! `cargo crdgen package`, and the packages that the settings list.
+
+use crdgen_core::package::Kind;
+use crdgen_tests::{Folder, Program, Project, crdgen, spec_type, widget_crd};
+use serde_json::{Value, json};
+
+const WIDGETS: &str = include_str!("../fixtures/packages/widgets.yaml");
+
+fn with_widgets() -> Folder {
+    let folder = Folder::new();
+    folder.write("in/widgets.yaml", WIDGETS);
+    folder
+}
+
+fn package(folder: &Folder, kind: &str, out: &str) -> Program {
+    crdgen!("package", "--as", kind, "--out-dir", out, "in").dir(folder)
+}
+
+fn other_crd() -> String {
+    widget_crd("other.example.com", json!({"a": {"type": "string"}})).to_string()
+}
+
+#[test]
+fn every_kind_gives_the_same_bytes_whatever_the_order_of_its_input() {
+    let folder = with_widgets();
+    for kind in Kind::ALL.map(Kind::name) {
+        let sums = ["in/a.json", "in/z.json"].map(|name| {
+            let (other, out) = (folder.write(name, other_crd()), format!("{kind}/{name}"));
+            package(&folder, kind, &out).args(["--archive", "--package-version", "1.2.3"]).run().ok();
+            std::fs::remove_file(other).unwrap();
+            folder.read(&format!("{out}/SHA256SUMS"))
+        });
+        assert_eq!(sums[0], sums[1]);
+        assert!(sums[0].ends_with(&format!("  example-com-crds-{kind}-1.2.3.tar.gz\n")), "{}", sums[0]);
+    }
+}
+
+#[test]
+fn checks_come_first_but_what_packaging_mends_does_not_fail_them() {
+    let folder = with_widgets();
+    package(&folder, "terraform", "out").run().ok();
+    let written = folder.read("out/crds/widgets.example.com.yaml");
+    assert!(!["categories", "creationTimestamp", "storedVersions"].iter().any(|dropped| written.contains(dropped)));
+
+    for (good, bad, rule) in [("maxItems: 8", "maxItem: 8", "unknown-field"), ("\"off\"", "off", "retyped-scalar")] {
+        folder.write("in/widgets.yaml", WIDGETS.replace(good, bad));
+        package(&folder, "helm", "refused")
+            .arg("--deny-warnings")
+            .run()
+            .exits(1)
+            .says(rule)
+            .says("in/widgets.yaml:")
+            .says("wrote nothing");
+        assert!(!folder.join("refused").exists());
+    }
+}
+
+#[test]
+fn a_hostile_name_writes_nothing_even_when_its_findings_are_allowed() {
+    let folder = Folder::new();
+    let mut crd = widget_crd("..", json!({"a": {"type": "string"}}));
+    crd["metadata"]["name"] = "../../x".into();
+    folder.write("in/crd.json", crd.to_string());
+    for kind in Kind::ALL.map(Kind::name) {
+        let rules = package(&folder, kind, "a/b/out").args(["--format", "json"]).run().exits(1).rules().join(",");
+        package(&folder, kind, "a/b/out").args(["--allow", &rules]).run().exits(2).says("cannot name a file");
+    }
+    assert_eq!(folder.list(""), ["in"]);
+}
+
+#[test]
+fn removes_its_own_stale_files_and_no_others() {
+    let folder = with_widgets();
+    let other = folder.write("in/other.json", other_crd());
+    package(&folder, "helm", "out").args(["--archive", "--package-version", "1.0.0"]).run().ok();
+    package(&folder, "docs", "out").run().ok();
+    folder.write("out/templates/copy.yaml", folder.read("out/templates/widgets.other.example.com.yaml"));
+    folder.write("out/values.yaml", "mine: true");
+
+    std::fs::remove_file(other).unwrap();
+    package(&folder, "helm", "out").run().ok().says("so it is 0.0.0");
+    assert_eq!(folder.list("out/templates"), ["copy.yaml", "widgets.example.com.yaml"]);
+    let left = [
+        ".helmignore",
+        "Chart.yaml",
+        "index.md",
+        "templates",
+        "values.yaml",
+        "widgets.example.com.md",
+        "widgets.other.example.com.md",
+    ];
+    assert_eq!(folder.list("out"), left);
+}
+
+#[test]
+fn never_replaces_a_file_that_it_did_not_write() {
+    let folder = with_widgets();
+    for (name, content) in [("Chart.yaml", "name: mine\n"), ("SHA256SUMS", "0123  operator.tar.gz\n")] {
+        let path = folder.write(&format!("out/{name}"), content);
+        package(&folder, "helm", "out").arg("--archive").run().exits(2).says("would replace it");
+        assert_eq!(
+            (folder.list("out"), folder.read(&format!("out/{name}"))),
+            (vec![name.to_owned()], content.to_owned())
+        );
+        std::fs::remove_file(path).unwrap();
+    }
+}
+
+#[test]
+fn its_own_output_is_no_input() {
+    let folder = with_widgets();
+    package(&folder, "kustomize", "in/base").run().ok();
+    folder.write("in/widgets.yaml", WIDGETS.replace("How many.", "How much."));
+    package(&folder, "kustomize", "in/base").run().ok();
+    assert!(folder.read("in/base/widgets.example.com.yaml").contains("How much."));
+}
+
+#[test]
+fn a_chart_that_helm_cannot_store_is_refused() {
+    let folder = Folder::new();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let noise: String = std::iter::repeat_with(|| rng.alphanumeric()).take(600_000).collect();
+    for (description, status) in [("the same words again ".repeat(30_000), 0), (noise, 1)] {
+        folder.write(
+            "in/crd.json",
+            widget_crd("example.com", json!({"a": {"type": "string", "description": description}})).to_string(),
+        );
+        let run = package(&folder, "helm", &format!("out{status}")).run().exits(status);
+        assert_eq!(
+            (run.printed("chart-too-large"), folder.join(&format!("out{status}")).exists()),
+            (status == 1, status == 0)
+        );
+    }
+}
+
+#[test]
+fn the_json_schema_judges_manifests_as_the_server_does() {
+    let folder = with_widgets();
+    package(&folder, "json-schema", "out").run().ok();
+    let schema: Value = serde_json::from_str(&folder.read("out/example.com/widget_v1.json")).unwrap();
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    let is_valid = |pointer: &str, value: Value| {
+        let spec = json!({"size": 1, "store": {"kind": "Memory"}});
+        let mut manifest =
+            json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": spec});
+        *pointer.split('.').fold(&mut manifest, |object, name| &mut object[name]) = value;
+        validator.is_valid(&manifest)
+    };
+    for (field, good, bad) in [
+        ("spec.port", json!([80, "http", null]), json!([1.5, true])),
+        ("spec.pull", json!(["Never", null]), json!(["Sometimes"])),
+        ("spec.size", json!([1, 9]), json!([0, 10, null])),
+        ("spec.extra", json!([{"any": {"thing": 1}}]), json!([1])),
+        (
+            "spec.store",
+            json!([{"kind": "Disk", "path": "/"}]),
+            json!([{"kind": "Disk"}, {"kind": "Memory", "typo": 1}]),
+        ),
+        ("metadata.labels", json!([{"a": "b"}]), json!([])),
+        ("kind", json!(["Widget"]), json!(["Gadget"])),
+    ] {
+        for (values, expected) in [(good, true), (bad, false)] {
+            for value in values.as_array().unwrap() {
+                assert_eq!(is_valid(field, value.clone()), expected, "{field}: {value}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_reference_reads_well() {
+    let folder = with_widgets();
+    package(&folder, "docs", "out").run().ok();
+    insta::assert_snapshot!(folder.read("out/index.md") + &folder.read("out/widgets.example.com.md"));
+}
+
+#[test]
+fn listed_packages_are_written_and_checked_with_the_crds() {
+    let project = Project::empty();
+    let settings = "[features]\nextra = []\n[package.metadata.crdgen]\n\
+                    packages = [{ as = 'helm', out-dir = 'chart' }, { as = 'bundle', out-dir = 'deploy' }]";
+    project.package(".", "listing_operator", settings);
+    let extra = format!("#[cfg(feature = \"extra\")]\n{}", spec_type("Restore", "v1", "", "size: u8"));
+    project.write("src/lib.rs", spec_type("Backup", "v1", "", "size: u8") + &extra);
+    let run = |arguments: &[&str]| project.prepare(crdgen!().args(arguments)).run();
+
+    run(&["--features", "extra"]).ok();
+    let chart = project.read("chart/Chart.yaml");
+    assert!(chart.contains("name: listing-operator-crds") && chart.contains("0.1.0"), "{chart}");
+    let bundle = project.read("deploy/crds.yaml");
+    assert!(bundle.contains("backups.example.com") && bundle.contains("restores.example.com"));
+    // A CRD that is only left out of this run stays in the packages.
+    run(&["--check"]).ok();
+
+    project.write("deploy/crds.yaml", bundle.replace("255", "9"));
+    run(&["--check"]).exits(1).says("deploy/crds.yaml is stale");
+    run(&[]).ok();
+    assert_eq!(project.read("deploy/crds.yaml"), bundle);
+
+    run(&["package", "--as", "helm", "--out-dir", "dist", "--archive"]).ok();
+    assert!(project.join("dist/listing-operator-crds-helm-0.1.0.tar.gz").exists());
+    assert_eq!(project.list("dist/templates"), ["backups.example.com.yaml"]);
+}
