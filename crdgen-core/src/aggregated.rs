@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
 use crate::model::{Path, walk_mut};
+use crate::schema::text::is_harmful;
 
 /// The schema keywords of OpenAPI v2 that a structural schema can have, apart from sizes and extensions.
 const KEYWORDS: [&str; 18] = [
@@ -96,13 +97,10 @@ fn to_v2(keywords: &mut Map<String, Value>) {
     if keywords.get("type").is_some_and(|kind| kind == "array") {
         keywords.entry("items").or_insert(json!({}));
     }
-    if let Some(Value::String(description)) = keywords.get_mut("description") {
-        *description = description.replace(breaks_protobuf, " ");
-    }
     keywords.retain(|keyword, value| match keyword.as_str() {
         "properties" | "items" | "additionalProperties" => true,
         size if SIZES.contains(&size) => value.is_u64(),
-        other => (KEYWORDS.contains(&other) || other.starts_with("x-")) && !value.to_string().contains(breaks_protobuf),
+        other => (KEYWORDS.contains(&other) || other.starts_with("x-")) && !value.to_string().contains(is_harmful),
     });
 }
 
@@ -124,9 +122,4 @@ fn unrequire_nullable(keywords: &mut Map<String, Value>) {
     if !required.is_empty() {
         keywords.insert("required".into(), required.into());
     }
-}
-
-/// The server makes the protobuf form of `/openapi/v2` with a YAML parser, which refuses these.
-fn breaks_protobuf(character: char) -> bool {
-    matches!(character, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
 }

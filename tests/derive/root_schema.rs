@@ -121,7 +121,7 @@ fn a_disabled_schema_keeps_everything() {
 
     let schema = schema::<Open>();
     assert_eq!(schema["type"], "object");
-    assert_eq!(schema["properties"]["spec"], json!({"x-kubernetes-preserve-unknown-fields": true}));
+    assert_eq!(schema["properties"]["spec"], json!({"nullable": true, "x-kubernetes-preserve-unknown-fields": true}));
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn a_keyword_of_the_wrong_type_is_no_panic() {
     resource!(
         "Wrong",
         struct WrongSpec {
-            #[schemars(extend("x-kubernetes-validations" = [{"rule": 1}]))]
+            #[schemars(extend("x-kubernetes-validations" = [{"rule": "true", "message": 1}]))]
             name: String,
         }
     );

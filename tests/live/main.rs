@@ -6,5 +6,6 @@ mod cel;
 mod derive;
 mod packages;
 mod upgrades;
+mod examples;
 
 mod versions;

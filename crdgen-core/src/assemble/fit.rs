@@ -77,9 +77,13 @@ pub(super) fn fit(crd: &mut Value, origins: &[&[Origin]]) -> Option<String> {
 }
 
 fn descriptions<'a>(crd: &'a Value, origins: &[&[Origin]]) -> Vec<Description<'a>> {
-    let is_builtin: HashMap<Path, bool> = (origins.iter().enumerate())
-        .flat_map(|(index, origins)| origins.iter().map(move |it| (schema_path(index).join(&it.path), it.builtin)))
-        .collect();
+    let mut is_builtin: HashMap<Path, bool> = HashMap::new();
+    for (index, origins) in origins.iter().enumerate() {
+        for origin in *origins {
+            // Where the author's type flattens a built-in one, the fields of both count as the author's.
+            *is_builtin.entry(schema_path(index).join(&origin.path)).or_insert(true) &= origin.builtin;
+        }
+    }
     // A field's description is written where the field is declared, not by the field's type.
     let written_by_kubernetes = |schema: &Schema<'_>| {
         let own_type = (!matches!(schema.edge, Edge::Property(_))).then_some(schema);

@@ -1,7 +1,7 @@
 //! Authors' text, made safe for the server's `/openapi/v2`, which one stray control character takes down.
 
 /// Whether `c` makes the server fail to encode its OpenAPI document.
-fn is_harmful(c: char) -> bool {
+pub fn is_harmful(c: char) -> bool {
     matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
 }
 
