@@ -52,6 +52,13 @@ impl Allowance {
     }
 }
 
+impl Settings {
+    /// Whether the user has accepted `finding`.
+    pub fn allows(&self, finding: &Finding) -> bool {
+        self.allowances.iter().any(|allowance| allowance.covers(finding))
+    }
+}
+
 /// A rule's name, or a table that narrows it.
 impl<'de> Deserialize<'de> for Allowance {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -103,7 +110,7 @@ impl Ledger {
                 entry.1 |= findings.iter().any(|finding| allowance.covers(finding));
             }
         }
-        findings.retain(|finding| !settings.allowances.iter().any(|allowance| allowance.covers(finding)));
+        findings.retain(|finding| !settings.allows(finding));
     }
 
     /// A finding for each allowance that matched nothing. `was_checked` says whether this run can speak for a CRD; an
@@ -117,7 +124,7 @@ impl Ledger {
                 help: Some("remove it from `allow`, or correct its `crd` or `path`".to_owned()),
                 ..Finding::new(&unused_allowance::RULE, format!("the allowance of {description} matches no finding"))
             })
-            .filter(|finding| !settings.allowances.iter().any(|allowance| allowance.covers(finding)))
+            .filter(|finding| !settings.allows(finding))
             .collect()
     }
 }

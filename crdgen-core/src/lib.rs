@@ -22,6 +22,8 @@ pub mod document;
 #[cfg(feature = "tools")]
 pub mod finding;
 #[cfg(feature = "tools")]
+pub mod fix;
+#[cfg(feature = "tools")]
 pub mod lint;
 #[cfg(feature = "tools")]
 mod markdown;

@@ -3,6 +3,7 @@
 mod completions;
 pub mod diff;
 mod explain;
+mod fix;
 pub mod generate;
 mod lint;
 mod package;
@@ -19,6 +20,7 @@ pub enum Command {
     Lint(lint::Args),
     Diff(diff::Args),
     Package(package::Args),
+    Fix(fix::Args),
     Explain(explain::Args),
     Completions(completions::Args),
 }
@@ -37,6 +39,7 @@ pub fn run(cli: &Cli, terminal: &Terminal) -> Result<Verdict> {
         Some(Command::Lint(args)) => lint::run(args, common, terminal),
         Some(Command::Diff(args)) => diff::run(args, common),
         Some(Command::Package(args)) => package::run(args, common, terminal),
+        Some(Command::Fix(args)) => fix::run(args, common, terminal),
         Some(Command::Explain(args)) => explain::run(args, common),
         Some(Command::Completions(args)) => completions::run(args),
     }

@@ -3,6 +3,8 @@
 //! A client that compares its file with the stored object sees each one as a difference that never goes away. The
 //! derive leaves them out, `lint` reports them and `fix` removes them, all from this one definition.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::{Edge, Node, Path, Schema, Schemas, Step};
@@ -173,11 +175,14 @@ pub fn in_data(schemas: &Schemas<'_>) -> Vec<Dropped> {
         for schema in schemas.with(keyword).filter(|schema| holds_null(&schema.value[keyword])) {
             let Some(data) = schema.get(keyword) else { continue };
             let described_by = (keyword == "default").then_some(schema.value);
+            let is_dead = allows_nothing(schema.value);
+            let dead_branch = (is_dead && has_live_sibling(schema)).then(|| schema.path.clone());
             nulls(&data, described_by, &mut |null, is_like_absent| {
                 let is_choice = keyword == "enum" && null.path.parent() == Some(&data.path);
                 let is_member = null.path.last().and_then(Step::name).is_some();
                 let removal = match is_choice {
-                    true => removal_of_choice(schema, null),
+                    true if is_dead => dead_branch.clone(),
+                    true => Some(null.path.clone()),
                     false => (is_like_absent || keyword == "example").then(|| null.path.clone()),
                 };
                 let harm = if is_member { Harm::Both } else { Harm::Terraform };
@@ -289,33 +294,31 @@ fn nulls(data: &Node<'_>, schema: Option<&Value>, visit: &mut impl FnMut(&Node<'
         }
         nulls(&item, keyword("items"), visit);
     }
+    let required = keyword("required").and_then(Value::as_array).filter(|_| data.value.is_object());
+    let required: HashSet<&str> = required.into_iter().flatten().filter_map(Value::as_str).collect();
     for (name, member) in data.members() {
         let property = keyword("properties").and_then(|properties| properties.get(name));
         if member.value.is_null() {
-            let required = keyword("required").and_then(Value::as_array);
-            let is_required = required.is_some_and(|required| required.iter().any(|field| field == name));
-            visit(&member, !is_required && property.is_some_and(|property| property["default"].is_null()));
+            visit(&member, !required.contains(name) && property.is_some_and(|property| property["default"].is_null()));
         }
         nulls(&member, property.or_else(|| keyword("additionalProperties")), visit);
     }
 }
 
 /// The server matches nothing against a null in `enum`, not even a null. So it can go, unless that would leave an
-/// empty `enum`, which allows everything; then the whole branch of a union can, since no value takes it.
-fn removal_of_choice(schema: &Schema<'_>, null: &Node<'_>) -> Option<Path> {
-    let is_dead = |schema: &Value| {
-        schema["enum"].as_array().is_some_and(|choices| !choices.is_empty() && choices.iter().all(Value::is_null))
-    };
-    if !is_dead(schema.value) {
-        return Some(null.path.clone());
-    }
+/// empty `enum`, which allows everything.
+fn allows_nothing(schema: &Value) -> bool {
+    schema["enum"].as_array().is_some_and(|choices| !choices.is_empty() && choices.iter().all(Value::is_null))
+}
+
+/// Whether `schema` is a branch of a union that has one which allows something, so that a dead branch can go.
+fn has_live_sibling(schema: &Schema<'_>) -> bool {
     let union = match schema.edge {
         Edge::AnyOf => "anyOf",
         Edge::OneOf => "oneOf",
-        _ => return None,
+        _ => return false,
     };
-    let branches = schema.parent()?.value[union].as_array()?;
-    branches.iter().any(|branch| !is_dead(branch)).then(|| schema.path.clone())
+    schema.parent().is_some_and(|parent| parent.list(union).any(|branch| !allows_nothing(branch.value)))
 }
 
 /// The server keeps a bound as a double and answers with that double's shortest decimal form.

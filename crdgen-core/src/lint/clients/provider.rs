@@ -44,16 +44,24 @@ pub fn fields(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
     schema["properties"].as_object().into_iter().flatten().map(|(name, field)| (name.as_str(), field))
 }
 
-/// Whether `schema` requires the field `name`.
-pub fn requires(schema: &Value, name: &str) -> bool {
-    schema["required"].as_array().is_some_and(|required| required.iter().any(|field| field == name))
+/// The schemas of a CRD's required fields, by address, so that asking about one does not search its siblings.
+pub struct Required(HashSet<*const Value>);
+
+impl Required {
+    pub fn of(crd: &Crd<'_>) -> Self {
+        let holders = crd.schemas.with("required").map(|schema| schema.value);
+        let fields = holders.flat_map(|holder| required(holder).filter_map(|name| holder["properties"].get(name)));
+        Self(fields.map(std::ptr::from_ref).collect())
+    }
+
+    pub fn contains(&self, field: &Value) -> bool {
+        self.0.contains(&std::ptr::from_ref(field))
+    }
 }
 
-/// The declared fields that `schema` does not require.
-pub fn optional_fields(schema: &Value) -> impl Iterator<Item = &str> {
-    let required: HashSet<&str> =
-        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-    fields(schema).map(|(name, _)| name).filter(move |name| !required.contains(name))
+/// The names of the fields that `schema` requires.
+pub fn required(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 
 /// Whether `is_wanted` holds for `schema`, or for a schema that is part of its type. Nobody configures

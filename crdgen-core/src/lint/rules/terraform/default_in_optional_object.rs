@@ -1,7 +1,8 @@
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, describe};
+use crate::lint::clients::provider::{self, Required, describe};
 use crate::lint::{Check, Crd, Report};
 use crate::model::{Edge, Schema};
 
@@ -31,9 +32,12 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
     let mut fields: Vec<&Schema<'_>> = crd.schemas.with("default").filter(|field| field.has("default")).collect();
     // Each object is reported once, at its worst.
     fields.sort_by_key(|field| field.value["default"] == "");
+    let required = LazyCell::new(|| Required::of(crd));
     let mut reported = HashSet::new();
     for field in fields {
-        let Some(object) = optional_holder(field).filter(|_| provider::is_managed(crd, field)) else { continue };
+        let Some(object) = optional_holder(field, &required).filter(|_| provider::is_managed(crd, field)) else {
+            continue;
+        };
         if !reported.insert(&object.path) {
             continue;
         }
@@ -51,16 +55,16 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
 }
 
 /// The nearest object that may be absent, if `field` is present whenever that object is.
-fn optional_holder<'s, 'a>(field: &'s Schema<'a>) -> Option<&'s Schema<'a>> {
+fn optional_holder<'s, 'a>(field: &'s Schema<'a>, required: &Required) -> Option<&'s Schema<'a>> {
     if !matches!(field.edge, Edge::Property(_)) || field.depth > provider::DEEPEST_LEVEL {
         return None;
     }
     for object in field.ancestors() {
-        let (Edge::Property(name), Some(parent)) = (object.edge, object.parent()) else { return None };
+        let Edge::Property(name) = object.edge else { return None };
         if object.has("default") || (name == "spec" && object.depth == 2) {
             return None;
         }
-        if !provider::requires(parent.value, name) {
+        if !required.contains(object.value) {
             return Some(object);
         }
     }

@@ -44,5 +44,5 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
 }
 
 fn has_optional_field(schema: &Value, shape: Shape) -> bool {
-    shape == Shape::Object && provider::optional_fields(schema).next().is_some()
+    shape == Shape::Object && provider::fields(schema).count() > provider::required(schema).count()
 }

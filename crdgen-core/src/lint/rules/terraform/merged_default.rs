@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
@@ -40,11 +42,12 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
 /// A key of `default` that a value written by a user would otherwise not have.
 fn lingering_key<'a>(default: &'a Value, schema: &Value) -> Option<&'a str> {
     let members = default.as_object().filter(|_| schema["x-kubernetes-map-type"] != "atomic")?;
+    let required: HashSet<&str> = provider::required(schema).collect();
     let lingering = members.iter().filter(|(_, value)| !value.is_null()).filter_map(|(name, value)| {
         let field = &schema["properties"][name];
         if field["default"] == *value {
             None
-        } else if provider::requires(schema, name) || (value.is_object() && field["default"].is_object()) {
+        } else if required.contains(name.as_str()) || (value.is_object() && field["default"].is_object()) {
             lingering_key(value, field)
         } else {
             Some(name.as_str())

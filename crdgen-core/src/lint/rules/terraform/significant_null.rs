@@ -1,5 +1,7 @@
+use std::cell::LazyCell;
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, describe};
+use crate::lint::clients::provider::{self, Required, describe};
 use crate::lint::{Check, Crd, Report};
 use crate::model::Edge;
 
@@ -25,11 +27,11 @@ Let an absent field mean what null does.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &Crd<'_>, report: &mut Report) {
+    let required = LazyCell::new(|| Required::of(crd));
     for schema in crd.schemas.with("nullable").filter(|schema| schema.flag("nullable")) {
-        let is_required = |name: &str| schema.parent().is_some_and(|parent| provider::requires(parent.value, name));
         let (level, fate) = match schema.edge {
             Edge::Property(_) if schema.has("default") => (Level::Note, "is replaced by the default"),
-            Edge::Property(name) if is_required(name) => {
+            Edge::Property(_) if required.contains(schema.value) => {
                 let level = if schema.has("type") { Level::Warning } else { Level::Note };
                 (level, "is dropped, and the field is required")
             }

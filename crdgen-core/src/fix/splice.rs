@@ -1,0 +1,45 @@
+//! Replaces parts of a file's text, and reads the result.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::document::Source;
+
+/// New text for some bytes of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Splice {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+impl Splice {
+    pub fn new(span: Range<usize>, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+}
+
+/// `source` with the splices made, if that can be read. A splice that starts inside another is left out.
+pub fn apply(source: &Source, mut splices: Vec<Splice>) -> Option<Source> {
+    splices.sort_by_key(|splice| (splice.span.start, !splice.span.is_empty(), std::cmp::Reverse(splice.span.end)));
+    splices.dedup();
+    let (mut text, mut copied) = (String::with_capacity(source.text.len()), 0);
+    for splice in splices {
+        if splice.span.start >= copied {
+            text.extend([source.text.get(copied..splice.span.start)?, &splice.text]);
+            copied = splice.span.end;
+        }
+    }
+    text.push_str(source.text.get(copied..)?);
+    Source::read(text.as_bytes()).ok()
+}
+
+/// What the documents of `source` hold, without the empty ones.
+pub fn values(source: &Source) -> impl Iterator<Item = &Value> {
+    source.documents.iter().map(|document| &document.value).filter(|value| !value.is_null())
+}
+
+/// Whether `source` holds exactly `expected`, apart from empty documents.
+pub fn means(source: &Source, expected: &[Value]) -> bool {
+    values(source).eq(expected.iter().filter(|value| !value.is_null()))
+}
