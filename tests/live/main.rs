@@ -3,6 +3,7 @@
 mod apiserver;
 mod builtin;
 mod cel;
+mod clients;
 mod derive;
 mod packages;
 mod upgrades;

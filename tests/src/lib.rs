@@ -1,5 +1,6 @@
 //! What the suites share: running programs, scratch folders, and real servers and clients on loopback.
 
+mod aggregated;
 mod cluster;
 mod folder;
 mod project;
@@ -8,6 +9,7 @@ mod terraform;
 mod tools;
 mod upgrades;
 
+pub use aggregated::AggregatedApi;
 pub use cluster::{CRDS, Cluster, Reply, wait_until};
 pub use folder::{Folder, repository};
 pub use project::{Project, spec_type};

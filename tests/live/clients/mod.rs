@@ -1,0 +1,6 @@
+//! The kubectl and terraform profiles against the real clients.
+
+mod cases;
+mod cluster_wide;
+mod kubectl;
+mod terraform;
