@@ -74,7 +74,7 @@ pub const CASES: &[Case] = &[
     case("number-spelling", Trial::Apply, "expected numeric (int or float), got string"),
 
     case("array-with-values-schema", Trial::PlanResource("{names: [a]}"), "unknown type: array"),
-    case("schema-too-deep", Trial::PlanResource("{grid: null}"), "recursion runaway")
+    case("schema-too-deep", Trial::PlanResource("{name: a}"), "recursion runaway")
         .mended("{type: array, items:\n                {type: string}}", "{x-kubernetes-preserve-unknown-fields: true}"),
     case("int-or-string-type", Trial::ApplyResource("{port: \"80\"}"), "must be of type string: \"integer\""),
     case("required-status", Trial::ApplyResource("{name: a}"), "status: Required value").mended(", status]", "]"),

@@ -21,12 +21,9 @@ fn assert_each_fails(is_wanted: fn(Trial) -> bool, attempt: fn(&Terraform<'_>) -
     let cases = || CASES.iter().filter(|case| is_wanted(case.trial));
     cases().for_each(|case| add(&terraform, case, case.bad()));
     let run = attempt(&terraform).exits(1);
-    let output = run.output().split_whitespace().collect::<Vec<&str>>().join(" ");
+    let output = run.stderr.split_whitespace().collect::<Vec<&str>>().join(" ");
     for case in cases() {
-        let names_case = |error: &&str| {
-            [format!("{}.tf", case.rule), format!("manifest.{}", case.rule)].iter().any(|name| error.contains(name))
-        };
-        let is_reported = output.split(" Error: ").skip(1).filter(names_case).any(|error| error.contains(case.error));
+        let is_reported = output.split("Error: ").any(|error| error.contains(case.rule) && error.contains(case.error));
         assert!(is_reported, "expected {:?} for {} in:\n{}", case.error, case.rule, run.output());
     }
 }
