@@ -85,6 +85,7 @@ fn a_fault_has_the_level_of_the_client_that_was_asked_for() {
         (crd("{type: string, format: ''}"), "warning always-configured", "error dropped-value"),
         (crd(r#"{type: string, title: "a\Nb"}"#), "warning control-character", "error control-character"),
         (format!("%YAML 1.1\n---\n{}", crd("{type: string}")), "error yaml-directive", ""),
+        (format!("%TAG ! tag:x:\n# tags\n---\n{}", crd("{type: string}")), "error yaml-directive", ""),
         (slashed, "", "error json-only-escape"),
     ] {
         assert_eq!(findings(&file, &[Profile::Kubectl]), kubectl, "{file}");

@@ -60,6 +60,7 @@ pub const CASES: &[Case] = &[
     case("list-wrapper", Trial::Plan, "'metadata' attribute key is missing"),
     case("retyped-scalar", Trial::Plan, "mapping key cannot be null"),
     case("root-status", Trial::Plan, "'status' attribute key is not allowed"),
+    case("unicode-line-break", Trial::Plan, "could not find expected ':'").mended("\u{2028}", " "),
     case("unsupported-yaml", Trial::Plan, "cannot merge tuple into mapping").mended("[*text, *short]", "*short"),
     case("utf16-file", Trial::Plan, "are not valid UTF-8"),
     case("yaml-directive", Trial::Plan, "found incompatible YAML document"),
@@ -80,11 +81,13 @@ pub const CASES: &[Case] = &[
     case("required-status", Trial::ApplyResource("{name: a}"), "status: Required value").mended(", status]", "]"),
 
     case("apply-too-large", CLIENT_SIDE, "Too long: may not be more than 262144 bytes")
-        .mended(", description: Aliases repeat this field until the CRD is too large.", ""),
+        .mended(" until the CRD is too large", ""),
+    case("excessive-aliasing", CLIENT_SIDE, "document contains excessive aliasing").mended("*book", "*note"),
     case("control-character", SERVER_SIDE, "control characters are not allowed"),
     case("json-only-escape", CLIENT_SIDE, "found unknown escape character"),
     case("long-key", SERVER_SIDE, "did not find expected ',' or '}'").mended("? x", "? "),
     case("retyped-scalar", CLIENT_SIDE, "unsupported map key"),
+    case("unicode-line-break", CLIENT_SIDE, "could not find expected ':'").mended("\u{2028}", " "),
     case("yaml-directive", CLIENT_SIDE, "found incompatible YAML document"),
 
     case("negative-limit", ANY_PLAN, "cannot unmarshal number -1 into Go value of type uint64"),

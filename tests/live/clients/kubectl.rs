@@ -45,7 +45,7 @@ fn the_apply_limit_is_right_to_the_byte() {
     let padded = |padding: usize| {
         let description = "<é>&\"\n\u{2028}\u{8}\u{1}😀".to_owned() + &"a".repeat(padding);
         let spec =
-            json!({"type": "number", "description": description, "minimum": 1e-7, "maximum": 1e21, "default": 2.0});
+            json!({"type": "number", "description": description, "minimum": 1e-7, "maximum": 2.0, "example": 1e21});
         let mut crd = crd("size.example.com", vec![version(1, &spec)]);
         crd["metadata"]["annotations"] =
             json!({"owner": "<us>", "kubectl.kubernetes.io/last-applied-configuration": "{}"});

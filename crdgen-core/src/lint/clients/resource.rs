@@ -100,7 +100,7 @@ fn check_filter(item: Option<&Value>, left: &[Selector], operator: &str, right: 
         kind == other || matches!((kind, other), ("int-or-string", "integer" | "string") | ("number", "integer"))
     };
     match (left, operand(right)?) {
-        (Some(left), Some(right)) if !can_be(left, right) && !can_be(right, left) => {
+        (Some(left), Some(right)) if !can_be(left, right) && right != "int-or-string" => {
             Err(format!("the filter compares a value of type {left} with one of type {right}"))
         }
         _ => Ok(()),

@@ -9,10 +9,15 @@ pub const RULE: Rule = Rule {
     level: Level::Warning,
     summary: "A scale path names no field of the right type",
     explanation: "\
-The server checks only how the paths of the scale subresource begin. If `specReplicasPath` names no field, the server
-prunes what `kubectl scale` writes, and the command reports success while nothing changes. If a field has the wrong type,
-reading the scale fails with `accessor error`. With no field at `statusReplicasPath` or `labelSelectorPath`, an autoscaler
-sees no replicas and no pods.
+The server checks only how the paths of the scale subresource begin. If `specReplicasPath` names no field, `kubectl scale`
+reports success while the server prunes what it wrote. Reading the scale fails then, and when a field has the wrong type:
+
+```text
+the spec replicas field \".spec.size\" does not exist
+.spec.size accessor error: 1 is of the type string, expected int64
+```
+
+With no field at `statusReplicasPath` or `labelSelectorPath`, an autoscaler sees no replicas and no pods.
 
 Both replica paths must name an integer, and the selector's path a string. They are field names joined by dots, with no
 brackets.",
