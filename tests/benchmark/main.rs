@@ -1,0 +1,24 @@
+//! Measures crdgen beside the programs that it stands in for. `tests/run-benchmark` starts it.
+
+mod build;
+mod lint;
+mod measure;
+
+use std::path::Path;
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [binary, corpus, parts @ ..] = &arguments[..] else { panic!("start this with tests/run-benchmark") };
+    let (binary, corpus) = (Path::new(binary), Path::new(corpus));
+    let all: [(&str, &dyn Fn()); 4] = [
+        ("lint", &|| lint::against_kubectl(binary, corpus)),
+        ("growth", &|| lint::growth(binary, corpus)),
+        ("check", &|| build::check_against_generator(binary)),
+        ("build", &build::cold_against_kube),
+    ];
+    for (name, part) in all {
+        if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
+            part();
+        }
+    }
+}
