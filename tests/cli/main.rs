@@ -4,6 +4,7 @@ mod baseline;
 mod diff;
 mod diff_types;
 mod package;
+mod cel;
 mod rules;
 mod clients;
 mod discovery;

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use crdgen_core::cel::{self, Fault};
 use crdgen_core::model::{KubeVersion, Node, Schemas};
-use crdgen_tests::Cluster;
+use crdgen_tests::{Cluster, cel_cases};
 use generate::Generator;
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ fn setting(name: &str, default: &str) -> String {
 }
 
 #[test]
-fn generated_rules_get_the_servers_verdicts_costs_and_values() {
+fn rules_get_the_servers_verdicts_costs_and_values() {
     let (count, seed): (_, u64) =
         (setting("CEL_CASES", "200").parse().unwrap(), setting("CEL_SEED", "1").parse().unwrap());
     let mut misses = Vec::new();
@@ -28,6 +28,7 @@ fn generated_rules_get_the_servers_verdicts_costs_and_values() {
         let own = (version != KubeVersion::default()).then(|| Cluster::start_version(minor));
         let server = Server { cluster: own.as_ref().unwrap_or_else(|| Cluster::shared()), version };
         let mut generator = Generator::new(seed + u64::from(version.0));
+        misses.extend(server.confirm_table());
         misses.extend(server.compare_costs(&mut generator, count));
         misses.extend(server.compare_values(&mut generator, count));
     }
@@ -40,6 +41,17 @@ struct Server<'c> {
 }
 
 impl Server<'_> {
+    /// The table that the offline tests hold crdgen to must be the server's too.
+    fn confirm_table(&self) -> Vec<String> {
+        let wrong = cel_cases::all().into_iter().filter_map(|case| {
+            let reply = self.cluster.dry_run(&case.crd);
+            let is_wrong = reply.is_success() != (case.verdict(self.version) == "ok");
+            is_wrong
+                .then(|| format!("{} table of {:.200}\n  theirs: {:.600}", self.version, case.line, reply.message()))
+        });
+        wrong.collect()
+    }
+
     /// What the server says of each schema, as a property of one CRD among others; empty if it accepts it.
     fn complaints(&self, schemas: &[Value]) -> Vec<String> {
         if schemas.len() > 25 {
@@ -47,18 +59,7 @@ impl Server<'_> {
         }
         let properties: HashMap<_, _> =
             schemas.iter().enumerate().map(|(n, schema)| (format!("case{n}"), schema)).collect();
-        let schema = json!({"openAPIV3Schema": {"type": "object", "properties": properties}});
-        let reply = self.cluster.dry_run(&json!({
-            "apiVersion": "apiextensions.k8s.io/v1",
-            "kind": "CustomResourceDefinition",
-            "metadata": {"name": "rules.cel.example.com"},
-            "spec": {
-                "group": "cel.example.com",
-                "scope": "Cluster",
-                "names": {"plural": "rules", "kind": "Rule"},
-                "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
-            },
-        }));
+        let reply = self.cluster.dry_run(&cel_cases::crd(&json!({"type": "object", "properties": properties})));
         match (reply.status, schemas) {
             (201 | 422, _) => {}
             (status, [_]) => return vec![format!("status {status}")],
@@ -153,7 +154,7 @@ impl Server<'_> {
         }
         let (mut misses, mut valued) = (Vec::new(), 0);
         for ((text, schema), theirs) in cases.iter().zip(self.complaints(&questions)) {
-            let value = theirs.find("<<").map(|start| &theirs[start..]);
+            let value = theirs.find("<<").filter(|_| theirs.ends_with(">>")).map(|start| &theirs[start..]);
             let rule = format!("{text} == {}", json!(value.unwrap_or_default()));
             let problems = self.problems(&with_rule(schema, json!({"rule": rule})));
             let ours = problems.iter().find(|problem| problem.fault != Fault::Cost).map(|problem| &problem.message);

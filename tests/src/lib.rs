@@ -1,6 +1,7 @@
 //! What the suites share: running programs, scratch folders, and real servers and clients on loopback.
 
 mod aggregated;
+pub mod cel_cases;
 mod cluster;
 mod folder;
 mod project;

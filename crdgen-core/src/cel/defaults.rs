@@ -30,7 +30,7 @@ pub(super) fn check(compiled: &[Compiled], version: KubeVersion, problems: &mut 
     for rule in rules() {
         by_schema.entry(std::ptr::from_ref(rule.schema.value)).or_default().push((rule, None));
     }
-    let mut run = Run { by_schema, above_rules, evaluator: Evaluator::new(), problems, is_stopped: false };
+    let mut run = Run { by_schema, above_rules, evaluator: Evaluator::new(version), problems, is_stopped: false };
     for schema in with_default {
         run.default(schema, version);
     }

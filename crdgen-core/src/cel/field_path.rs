@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::types::escape::unescape;
+use super::types::shape::MAX_SUGGESTED;
 use super::{Error, Problem, did_you_mean};
 use crate::model::Path;
 
@@ -33,7 +34,8 @@ fn follow(text: &str, mut schema: &Value) -> Result<(), Error> {
             (Some(properties), _) if let Some(property) = properties.get(&name) => property,
             (None, values) if !values.is_null() => values,
             _ => {
-                let names = properties.into_iter().flat_map(|properties| properties.keys()).map(String::as_str);
+                let few = properties.filter(|properties| properties.len() <= MAX_SUGGESTED);
+                let names = few.into_iter().flat_map(|properties| properties.keys()).map(String::as_str);
                 let mut dotted = names.clone().filter(|known| known.contains('.') && text[at..].starts_with(known));
                 let plain = unescape(&name).and_then(|plain| names.clone().find(|known| *known == plain));
                 let help = match plain.or_else(|| dotted.next()) {

@@ -1,6 +1,7 @@
 //! What the server refuses in an expression that has passed the type checker: literals that cannot be right.
 
 use super::syntax::{Entry, Id, Kind};
+use super::template::{self, Piece};
 use super::types::Type;
 use super::{Error, Program, eval};
 use crate::model::KubeVersion;
@@ -28,7 +29,7 @@ pub(super) fn check(program: &Program, version: KubeVersion) -> Result<(), Error
                 "format" => {
                     formats = true;
                     if Feature::CelFormatChecks.is_in(version) {
-                        format_arguments(program, args[0], args[1])?;
+                        format_arguments(program, args[0], args[1], version)?;
                     }
                 }
                 "matches" | "find" | "findAll" => {
@@ -39,7 +40,7 @@ pub(super) fn check(program: &Program, version: KubeVersion) -> Result<(), Error
                 "_[_]" | "_[?_]" if constant[args[1]] => index(program, args[1])?,
                 _ if constant[id] && !converted[id] => {
                     converted[id] = true;
-                    conversion(program, id, name)?;
+                    conversion(program, id, name, version)?;
                 }
                 _ => {}
             },
@@ -98,14 +99,15 @@ fn pattern(program: &Program, id: Id, version: KubeVersion) -> Result<(), Error>
 }
 
 fn index(program: &Program, id: Id) -> Result<(), Error> {
-    match &program.checked.types[id] {
-        Type::String | Type::Int | Type::Uint | Type::Double | Type::Bool | Type::Dyn => Ok(()),
-        other => Err(Error::mistyped(program.tree[id].at, format!("a value of type {other} cannot be an index"))),
+    match (&program.tree[id].kind, &program.checked.types[id]) {
+        (Kind::Call { name, args, .. }, _) if name == "dyn" => index(program, args[0]),
+        (_, Type::String | Type::Int | Type::Uint | Type::Double | Type::Bool) => Ok(()),
+        (_, other) => Err(Error::mistyped(program.tree[id].at, format!("a value of type {other} cannot be an index"))),
     }
 }
 
-fn conversion(program: &Program, id: Id, name: &str) -> Result<(), Error> {
-    let Some(reason) = eval::constant_error(program, id) else { return Ok(()) };
+fn conversion(program: &Program, id: Id, name: &str, version: KubeVersion) -> Result<(), Error> {
+    let Some(reason) = eval::constant_error(program, id, version) else { return Ok(()) };
     let help = match name {
         "duration" => Some("write a duration such as `'1h30m'`; the units are h, m, s, ms, us and ns"),
         "timestamp" => Some("write a time such as `'2030-01-31T00:00:00Z'`"),
@@ -115,31 +117,23 @@ fn conversion(program: &Program, id: Id, name: &str) -> Result<(), Error> {
 }
 
 /// Checks `'…'.format([…])` when both are literals.
-fn format_arguments(program: &Program, template: Id, list: Id) -> Result<(), Error> {
+fn format_arguments(program: &Program, template: Id, list: Id, version: KubeVersion) -> Result<(), Error> {
     let tree = &program.tree;
-    let (Some(mut rest), Kind::List(entries)) = (tree.string(template), &tree[list].kind) else { return Ok(()) };
     let wrong = |id: Id, message: String| Err(Error::mistyped(tree[id].at, message));
+    if tree.string(template).is_none() && !Feature::CelComputedFormats.is_in(version) {
+        return wrong(template, "`format` on a string that is not a literal makes the server panic".to_owned());
+    }
+    let (Some(text), Kind::List(entries)) = (tree.string(template), &tree[list].kind) else { return Ok(()) };
+    let Some(pieces) = template::pieces(text) else { return wrong(template, template::MALFORMED.to_owned()) };
     let mut arguments = entries.iter().map(|entry| entry.value);
-    while let Some((_, clause)) = rest.split_once('%') {
-        if let Some(after) = clause.strip_prefix('%') {
-            rest = after;
-            continue;
-        }
-        let precision = clause.strip_prefix('.');
-        let mut after =
-            precision.map_or(clause, |digits| digits.trim_start_matches(|c: char| c.is_ascii_digit())).chars();
-        let is_precise =
-            precision.is_none_or(|digits| digits[..digits.len() - after.as_str().len()].parse::<i64>().is_ok());
-        let Some(verb) = after.next().filter(|verb| is_precise && "sdfebxXo".contains(*verb)) else {
-            return wrong(template, "each `%` must start one of %s, %d, %f, %e, %b, %x, %X, %o and %%".to_owned());
-        };
+    for piece in pieces {
+        let Piece::Clause { verb, .. } = piece else { continue };
         let Some(argument) = arguments.next() else {
             return wrong(list, "the format string has more clauses than there are arguments".to_owned());
         };
         if let Some(unfit) = unformattable(program, verb, argument) {
             return wrong(unfit, format!("`%{verb}` cannot format a value of type {}", program.checked.types[unfit]));
         }
-        rest = after.as_str();
     }
     arguments
         .next()

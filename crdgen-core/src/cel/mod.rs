@@ -21,12 +21,14 @@ mod literals;
 mod place;
 mod rules;
 pub(crate) mod syntax;
+mod template;
 mod types;
 
 pub use field_path::check_field_path;
 pub(crate) use types::escape::unescape;
 pub use rules::{Problem, check, costs};
 
+use crate::lint::suggest::nearest;
 use crate::model::KubeVersion;
 use crate::server::Feature;
 use types::Type;
@@ -130,10 +132,5 @@ fn later_versions(version: KubeVersion) -> impl Iterator<Item = KubeVersion> {
 
 /// Suggests the candidate that is nearest to `word`, if one is near.
 fn did_you_mean<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<String> {
-    let tolerance = (word.len() / 3).clamp(1, 4);
-    let near = candidates
-        .into_iter()
-        .filter(|candidate| word.len() <= 100 && candidate.len().abs_diff(word.len()) <= tolerance);
-    let (distance, nearest) = near.map(|candidate| (strsim::osa_distance(word, candidate), candidate)).min()?;
-    (1..=tolerance).contains(&distance).then(|| format!("did you mean `{nearest}`?"))
+    nearest(word, candidates).map(|name| format!("did you mean `{name}`?"))
 }

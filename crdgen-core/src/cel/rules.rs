@@ -130,8 +130,9 @@ impl<'s, 'a> Compiler<'s, 'a> {
                     });
                 }
                 Err(mut error) => {
-                    let mut later = later_versions(self.version).take_while(|_| error.fault == Fault::Type);
-                    if let Some(first) = later.find(|version| compile(text, &result, scope(*version)).is_ok()) {
+                    if let Some(first) =
+                        first_version(&error, self.version, |version| compile(text, &result, scope(version)))
+                    {
                         error = too_new(error, self.version, first);
                     }
                     self.problems.push(Problem::within(expression.path, text, error));
@@ -158,6 +159,23 @@ impl<'s, 'a> Compiler<'s, 'a> {
             _ => {}
         }
     }
+}
+
+/// The first version that compiles an expression, or failing that the first that gets past `error`.
+fn first_version<'a>(
+    error: &Error,
+    version: KubeVersion,
+    compile: impl Fn(KubeVersion) -> Result<Program<'a>, Error>,
+) -> Option<KubeVersion> {
+    let mut past_it = None;
+    for later in later_versions(version).take_while(|_| error.fault == Fault::Type) {
+        match compile(later) {
+            Ok(_) => return Some(later),
+            Err(other) if other.at != error.at => past_it = past_it.or(Some(later)),
+            Err(_) => {}
+        }
+    }
+    past_it.filter(|_| error.message.starts_with("there is no function"))
 }
 
 fn too_new(error: Error, version: KubeVersion, first: KubeVersion) -> Error {

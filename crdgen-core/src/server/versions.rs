@@ -50,10 +50,14 @@ features! {
     CelKeywordFields = 32,
     /// Comparing quantities, addresses and URLs has a bounded cost.
     CelLibraryEquality = 32,
+    /// `format` may be called on a string that is not a literal. That panics a server that has only the checks.
+    CelComputedFormats = 32,
+    /// `optMap` and `optFlatMap` may follow a macro or an empty literal.
+    CelOptMapChains = 32,
+    /// `indexOf` from past the end of a string gives -1, not an error.
+    CelIndexPastEnd = 32,
     /// CEL's macros take two variables, and there are `transformList` and its kin.
     CelTwoVariables = 33,
-    /// `existsOne` is another name for `exists_one`.
-    CelExistsOne = 33,
     /// CEL has `first`, `last` and `optional.unwrap`.
     CelFirstAndLast = 33,
     /// The cost estimate follows sizes through literals, macros and `dyn`.
@@ -62,6 +66,8 @@ features! {
     CelSemver = 34,
     /// `maxLength` bounds an int-or-string in the cost estimate.
     CelIntOrStringBound = 34,
+    /// `lastIndexOf` in an empty string gives -1, not an error.
+    CelLastIndexInEmpty = 34,
     /// CEL has `sort`, `distinct`, `slice` and their kin.
     CelListExtensions = 35,
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::estimate::{Basis, estimate};
 use super::{Sizes, containers, of};
 use crate::cel::rules::Compiled;
+use crate::model::Path;
 
 /// No bound above this can lower an estimate.
 const LARGEST_BOUND: u64 = 3 * 1024 * 1024;
@@ -27,7 +28,8 @@ pub(super) struct Advice {
 struct Candidate<'a> {
     schema: &'a Value,
     keyword: &'static str,
-    field: String,
+    /// The path of a schema, and the way from there to this one.
+    place: (Path, String),
     declared: Option<u64>,
 }
 
@@ -69,20 +71,20 @@ fn survey<'a>(expressions: &[&Compiled<'_, 'a>], sizes: &mut Sizes<'a>) -> Surve
         let mut basis = Basis::default();
         estimate(&each.program, sizes, Some(&mut basis));
         survey.unknown = survey.unknown.or(basis.unknown);
-        let mut add = |schema: &'a Value, keyword, field: &dyn Fn() -> String| {
+        let mut add = |schema: &'a Value, keyword, from: &Path, below: &str| {
             if seen.insert(std::ptr::from_ref(schema)) {
-                let field = field().trim_start_matches('.').to_owned();
-                survey.candidates.push(Candidate { schema, keyword, field, declared: sizes.bound(schema, keyword) });
+                let place = (from.clone(), below.to_owned());
+                survey.candidates.push(Candidate { schema, keyword, place, declared: sizes.bound(schema, keyword) });
             }
         };
         for (container, keyword) in containers(each.schema).filter(|_| !each.is_message) {
-            add(container.value, keyword, &|| container.path.resource_field());
+            add(container.value, keyword, &container.path, "");
         }
         for (shape, below) in &basis.shapes {
             match (sizes.keyword(*shape), shape.declared()) {
                 // The values of an `enum` bound it already.
                 (Some(keyword), Some(schema)) if schema["enum"].is_null() || !schema[keyword].is_null() => {
-                    add(schema, keyword, &|| each.schema.path.resource_field() + below);
+                    add(schema, keyword, &each.schema.path, below);
                 }
                 (Some(_), None) => survey.reads_metadata = true,
                 _ => {}
@@ -138,8 +140,11 @@ impl<'a> Trial<'_, '_, 'a> {
 }
 
 fn describe(needed: &[Candidate], bound: u64) -> String {
-    let each = needed.iter().take(NAMED).map(|Candidate { keyword, field, declared, .. }| {
-        let field = if field.is_empty() { "the root".to_owned() } else { format!("`{field}`") };
+    let each = needed.iter().take(NAMED).map(|Candidate { keyword, place: (from, below), declared, .. }| {
+        // The path of a map's values is only spelled out if something follows it.
+        let field = from.child(keyword).resource_field() + below;
+        let field =
+            if field.is_empty() { "the root".to_owned() } else { format!("`{}`", field.trim_start_matches('.')) };
         let now = declared.map_or_else(|| "which has no bound".to_owned(), |declared| format!("now {declared}"));
         format!("`{keyword}: {bound}` on {field} ({now})")
     });

@@ -9,26 +9,31 @@ mod size;
 pub(super) use functions::{regex, scaled, scan};
 pub(super) use size::Sizes;
 
-use super::Fault;
 use super::rules::{Compiled, Problem, word_at};
+use super::{Fault, later_versions};
 use crate::model::{KubeVersion, Schema};
 
 const EXPRESSION_BUDGET: u64 = 10_000_000;
 const SCHEMA_BUDGET: u64 = 100_000_000;
+
+/// Advice takes dozens of estimates, so only this many expressions in a schema get it.
+const ADVISED: usize = 100;
 
 /// Checks the expressions of one version's schema.
 pub(super) fn check<'a>(compiled: &[Compiled<'_, 'a>], version: KubeVersion, problems: &mut Vec<Problem>) {
     let mut sizes = Sizes::new(version);
     let costed = compiled.iter().map(|each| (each, of(each, &mut sizes)));
     let (affordable, excessive): (Vec<_>, Vec<_>) = costed.partition(|(_, cost)| *cost <= EXPRESSION_BUDGET);
-    for (each, cost) in excessive {
-        let advice = advice::advise(&[each], EXPRESSION_BUDGET, &mut sizes);
+    for (number, (each, cost)) in excessive.into_iter().enumerate() {
         let message = format!("the estimated cost is {}", excess(cost, EXPRESSION_BUDGET));
-        let span = advice.at.zip(each.expression.value.as_str()).map(|(at, text)| word_at(text, at));
-        problems.push(Problem {
-            span,
-            ..Problem::new(Fault::Cost, each.expression.path.clone(), message, Some(advice.help))
-        });
+        let problem = problems.push_mut(Problem::new(Fault::Cost, each.expression.path.clone(), message, None));
+        if number < ADVISED {
+            let advice = advice::advise(&[each], EXPRESSION_BUDGET, &mut sizes);
+            let first = later_versions(version).find(|later| of(each, &mut Sizes::new(*later)) <= EXPRESSION_BUDGET);
+            let or_upgrade = first.map(|first| format!("; Kubernetes {first} accepts it as it is"));
+            problem.help = Some(advice.help + &or_upgrade.unwrap_or_default());
+            problem.span = advice.at.zip(each.expression.value.as_str()).map(|(at, text)| word_at(text, at));
+        }
     }
     // An expression that is over its own budget has been reported, and would only hide what the others add up to.
     let total = affordable.iter().map(|(_, cost)| cost).sum();
@@ -73,6 +78,7 @@ fn excess(cost: u64, budget: u64) -> String {
     }
 }
 
-fn grouped(number: u64) -> String {
+/// With commas between the thousands.
+pub(super) fn grouped(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }

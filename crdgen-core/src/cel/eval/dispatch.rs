@@ -9,6 +9,7 @@ use cel::{ExecutionError, Value};
 use super::meter::{Meter, UNIT, weight};
 use super::{ENV, Outcome, UNSUPPORTED, error, kubernetes};
 use crate::cel::cost::{regex, scaled, scan};
+use crate::model::KubeVersion;
 
 pub(super) fn step<'b, 'v>(meter: &Meter, mut args: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
     let value = args.swap_remove(2);
@@ -17,7 +18,7 @@ pub(super) fn step<'b, 'v>(meter: &Meter, mut args: Vec<CowVal<'b, 'v>>) -> Outc
     Ok(value)
 }
 
-pub(super) fn call<'b, 'v>(meter: &Meter, mut head: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
+pub(super) fn call<'b, 'v>(meter: &Meter, version: KubeVersion, mut head: Vec<CowVal<'b, 'v>>) -> Outcome<'b, 'v> {
     let args = head.split_off(2);
     let (name, member) = (text(&*head[0]).unwrap_or_default(), is_true(&*head[1]));
     meter.cost(cost(name, member, &args))?;
@@ -28,15 +29,16 @@ pub(super) fn call<'b, 'v>(meter: &Meter, mut head: Vec<CowVal<'b, 'v>>) -> Outc
     if let Some(result) = operator(name, member, &args)?.or(list_function(name, &args)?) {
         return Ok(CowVal::Owned(result));
     }
-    if kubernetes::may_define(name) {
-        let values = args.iter().map(|arg| Value::try_from(&**arg)).collect::<Result<Vec<_>, _>>()?;
-        if let Some(result) = kubernetes::call(name, &values)? {
-            return Ok(CowVal::Owned(result.try_into()?));
-        }
+    // The crate's own addresses have no such form, and are the crate's to handle.
+    if kubernetes::may_define(name)
+        && let Ok(values) = args.iter().map(|arg| Value::try_from(&**arg)).collect::<Result<Vec<_>, _>>()
+        && let Some(result) = kubernetes::call(name, &values, version)?
+    {
+        return Ok(CowVal::Owned(result.try_into()?));
     }
     match ENV.function(name).and_then(|function| function.find_overload(member, &args)) {
         Some(function) => function(args),
-        None if name == "@message" => Err(UNSUPPORTED),
+        None if matches!(name, "@message" | "first" | "last" | "optional.unwrap" | "unwrapOpt") => Err(UNSUPPORTED),
         None => {
             let types: Vec<_> = args.iter().map(|arg| arg.get_type().name()).collect();
             Err(error(format!("`{}` does not apply to {}", name.trim_matches(['_', '@']), types.join(" and "))))
@@ -48,7 +50,7 @@ pub(super) fn call<'b, 'v>(meter: &Meter, mut head: Vec<CowVal<'b, 'v>>) -> Outc
 fn cost(name: &str, member: bool, args: &[CowVal]) -> u64 {
     let size = |index: usize| length(&*args[index]);
     match name {
-        "_==_" | "_!=_" => scan(size(0).min(size(1))),
+        "_==_" | "_!=_" | "_<_" | "_<=_" | "_>_" | "_>=_" => scan(size(0).min(size(1))),
         "_+_" if text(&*args[0]).is_some() => scan(size(0) + size(1)),
         "@in" if list(&*args[1]).is_some() => size(1),
         "contains" => scan(size(0)) * scan(size(1)),
@@ -105,6 +107,15 @@ fn operator<'v>(name: &str, unordered: bool, args: &[CowVal<'_, 'v>]) -> Maybe<'
                 |(a, b): (&[_], &[Box<dyn Val + 'v>])| a.len() == b.len() && b.iter().all(|item| has(a, &**item));
             Box::new(CelBool::from(sets.map_or_else(|| left == right, same) == (name == "_==_")))
         }
+        ("_<_" | "_<=_" | "_>_" | "_>=_", _) if let Some(comparer) = left.as_comparer() => {
+            let sign = match comparer.compare(right.as_ref())? {
+                Ordering::Less => '<',
+                Ordering::Equal => '=',
+                Ordering::Greater => '>',
+            };
+            Box::new(CelBool::from(name.contains(sign)))
+        }
+        ("@has", _) => Box::new(CelBool::from(left.as_indexer().is_some_and(|map| map.get(right.as_ref()).is_ok()))),
         ("_+_", _) if unordered && let Some((set, more)) = list(left.as_ref()).zip(list(right.as_ref())) => {
             let mut union: Vec<_> = set.iter().map(|item| item.clone_as_boxed()).collect();
             for item in more.iter().filter(|_| sets.is_some()) {

@@ -9,7 +9,8 @@ use cel::{ExecutionError, Value};
 use super::quantity::Quantity;
 use super::semver::Semver;
 use super::url::Url;
-use super::{ENV, UNSUPPORTED, error, optional, time};
+use super::{ENV, UNSUPPORTED, error, optional, text, time};
+use crate::model::KubeVersion;
 use crate::server::{Format, NameSyntax, regex};
 
 /// A result, or `None` if the function is not defined here for those arguments.
@@ -17,18 +18,19 @@ type Maybe = Result<Option<Value>, ExecutionError>;
 
 /// Whether it is worth converting the arguments for [`call`].
 pub(super) fn may_define(name: &str) -> bool {
-    matches!(name, "matches" | "duration" | "timestamp" | "int" | "string" | "lists.range")
+    matches!(name, "matches" | "format" | "indexOf" | "lastIndexOf" | "lists.range")
+        || matches!(name, "duration" | "timestamp" | "int" | "bool" | "string")
         || ENV.function(name).is_none()
 }
 
-pub(super) fn call(name: &str, args: &[Value]) -> Maybe {
+pub(super) fn call(name: &str, args: &[Value], version: KubeVersion) -> Maybe {
     Ok(Some(match (name, args) {
-        (_, [Value::String(text), rest @ ..]) => return on_text(name, text, rest),
+        (_, [Value::String(text), rest @ ..]) => return on_text(name, text, rest, version),
         (_, [Value::Opaque(receiver), rest @ ..]) => return on_library_value(name, &**receiver, rest),
         (_, []) if let Some(format) = name.strip_prefix("format.").and_then(NamedFormat::named) => opaque(format),
         ("int", [Value::Duration(duration)]) => Value::Int(duration.num_nanoseconds().ok_or(UNSUPPORTED)?),
         ("string", [Value::Timestamp(time)]) => time::spell(time).into(),
-        ("string", [Value::Float(number)]) => spell_double(*number).into(),
+        ("string", [Value::Float(number)]) => text::double(*number).into(),
         ("lists.range", [Value::Int(count)]) => (0..*count).collect::<Vec<_>>().into(),
         ("first", [Value::List(list)]) => optional(list.first().cloned()),
         ("last", [Value::List(list)]) => optional(list.last().cloned()),
@@ -40,21 +42,21 @@ pub(super) fn call(name: &str, args: &[Value]) -> Maybe {
     }))
 }
 
-/// Go's `%g`.
-fn spell_double(number: f64) -> String {
-    let scientific = format!("{number:e}");
-    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
-        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
-        None if number.is_infinite() => (if number > 0.0 { "+Inf" } else { "-Inf" }).to_owned(),
-        _ => number.to_string(),
-    }
-}
-
-fn on_text(name: &str, text: &str, rest: &[Value]) -> Maybe {
+fn on_text(name: &str, text: &str, rest: &[Value], version: KubeVersion) -> Maybe {
     let invalid = |what: &str| error(format!("{:?} is not {what}", &text[..text.floor_char_boundary(60)]));
     let semver = || Semver::parse(text, rest == [Value::Bool(true)]);
     Ok(Some(match (name, rest) {
         ("matches" | "find" | "findAll", [Value::String(pattern), limit @ ..]) => search(name, text, pattern, limit)?,
+        ("format", [Value::List(arguments)]) => text::format(text, arguments)?.into(),
+        ("indexOf" | "lastIndexOf", [Value::String(sought), from @ ..]) => {
+            let from = match from {
+                [] => None,
+                [Value::Int(from)] => Some(*from),
+                _ => return Ok(None),
+            };
+            text::index_of(text, sought, from, name == "lastIndexOf", version)?.into()
+        }
+        ("bool", []) if matches!(text, "T" | "F") => (text == "T").into(),
         ("duration", []) => Value::Duration(time::duration(text).ok_or_else(|| invalid("a duration"))?),
         ("timestamp", []) => Value::Timestamp(time::timestamp(text).ok_or_else(|| invalid("an RFC 3339 time"))?),
         ("isURL", []) => crate::server::Url::parse_request(text).is_some().into(),

@@ -6,6 +6,7 @@ mod meter;
 mod plan;
 mod quantity;
 mod semver;
+mod text;
 mod time;
 mod url;
 mod value;
@@ -19,6 +20,7 @@ use cel::{Context, Env, ExecutionError, FunctionContext, IdedExpr, Value, extens
 use super::Program;
 use super::syntax::Id;
 use super::types::shape::Shape;
+use crate::model::KubeVersion;
 use meter::Meter;
 
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
@@ -83,12 +85,12 @@ type Outcome<'b, 'v> = Result<CowVal<'b, 'v>, ExecutionError>;
 type Hook = Box<dyn for<'b, 'v> Fn(&mut FunctionContext<'b, 'v>) -> Outcome<'b, 'v> + Send + Sync>;
 
 impl Evaluator {
-    pub fn new() -> Self {
+    pub fn new(version: KubeVersion) -> Self {
         let (mut context, meter) = (Context::with_env(ENV.clone()), Arc::new(Meter::default()));
         let (for_steps, for_calls) = (meter.clone(), meter.clone());
         let hooks: [(_, Hook); 2] = [
             (plan::STEP, Box::new(move |call| dispatch::step(&for_steps, std::mem::take(&mut call.args)))),
-            (plan::CALL, Box::new(move |call| dispatch::call(&for_calls, std::mem::take(&mut call.args)))),
+            (plan::CALL, Box::new(move |call| dispatch::call(&for_calls, version, std::mem::take(&mut call.args)))),
         ];
         for (name, hook) in hooks {
             context.add_function(name, hook).expect("no library has a function with this name");
@@ -131,8 +133,8 @@ impl Evaluator {
 }
 
 /// Why a constant cannot be worked out, if it cannot.
-pub(super) fn constant_error(program: &Program, id: Id) -> Option<String> {
-    let evaluator = Evaluator::new();
+pub(super) fn constant_error(program: &Program, id: Id, version: KubeVersion) -> Option<String> {
+    let evaluator = Evaluator::new(version);
     match evaluator.failure(evaluator.context.resolve(&plan::plan_constant(program, id)).err()?) {
         Failure::Error(reason) => Some(reason),
         _ => None,

@@ -59,6 +59,10 @@ impl<'a> Planner<'_, 'a> {
         expression(match &node.kind {
             Kind::Literal(value) => Expr::Literal(value.clone()),
             Kind::Ident(name) => Expr::Ident(name.to_string()),
+            // A dyn that turns out to have no fields does not have this one.
+            Kind::Select { operand, field, test: true } if self.program.checked.types[*operand] == Type::Dyn => {
+                return hooked("@has", false, vec![self.node(*operand, false), string(field)]);
+            }
             Kind::Select { operand, field, test } => {
                 let field = self.key(*operand, field);
                 Expr::Select(SelectExpr { operand: Box::new(self.node(*operand, false)), field, test: *test })
@@ -94,14 +98,15 @@ impl<'a> Planner<'_, 'a> {
     }
 
     fn call(&mut self, id: Id, name: &str, member: bool, args: &[Id]) -> IdedExpr {
-        let written = self.program.tree[id].written;
+        let tree = &self.program.tree;
+        let written = tree[id].written;
         let is_hooked = !is_native(name) && (written || member || name == "optional.of");
         let is_copied = |position| !is_hooked && (position > 0 || !matches!(name, "_[_]" | "_[?_]" | "_?._"));
         let mut planned: Vec<_> = args.iter().enumerate().map(|(at, arg)| self.node(*arg, is_copied(at))).collect();
         match name {
             "_?._" => {
                 let key = self.key(args[0], self.program.tree.string(args[1]).unwrap_or_default());
-                planned[1] = literal(LiteralValue::String(key.into()));
+                planned[1] = string(&key);
                 call(name, planned)
             }
             "sum" => {
@@ -110,6 +115,23 @@ impl<'a> Planner<'_, 'a> {
             }
             "or" | "orValue" => alternative(name, planned),
             "_==_" | "_!=_" | "_+_" if written && self.is_unordered(args[0]) => hooked(name, true, planned),
+            // The server cannot compare with the result of `add` or `sub` on the right.
+            "_==_" | "_!=_" if matches!(&tree[args[1]].kind, Kind::Call { name, .. } if name == "add" || name == "sub") => {
+                if name == "_!=_" {
+                    boolean(true)
+                } else {
+                    hooked("== with a sum on the right", false, planned)
+                }
+            }
+            // Times are read in UTC, whatever offset they were written with.
+            _ if name.starts_with("get")
+                && args.len() == 1
+                && self.program.checked.types[args[0]] == Type::Timestamp =>
+            {
+                planned.push(string("UTC"));
+                hooked(name, member, planned)
+            }
+            "@in" if matches!(&tree[args[1]].kind, Kind::List(entries) if entries.is_empty()) => boolean(false),
             "@in" if self.constant.get(args[1]) == Some(&true) => call(name, planned),
             _ if is_hooked => hooked(name, member, planned),
             _ => call(name, planned),
@@ -154,7 +176,8 @@ impl<'a> Planner<'_, 'a> {
 
 /// Whether the crate evaluates this operator itself, at a fixed cost.
 fn is_native(name: &str) -> bool {
-    library::operator(name).is_some() && !matches!(name, "_==_" | "_!=_" | "_+_" | "@in")
+    library::operator(name).is_some()
+        && !matches!(name, "_==_" | "_!=_" | "_<_" | "_<=_" | "_>_" | "_>=_" | "_+_" | "@in")
 }
 
 fn is_free(name: &str) -> bool {
@@ -182,20 +205,21 @@ fn zero(of: &Type) -> IdedExpr {
     match of {
         Type::Uint => literal(LiteralValue::UInt(0.into())),
         Type::Double => literal(LiteralValue::Double(0.0.into())),
-        Type::Duration => hooked("duration", false, vec![literal(LiteralValue::String("0".to_owned().into()))]),
+        Type::Duration => hooked("duration", false, vec![string("0")]),
         _ => literal(LiteralValue::Int(0.into())),
     }
 }
 
 fn hooked(name: &str, member: bool, args: Vec<IdedExpr>) -> IdedExpr {
-    call(
-        CALL,
-        [literal(LiteralValue::String(name.to_owned().into())), boolean(member)].into_iter().chain(args).collect(),
-    )
+    call(CALL, [string(name), boolean(member)].into_iter().chain(args).collect())
 }
 
 fn call(name: &str, args: Vec<IdedExpr>) -> IdedExpr {
     expression(Expr::Call(CallExpr { func_name: name.to_owned(), target: None, args }))
+}
+
+fn string(text: &str) -> IdedExpr {
+    literal(LiteralValue::String(text.to_owned().into()))
 }
 
 fn boolean(value: bool) -> IdedExpr {

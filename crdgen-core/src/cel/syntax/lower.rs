@@ -13,6 +13,7 @@ use super::{Entry, Id, Kind, Node, Tree};
 use crate::cel::Error;
 use crate::cel::types::library;
 use crate::model::KubeVersion;
+use crate::server::Feature;
 
 pub(super) fn lower(parsed: &IdedExpr, text: &str, tokens: &[Token], version: KubeVersion) -> Result<Tree, Error> {
     let tree = Tree { nodes: Vec::with_capacity(tokens.len()) };
@@ -136,13 +137,22 @@ impl<'t> Lowering<'t> {
             return self.function(qualified.to_owned(), &call.args);
         }
         let is_macro = macros::exists(name, call.args.len(), self.version);
-        let start = self.next;
+        let (start, first_node) = (self.next, self.tree.nodes.len());
         let mut args = vec![self.expression(target)?];
         if is_macro && macros::repeats_receiver(name) {
             self.next = start;
             args.push(self.expression(target)?);
         }
         let at = self.seek_text(name);
+        if args.len() == 2
+            && !Feature::CelOptMapChains.is_in(self.version)
+            && self.tree.nodes[first_node..].iter().any(is_open)
+        {
+            // Both copies are one node to these servers, and it gets a new type each time that it is checked.
+            let error =
+                Error::mistyped(at, format!("`{name}` cannot follow a macro, `[]`, `{{}}` or `optional.none()`"));
+            return Err(error.help("test with `.hasValue()` and use `.value()`"));
+        }
         if !is_macro {
             args.extend(self.expressions(&call.args)?);
             return self.push(at, Kind::Call { name: name.to_owned().into(), member: true, args });
@@ -187,10 +197,20 @@ impl<'t> Lowering<'t> {
             written.truncate(1); // The second is the variable again.
         }
         let bodies = self.expressions(written)?;
-        if !macros::is_standard(name, self.version) {
-            return Err(Error::mistyped(at, format!("there is no function `{name}`")).help("write `exists_one`"));
+        if name == "existsOne" {
+            return Err(Error::mistyped(at, "there is no `existsOne` with one variable").help("write `exists_one`"));
         }
         Builder { tree: &mut self.tree, at }.expand(name, &[range], vec![variable], &bodies)
+    }
+}
+
+/// Whether nothing in a node says what its type's parameter is.
+fn is_open(node: &Node) -> bool {
+    match &node.kind {
+        Kind::List(entries) => entries.is_empty(),
+        Kind::Map(entries) => entries.is_empty(),
+        Kind::Call { name, .. } => name == "optional.none",
+        _ => false,
     }
 }
 

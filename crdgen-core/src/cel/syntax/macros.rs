@@ -27,11 +27,6 @@ pub(in crate::cel) const NAMES: [&str; 13] = [
     "transformMapEntry",
 ];
 
-/// Whether the server has this one of the macros that the crate's parser knows.
-pub(super) fn is_standard(name: &str, version: KubeVersion) -> bool {
-    name != "existsOne" || Feature::CelExistsOne.is_in(version)
-}
-
 /// Whether a member call that the crate's parser left alone is a macro to the server.
 pub(super) fn exists(name: &str, arguments: usize, version: KubeVersion) -> bool {
     match (name, arguments) {

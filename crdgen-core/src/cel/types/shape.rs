@@ -40,6 +40,7 @@ pub(in crate::cel) enum Class<'a> {
     Int,
 }
 
+pub(in crate::cel) const MAX_SUGGESTED: usize = 200;
 const METADATA_FIELDS: [&str; 2] = ["name", "generateName"];
 
 impl<'a> Shape<'a> {
@@ -147,10 +148,11 @@ impl<'a> Shape<'a> {
         self.property(&escape::unescape(spelling)?)
     }
 
-    /// The names of an object's properties in the schema, those without a type too, in order.
+    /// The names of an object's properties in the schema, those without a type too, in order. It is for suggestions,
+    /// so an object with too many to compare has none.
     pub fn property_names(self) -> Vec<&'a str> {
-        let mut names: Vec<_> =
-            self.keyword("properties").as_object().into_iter().flat_map(|p| p.keys()).map(String::as_str).collect();
+        let properties = self.keyword("properties").as_object().filter(|properties| properties.len() <= MAX_SUGGESTED);
+        let mut names: Vec<_> = properties.into_iter().flat_map(|all| all.keys()).map(String::as_str).collect();
         match self.role {
             Role::Resource => names.extend(RESOURCE_FIELDS),
             Role::Metadata => names.extend(METADATA_FIELDS),

@@ -1,0 +1,120 @@
+//! CEL rules: verdicts by version, advice, and limits.
+
+use crdgen_core::cel::{self, Fault};
+use crdgen_core::finding::{Finding, Level};
+use crdgen_core::lint::{Options, lint_bytes};
+use crdgen_core::model::{KubeVersion, Node, Schemas};
+use crdgen_tests::cel_cases::{self, repeated};
+use crdgen_tests::crdgen;
+use serde_json::{Value, json};
+
+fn errors(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
+    let lint = || lint_bytes(crd.to_string().as_bytes(), &Options { profiles: Vec::new(), kube_version }).findings;
+    let findings = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(crdgen_core::document::limits::STACK_BYTES);
+        thread.spawn_scoped(scope, lint).unwrap().join().unwrap()
+    });
+    findings.into_iter().filter(|finding| finding.level == Level::Error).collect()
+}
+
+#[test]
+fn the_table_of_cases_holds_on_every_version() {
+    let mut misses = Vec::new();
+    for case in cel_cases::all() {
+        // Running a rule up to the server's limit is slow without optimisation, and the same on every version.
+        let minors = if case.line.contains('«') { 34..=34 } else { 29..=35 };
+        let mut said = String::new();
+        for version in minors.map(KubeVersion) {
+            let found = errors(&case.crd, version);
+            said.extend(found.iter().map(|it| format!("{}; {}\n", it.message, it.help.as_deref().unwrap_or_default())));
+            let verdict = found.first().map_or("ok", |finding| finding.rule.name.trim_start_matches("cel-"));
+            if verdict != case.verdict(version) {
+                misses.push(format!("{version} gives {verdict}: {}\n{said:.300}", case.line));
+                break;
+            }
+        }
+        if !said.contains(case.words) {
+            misses.push(format!("other words: {}\n{said:.300}", case.line));
+        }
+    }
+    assert!(misses.is_empty(), "{}", misses.join("\n"));
+}
+
+fn problems(schema: &Value) -> Vec<cel::Problem> {
+    cel::check(&Schemas::new([Node::root(schema)]), KubeVersion::default())
+}
+
+#[test]
+fn the_advised_bound_is_the_largest_that_fits() {
+    let rules = [
+        "self.all(a, self.exists_one(b, a == b))",
+        "self.all(a, a.matches('^a+$'))",
+        "self.join(',').contains(self[0])",
+    ];
+    for rule in rules {
+        let bounded = |bound: Option<u64>| {
+            let items = json!({"type": "string", "maxLength": bound});
+            let list = json!({"type": "array", "maxItems": bound, "items": items, "x-kubernetes-validations": [{"rule": rule}]});
+            problems(&json!({"type": "object", "properties": {"hosts": list}}))
+        };
+        let help = bounded(None).remove(0).help.unwrap();
+        let bound: u64 = help.split([':', '`']).find_map(|part| part.trim().parse().ok()).unwrap();
+        assert!(help.contains("on `hosts`") && help.contains("on `hosts[*]`"), "{help}");
+        assert!(bounded(Some(bound)).is_empty() && !bounded(Some(bound + 1)).is_empty(), "{rule}: {help}");
+    }
+}
+
+#[test]
+fn hostile_rules_get_a_finding_rather_than_a_crash() {
+    let cases = [
+        ("«40000×(»", "250 levels"),
+        ("self«45000×.a»", "250 levels"),
+        ("«20000×a?b:»c", "250 levels"),
+        ("«200×(»1«200×)»«24000×.f()»", "250 levels"),
+        ("«99001×!»1", "does not apply"),
+        ("«3000000×a»", "longer than"),
+        ("optional.of(1)«100×.optMap(x, x)».hasValue()", "expand too far"),
+        ("[1]«100×.map(x, {x: x})» == []", "too large to check"),
+        ("size([dyn(1)]«100×.map(x, dyn([x, x]))») > 0", "too much work"),
+        ("size(['«100×a»']«9×.map(x, x.replace('', x))») > 0", "too much work"),
+        ("size(['a']«100×.map(x, x + x)») > 0", "more than the server allows"),
+    ];
+    for (rule, words) in cases {
+        let spec = json!({"type": "string", "default": "a", "x-kubernetes-validations": [{"rule": repeated(rule)}]});
+        let crd = cel_cases::crd(&json!({"type": "object", "properties": {"spec": spec}}));
+        crdgen!("lint", "-v", "--profile", "apiserver", "-").stdin(crd.to_string()).run().says(words);
+    }
+}
+
+/// Rules cut from the table and spliced together, so that they reach every stage.
+#[test]
+fn spliced_rules_never_panic_and_point_into_their_text() {
+    let lines = cel_cases::all().into_iter().filter_map(|case| case.line.split(" ;; ").nth(1));
+    let rules: Vec<Vec<&str>> = lines
+        .filter(|rule| !rule.contains('«'))
+        .map(|rule| rule.split_inclusive([' ', '(', ')', '.', '\'']).collect())
+        .collect();
+    let mut random = fastrand::Rng::with_seed(std::env::var("CEL_SEED").map_or(7, |seed| seed.parse().unwrap()));
+    let mut spec = json!({"type": "object", "default": {"num": 1, "text": "é", "tags": ["a"], "port": "5%"}, "properties": {
+        "num": {"type": "integer"},
+        "text": {"type": "string"},
+        "tags": {"type": "array", "items": {"type": "string"}},
+        "port": {"x-kubernetes-int-or-string": true},
+    }});
+    let mut faults = Vec::new();
+    for _ in 0..std::env::var("CEL_CASES").map_or(3000, |count| count.parse().unwrap()) {
+        let mut parts = random.choice(&rules).unwrap().clone();
+        for _ in 0..random.usize(1..3) {
+            let (at, other) = (random.usize(..=parts.len()), random.choice(&rules).unwrap());
+            let end = (at + random.usize(..2)).min(parts.len());
+            parts.splice(at..end, other.iter().copied().skip(random.usize(..other.len())).take(random.usize(..3)));
+        }
+        let rule = parts.concat();
+        spec["x-kubernetes-validations"] = json!([{"rule": rule}]);
+        for problem in problems(&spec) {
+            assert!(problem.span.is_none_or(|span| rule.is_char_boundary(span.start)), "{rule}");
+            faults.push(problem.fault);
+        }
+    }
+    assert!([Fault::Syntax, Fault::Type, Fault::Cost, Fault::Default].iter().all(|fault| faults.contains(fault)));
+}
