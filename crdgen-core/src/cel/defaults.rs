@@ -11,8 +11,14 @@ use super::types::shape::{Class, Shape};
 use crate::model::{Edge, KubeVersion, Node, Schema};
 use crate::server::{Feature, LIST_TYPE, validate_default};
 
-/// Checks the defaults that the rules of one version's schema apply to.
-pub(super) fn check(compiled: &[Compiled], version: KubeVersion, problems: &mut Vec<Problem>) {
+/// Checks the defaults that the rules of one version's schema apply to. The versions of a CRD share an `evaluator`,
+/// which is made when it is first needed.
+pub(super) fn check(
+    compiled: &[Compiled],
+    version: KubeVersion,
+    evaluator: &mut Option<Evaluator>,
+    problems: &mut Vec<Problem>,
+) {
     let rules = || compiled.iter().filter(|each| !each.is_message);
     let (mut above_rules, mut with_default) = (HashSet::new(), Vec::new());
     for rule in rules() {
@@ -30,7 +36,9 @@ pub(super) fn check(compiled: &[Compiled], version: KubeVersion, problems: &mut 
     for rule in rules() {
         by_schema.entry(std::ptr::from_ref(rule.schema.value)).or_default().push((rule, None));
     }
-    let mut run = Run { by_schema, above_rules, evaluator: Evaluator::new(version), problems, is_stopped: false };
+    let evaluator = evaluator.get_or_insert_with(|| Evaluator::new(version));
+    evaluator.start_schema();
+    let mut run = Run { by_schema, above_rules, evaluator, problems, is_stopped: false };
     for schema in with_default {
         run.default(schema, version);
     }
@@ -40,7 +48,7 @@ struct Run<'r, 's, 'a> {
     by_schema: HashMap<*const Value, Vec<(&'r Compiled<'s, 'a>, Option<Runnable>)>>,
     /// The schemas that have rules, or have them further down.
     above_rules: HashSet<*const Value>,
-    evaluator: Evaluator,
+    evaluator: &'r Evaluator,
     problems: &'r mut Vec<Problem>,
     is_stopped: bool,
 }

@@ -25,8 +25,8 @@ mod template;
 mod types;
 
 pub use field_path::check_field_path;
-pub(crate) use types::escape::unescape;
 pub use rules::{Problem, check, costs};
+pub(crate) use types::escape::unescape;
 
 use crate::lint::suggest::nearest;
 use crate::model::KubeVersion;

@@ -55,9 +55,10 @@ pub(super) struct Compiled<'s, 'a> {
 /// What a server of that version finds wrong in compiling, costing and running the rules in `schemas`.
 pub fn check(schemas: &Schemas<'_>, version: KubeVersion) -> Vec<Problem> {
     let (compiled, mut problems) = compile_all(schemas, version);
+    let mut evaluator = None;
     for in_one_schema in compiled.chunk_by(|a, b| std::ptr::eq(a.root, b.root)) {
         cost::check(in_one_schema, version, &mut problems);
-        defaults::check(in_one_schema, version, &mut problems);
+        defaults::check(in_one_schema, version, &mut evaluator, &mut problems);
     }
     problems
 }

@@ -68,6 +68,8 @@ features! {
     CelIntOrStringBound = 34,
     /// `lastIndexOf` in an empty string gives -1, not an error.
     CelLastIndexInEmpty = 34,
+    /// An object with a null field is equal to itself in CEL.
+    CelNullFieldEquality = 34,
     /// CEL has `sort`, `distinct`, `slice` and their kin.
     CelListExtensions = 35,
 

@@ -37,6 +37,10 @@ fn add(count: &AtomicU64, amount: u64, limit: u64) -> Result<(), ExecutionError>
 }
 
 impl Meter {
+    pub fn start_schema(&self) {
+        self.total_cost.store(0, Relaxed);
+    }
+
     pub fn start_rule(&self) {
         self.rule_cost.store(0, Relaxed);
     }

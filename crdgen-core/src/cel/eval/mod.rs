@@ -79,6 +79,7 @@ impl Runnable {
 pub(super) struct Evaluator {
     context: Context<'static, 'static>,
     meter: Arc<Meter>,
+    version: KubeVersion,
 }
 
 type Outcome<'b, 'v> = Result<CowVal<'b, 'v>, ExecutionError>;
@@ -95,7 +96,12 @@ impl Evaluator {
         for (name, hook) in hooks {
             context.add_function(name, hook).expect("no library has a function with this name");
         }
-        Self { context, meter }
+        Self { context, meter, version }
+    }
+
+    /// Renews the server's budget, which is for one version's schema. The allowance of work is not renewed.
+    pub fn start_schema(&self) {
+        self.meter.start_schema();
     }
 
     /// Runs a rule with `json`, which fits `shape`, as `self`.
@@ -104,7 +110,7 @@ impl Evaluator {
         self.meter.start_rule();
         self.meter.work(value::weight(json)).map_err(|error| self.failure(error))?;
         // What does not convert stays unbound, and so fails only if the rule looks at it.
-        if let Some(value) = value::convert(json, shape) {
+        if let Some(value) = value::convert(json, shape, self.version) {
             match rule.old_self {
                 Some(true) if old == Old::Absent => scope.add_variable_from_value("oldSelf", optional(None)),
                 Some(true) => scope.add_variable_from_value("oldSelf", optional(Some(value.clone()))),

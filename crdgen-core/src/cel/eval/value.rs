@@ -12,9 +12,11 @@ use super::meter::UNIT;
 use super::time;
 use crate::cel::types::escape::escape;
 use crate::cel::types::shape::{Class, Shape};
+use crate::model::KubeVersion;
+use crate::server::Feature;
 
 /// `None` if `json` is not of that shape. An object is a map from its escaped names, without its null fields.
-pub(super) fn convert(json: &Json, shape: Shape) -> Option<Value> {
+pub(super) fn convert(json: &Json, shape: Shape, version: KubeVersion) -> Option<Value> {
     Some(match (shape.class(), json) {
         (_, Json::Null) => Value::Null,
         (Class::String | Class::IntOrString, Json::String(text)) => text.as_str().into(),
@@ -30,15 +32,19 @@ pub(super) fn convert(json: &Json, shape: Shape) -> Option<Value> {
         (Class::Date, Json::String(text)) => Value::Timestamp(time::timestamp(&format!("{text}T00:00:00Z"))?),
         (Class::DateTime, Json::String(text)) => Value::Timestamp(time::timestamp(text)?),
         (Class::List(element), Json::Array(items)) => {
-            items.iter().map(|item| convert(item, element)).collect::<Option<Vec<_>>>()?.into()
+            items.iter().map(|item| convert(item, element, version)).collect::<Option<Vec<_>>>()?.into()
         }
         (Class::Map(values), Json::Object(members)) => {
-            let entries = members.iter().map(|(key, member)| Some((key.clone(), convert(member, values)?)));
+            let entries = members.iter().map(|(key, member)| Some((key.clone(), convert(member, values, version)?)));
             entries.collect::<Option<HashMap<_, _>>>()?.into()
         }
         (Class::Object, Json::Object(members)) => {
-            let fields = members.iter().filter(|(_, member)| !member.is_null()).filter_map(|(name, member)| {
-                Some((escape(name)?.into_owned(), convert(member, shape.property(name)?)?))
+            let declared = members.iter().filter_map(|(name, member)| Some((name, member, shape.property(name)?)));
+            let fields = declared.filter_map(|(name, member, field)| match member {
+                Json::Null if Feature::CelNullFieldEquality.is_in(version) => None,
+                // A key that no rule can select, with the one value that is not equal to itself.
+                Json::Null => Some((String::new(), Value::Float(f64::NAN))),
+                _ => Some((escape(name)?.into_owned(), convert(member, field, version)?)),
             });
             fields.collect::<HashMap<_, _>>().into()
         }
