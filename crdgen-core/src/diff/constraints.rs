@@ -1,13 +1,14 @@
 //! Whether the values that were valid at one place still are. Each new check must follow from the old schema.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
 use super::fields::{Pair, Walk};
 use super::proof::{Formula, Kinds, PlaceId, Problem, Prover, Verdict};
 use super::rules::{self, Kind};
-use super::slot::{Filling, Key, Slot, list, same_value};
+use super::slot::{Filling, Key, Slot, list};
+use super::values::Values;
 use super::wording::{and_list, show};
 use crate::finding::Level;
 use crate::model::{KubeVersion, Path};
@@ -118,8 +119,8 @@ fn listed(schema: &Value) -> &[Value] {
 fn choices(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &Path) {
     let (before, after) = (listed(old), listed(new));
     let only_in = |these: &[Value], those: &[Value]| {
-        let missing = these.iter().filter(|one| !one.is_null() && !those.iter().any(|other| same_value(one, other)));
-        and_list(missing.map(show))
+        let those = Values::new(those);
+        and_list(Values::new(these).list().iter().filter(|one| !one.is_null() && !those.contains(one)).map(show))
     };
     if before == after {
         return;
@@ -224,16 +225,14 @@ fn fails_format_on(walk: &Walk<'_, '_>, new: &Value, version: KubeVersion) -> bo
 }
 
 fn unions(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &Path) {
+    let known: HashSet<&Value> = list(old, "allOf").iter().collect();
     // A list of values on its own is `choices`' business.
     let is_judged = |part: &Value| {
         part.as_object().is_some_and(|part| part.len() == 1)
             && list(part, "enum") == listed(new)
             && !listed(new).is_empty()
     };
-    let parts = list(new, "allOf")
-        .iter()
-        .enumerate()
-        .filter(|(_, part)| !list(old, "allOf").contains(part) && !is_judged(part));
+    let parts = list(new, "allOf").iter().enumerate().filter(|(_, part)| !known.contains(part) && !is_judged(part));
     let mut verdicts: Vec<(Path, Verdict)> = parts
         .map(|(index, part)| {
             (path.child("allOf").index(index), walk.prove(|problem, place| problem.branch(place, part)))

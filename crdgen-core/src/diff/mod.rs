@@ -28,6 +28,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod validations;
+mod values;
 mod versions;
 mod wording;
 

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
+use super::values::stored;
 use crate::model::Path;
 use crate::server::{EMBEDDED, PRESERVE, apply_defaults};
 
@@ -48,20 +49,11 @@ enum Role {
 }
 
 /// What becomes of a value that a request leaves out or gives as null.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Filling {
     Absent,
     Null,
     Default(Value),
-}
-
-impl PartialEq for Filling {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Filling::Default(a), Filling::Default(b)) => same_value(a, b),
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
-        }
-    }
 }
 
 /// A place whose value the server keeps.
@@ -175,7 +167,7 @@ impl<'a> Slot<'a> {
     fn default(self) -> Option<Value> {
         let mut value = self.schema.get("default").filter(|value| !value.is_null())?.clone();
         apply_defaults(self.schema, &mut value);
-        Some(value)
+        Some(stored(&value))
     }
 
     /// Where the schema of the child at `key` is, or would be, when this one is at `path`.
@@ -191,16 +183,4 @@ impl<'a> Slot<'a> {
 /// The items of the list in the member `name`.
 pub fn list<'a>(object: &'a Value, name: &str) -> &'a [Value] {
     object[name].as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Equality as the server sees it, for which `1.0` is `1`.
-pub fn same_value(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_value(a, b)),
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same_value(a, b)))
-        }
-        _ => a == b,
-    }
 }

@@ -20,7 +20,7 @@ fn value(rng: &mut Rng, schema: &Value, depth: usize) -> Value {
         _ if rng.u8(..8) == 0 => Value::Null,
         "string" => pick(rng, json!(["", "a", "b", "ab", "ba", "abc"])),
         "integer" => rng.i8(-1..5).into(),
-        "number" => pick(rng, json!([-1, 0, 0.5, 1, 1.5, 2, 2.5, 3, 4])),
+        "number" => pick(rng, json!([-1, 0, 0.5, 1, 1.0, 1.5, 2, 2.0, 2.5, 3, 4])),
         "array" => (0..rng.u8(..4)).map(|_| value(rng, &schema["items"], depth + 1)).collect(),
         _ => {
             let names: Vec<&str> = NAMES.into_iter().filter(|_| rng.bool()).collect();

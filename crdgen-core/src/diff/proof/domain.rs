@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::strings::{Found, Strings};
 use super::{Kinds, Test};
-use crate::diff::slot::same_value;
 use crate::server::{Format, regex};
 
 /// How many numbers are tried before giving up on finding one that passes every fact.
@@ -86,13 +85,13 @@ impl Domain {
                 Some(values.iter().filter(|value| evaluate(test, value) != Some(!truth)).cloned().collect())
             }
             (None, Test::Among(values)) if truth => {
-                Some(values.iter().filter(|value| self.admits(value)).cloned().collect())
+                Some(values.list().iter().filter(|value| self.admits(value)).cloned().collect())
             }
             _ => None,
         };
         if let Some(values) = values {
             next.sample = Sample::Value(values.first()?.clone());
-            next.kinds = Test::Among(values.clone()).kinds();
+            next.kinds = values.iter().map(Kinds::of).fold(Kinds::NONE, |all, kind| all | kind);
             next.values = Some(values);
         } else {
             next.sample = next.kinds.each().find_map(|kind| next.sample_of(kind, strings))?;
@@ -200,7 +199,9 @@ impl Domain {
         for (test, truth) in &self.facts {
             match test {
                 Test::Matches(pattern) => patterns.push((pattern.clone(), *truth)),
-                Test::Among(values) => excluded.extend(values.iter().filter_map(Value::as_str).map(::regex::escape)),
+                Test::Among(values) => {
+                    excluded.extend(values.list().iter().filter_map(Value::as_str).map(::regex::escape))
+                }
                 _ => {}
             }
         }
@@ -237,7 +238,7 @@ fn divides(factor: f64, number: f64) -> bool {
 /// Whether `test` is true of `value`, if that can be told.
 fn evaluate(test: &Test, value: &Value) -> Option<bool> {
     if let Test::Among(values) = test {
-        return Some(values.iter().any(|listed| same_value(listed, value)));
+        return Some(values.contains(value));
     }
     if !test.kinds().meets(Kinds::of(value)) {
         return Some(false);

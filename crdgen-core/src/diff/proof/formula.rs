@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::PlaceId;
+use crate::diff::values::Values;
 use crate::server::INT_OR_STRING;
 
 /// A set of the kinds of JSON value. Being absent is a kind too.
@@ -91,7 +92,7 @@ impl Not for Kinds {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
     Is(Kinds),
-    Among(Rc<[Value]>),
+    Among(Values),
     /// A value of the kinds `of` whose size is at least `bound`, or above it if `strictly`. A number is its own size.
     Reaches {
         of: Kinds,
@@ -114,7 +115,7 @@ impl Test {
     pub fn kinds(&self) -> Kinds {
         match self {
             Test::Is(kinds) | Test::Reaches { of: kinds, .. } => *kinds,
-            Test::Among(values) => values.iter().map(Kinds::of).fold(Kinds::NONE, BitOr::bitor),
+            Test::Among(values) => values.list().iter().map(Kinds::of).fold(Kinds::NONE, BitOr::bitor),
             Test::MultipleOf(_) => Kinds::NUMBER,
             Test::Matches(_) | Test::Format(_) => Kinds::STRING,
             Test::Every(_) => Kinds::ARRAY,

@@ -68,18 +68,26 @@ impl Prover {
             mentioned.push(place);
             is_understood &= *test != Test::Opaque;
         });
+        let was_spent = self.is_spent();
         let conditions = problem.conditions(!demand);
 
+        let mut size = 0;
+        conditions.iter().for_each(|condition| condition.visit(&mut |_, _| size += 1));
         let allowance = self.steps_left.get().clamp(STEPS_AT_LEAST, STEPS_EACH);
         let mut strings = self.strings.borrow_mut();
         let mut solver = solver::Solver::new(problem.place_count(), allowance, &mut strings);
         let is_possible = solver.solve(conditions);
-        self.steps_left.set(self.steps_left.get().saturating_sub(allowance - solver.steps_left));
+        self.steps_left.set(self.steps_left.get().saturating_sub(size + allowance - solver.steps_left));
         match is_possible {
             false => Verdict::Holds,
-            true if solver.gave_up() || !is_understood => Verdict::Unknown,
+            true if solver.gave_up() || !is_understood || was_spent => Verdict::Unknown,
             true => Verdict::Fails(problem.describe(place, mentioned, &solver.domains)),
         }
+    }
+
+    /// Whether the proofs so far have used up their steps.
+    fn is_spent(&self) -> bool {
+        self.steps_left.get() == 0
     }
 
     /// Whether some valid resource may have a value of one of these `kinds` at the end of `trail`.

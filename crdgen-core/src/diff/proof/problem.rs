@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::domain::{Domain, Sample};
+use super::schema::{JUNCTORS, LIMITS};
 use super::{Formula, Kinds, Prover, Test, Trail};
 use crate::diff::slot::{Key, Slot, list};
 use crate::diff::wording::{and_list, show};
@@ -174,7 +175,8 @@ impl<'a, 'p> Problem<'a, 'p> {
         [known, counts].concat()
     }
 
-    /// What the old schema guarantees of the value at `place`, and of its parent if it is there.
+    /// What the old schema guarantees of the value at `place`, and of its parent if it is there. Its children speak for
+    /// themselves once they are mentioned.
     fn guarantee(&mut self, place: PlaceId) -> Formula {
         let absent = Formula::is(place, Kinds::ABSENT);
         let Some(slot) = self.slot(place) else { return absent };
@@ -197,8 +199,13 @@ impl<'a, 'p> Problem<'a, 'p> {
             }
         };
         let blank = if slot.keeps_null(key) && Self::takes_null(slot.schema) { Kinds::BLANK } else { Kinds::ABSENT };
-        let mut checks = vec![Formula::is(place, Kinds::typed(slot.schema)), self.own_keywords(place, slot.schema)];
-        if !self.places[place].is_before {
+        let mut checks =
+            vec![Formula::is(place, Kinds::typed(slot.schema)), self.keywords(place, slot.schema, &LIMITS)];
+        // A union or a rule can be large, and every proof near it would have to put it again.
+        if !self.prover.is_spent() {
+            checks.push(self.keywords(place, slot.schema, &JUNCTORS));
+        }
+        if !self.prover.is_spent() && !self.places[place].is_before {
             checks.extend(list(slot.schema, VALIDATIONS).iter().map(|rule| self.rule(place, rule, false)));
         }
         link & (Formula::is(place, blank) | Formula::all(checks))
@@ -207,7 +214,7 @@ impl<'a, 'p> Problem<'a, 'p> {
     /// Ties a test of an object's size to which of its fields are there.
     fn field_count(&self, object: PlaceId, test: Test) -> Formula {
         let Test::Reaches { bound, strictly, .. } = test else { return Formula::Constant(true) };
-        let least = bound as usize + usize::from(strictly);
+        let least = (bound as usize).saturating_add(usize::from(strictly));
         let is_field = |place: &PlaceId| matches!(self.places[*place].from, Some((up, Step::Field(_))) if up == object);
         let fields: Vec<PlaceId> = (0..self.place_count()).filter(is_field).collect();
         let is_unmentioned = |name: &&str| !self.children.contains_key(&(object, Step::Field((*name).to_owned())));

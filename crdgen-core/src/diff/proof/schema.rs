@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::{Formula, Kinds, PlaceId, Problem, Test};
 use crate::diff::slot::Key;
+use crate::diff::values::Values;
 use crate::model::Node;
 use crate::server::{Feature, Format, strings};
 
-/// The keywords that check a value and are not implied by where it stands.
-const CHECKS: [&str; 16] = [
+/// The keywords that check a value on their own.
+pub(super) const LIMITS: [&str; 12] = [
     "enum",
     "minimum",
     "maximum",
@@ -21,11 +22,9 @@ const CHECKS: [&str; 16] = [
     "maxItems",
     "minProperties",
     "maxProperties",
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
 ];
+
+pub(super) const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
 
 impl Problem<'_, '_> {
     /// That the value at `place`, which is not null, passes one keyword of `schema`.
@@ -34,7 +33,7 @@ impl Problem<'_, '_> {
         let only_if = |kind, test| Formula::is(place, kind).implies(Formula::Fact(place, test));
         match (keyword, argument) {
             ("enum", Value::Array(values)) if !values.is_empty() => {
-                Formula::Fact(place, Test::Among(values[..].into()))
+                Formula::Fact(place, Test::Among(Values::new(values)))
             }
             ("pattern", Value::String(pattern)) => only_if(Kinds::STRING, Test::Matches(pattern.as_str().into())),
             ("format", Value::String(name)) => match Format::named(name) {
@@ -86,14 +85,14 @@ impl Problem<'_, '_> {
         Formula::is(place, Kinds::OBJECT).implies(!Formula::is(field, Kinds::ABSENT))
     }
 
-    /// Every check of `schema` but those on its children, which speak for themselves once they are mentioned.
-    pub(super) fn own_keywords(&mut self, place: PlaceId, schema: &Value) -> Formula {
-        Formula::all(CHECKS.map(|keyword| self.keyword(place, schema, keyword)))
+    /// That the value passes each of these `keywords`.
+    pub(super) fn keywords(&mut self, place: PlaceId, schema: &Value, keywords: &[&str]) -> Formula {
+        Formula::all(keywords.iter().map(|keyword| self.keyword(place, schema, keyword)))
     }
 
     /// That the value at `place`, which is not null, passes `schema`, a part of `allOf`, `anyOf`, `oneOf` or `not`.
     pub fn branch(&mut self, place: PlaceId, schema: &Value) -> Formula {
-        let mut checks = vec![self.own_keywords(place, schema)];
+        let mut checks = vec![self.keywords(place, schema, &LIMITS), self.keywords(place, schema, &JUNCTORS)];
         if schema["type"].is_string() {
             checks.push(Formula::is(place, Kinds::typed(schema)));
         }

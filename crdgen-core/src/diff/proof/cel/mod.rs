@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::{Formula, Kinds, PlaceId, Problem, Test};
 use crate::cel::syntax::{self, Id, Kind, Loop, Tree};
-use crate::diff::slot::{Key, same_value};
+use crate::diff::slot::Key;
+use crate::diff::values::{Values, stored};
 use crate::server::Format;
 
 /// Putting a conditional repeats its parts, so past this much formula the rest of a rule is left unknown.
@@ -141,7 +142,7 @@ impl<'r> Reader<'r, '_, '_> {
             }
             Kind::Loop(fold) => return self.quantifier(fold).or_else(|| self.exists_one(fold)),
             Kind::Call { name, args, .. } => (&**name, &args[..]),
-            _ => return self.test(id, Kinds::BOOLEAN, Test::Among([Value::Bool(true)].into())),
+            _ => return self.test(id, Kinds::BOOLEAN, Test::Among(Values::new([&Value::Bool(true)]))),
         };
         match (name, args) {
             (op::LOGICAL_NOT, &[inner]) => Some(self.truth(inner).negated()),
@@ -164,8 +165,8 @@ impl<'r> Reader<'r, '_, '_> {
             }
             (op::IN, &[value, list]) => {
                 let Kind::List(entries) = &self.tree[list].kind else { return None };
-                let values = entries.iter().map(|entry| self.literal(entry.value)).collect::<Option<_>>()?;
-                self.test(value, !Kinds::BLANK, Test::Among(values))
+                let values = entries.iter().map(|entry| self.literal(entry.value)).collect::<Option<Vec<Value>>>()?;
+                self.test(value, !Kinds::BLANK, Test::Among(Values::new(&values)))
             }
             ("matches" | "startsWith" | "endsWith" | "contains", &[value, argument]) => {
                 let argument = self.tree.string(argument)?;
@@ -245,7 +246,7 @@ impl<'r> Reader<'r, '_, '_> {
             Some(("orValue", &[optional, fallback])) => {
                 let (place, fallback) = (self.optional_place(optional)?, self.literal(fallback)?);
                 let (set, fallback_holds) = match relation {
-                    Relation::Equal => (equals(place, constant), same_value(&fallback, constant)),
+                    Relation::Equal => (equals(place, constant), stored(&fallback) == stored(constant)),
                     Relation::Less => (measure(place, Kinds::NUMBER)?, fallback.as_f64()? < number?),
                     Relation::Greater => (measure(place, Kinds::NUMBER)?, fallback.as_f64()? > number?),
                 };
@@ -324,7 +325,7 @@ impl<'r> Reader<'r, '_, '_> {
 }
 
 fn equals(place: PlaceId, constant: &Value) -> Truth {
-    Truth::new(!Formula::is(place, Kinds::BLANK), Formula::Fact(place, Test::Among([constant.clone()].into())))
+    Truth::new(!Formula::is(place, Kinds::BLANK), Formula::Fact(place, Test::Among(Values::new([constant]))))
 }
 
 /// That from `least` to `most` of the parts are true. An error in any part is an error of the whole.
