@@ -55,6 +55,23 @@ grows!(untagged_scalars, [untagged], { a: E, b: Option<E> }, { A(u8), B(String),
 grows!(untagged_structs, [untagged], { a: E, b: Option<E>, #[serde(flatten)] c: E }, { A { x: u8 }, B { y: u8 }, } + { C { z: String } });
 grows!(optional_flattened, [tag = "type"], { #[serde(flatten)] a: Option<E> }, { A, B { x: String }, } + { C { y: u8 } });
 
+grows!(in_a_map, [tag = "type"], { a: std::collections::BTreeMap<String, E> }, { A, B { x: u8 }, } + { C { y: u8 } });
+grows!(recursive, [], { a: E }, { Leaf(String), Not(Box<E>), } + { Count(u8) });
+grows!(tuples, [], { a: Vec<E> }, { A, B(u8, String), } + { C(String, u8) });
+
+#[test]
+fn field_options_on_a_new_field_are_compatible() {
+    use crdgen_core::field;
+
+    let old = crd!(crdgen_core::SafeCrd, { s: S }
+        #[schemars(transform = field::exactly_one_of(["a", "b"]))]
+        struct S { a: Option<u8>, b: Option<u8> });
+    let new = crd!(crdgen_core::SafeCrd, { s: S, #[schemars(transform = field::immutable)] id: Option<String> }
+        #[schemars(transform = field::exactly_one_of(["a", "b", "c"]))]
+        struct S { a: Option<u8>, b: Option<u8>, c: Option<u8> });
+    only_adds(&old, &new);
+}
+
 #[test]
 fn an_optional_field_is_compatible_in_a_struct_or_variant() {
     let old = crd!(crdgen_core::SafeCrd, { a: E } #[serde(tag = "type")] enum E { A, B { x: u8 } });
