@@ -6,38 +6,22 @@
 mod mutants;
 
 use crdgen_core::document::{Source, to_yaml};
-use crdgen_core::finding::{Finding, Level, Profile};
-use crdgen_core::lint::{self, Options};
+use crdgen_core::finding::{Level, Profile, Rule};
+use crdgen_core::lint;
 use crdgen_core::model::KubeVersion;
 use crdgen_core::server;
-use crdgen_tests::{CRDS, Cluster, Folder, crdgen, repository};
+use crdgen_tests::{CRDS, Cluster, Folder, crdgen, kites, lint_for_server, repository};
 use mutants::Mutants;
 use serde_json::{Value, json};
 
 /// A CRD in the group `<name>.apiserver.example.com`, with `schema` as its `spec`.
 fn crd_with(name: &str, schema: Value) -> Value {
-    let group = format!("{name}.apiserver.example.com");
-    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": schema}}});
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("kites.{group}")},
-        "spec": {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"plural": "kites", "kind": "Kite"},
-            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
-        },
-    })
+    kites(&format!("{name}.apiserver.example.com"), json!({"type": "object", "properties": {"spec": schema}}))
 }
 
-fn findings(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
-    let options = Options { profiles: vec![Profile::Apiserver], kube_version };
-    lint::lint_bytes(crd.to_string().as_bytes(), &options).findings
-}
-
-fn first_error(crd: &Value, kube_version: KubeVersion) -> Option<String> {
-    findings(crd, kube_version).into_iter().find(|finding| finding.level == Level::Error).map(|error| error.message)
+fn first_error(crd: &Value, version: KubeVersion) -> Option<String> {
+    let findings = lint_for_server(crd, version).findings;
+    findings.into_iter().find(|finding| finding.level == Level::Error).map(|error| error.message)
 }
 
 fn setting<T: std::str::FromStr<Err: std::fmt::Debug>>(name: &str, default: &str) -> T {
@@ -68,7 +52,7 @@ fn mutated_crds_and_values_get_the_servers_verdict() {
 fn compare_crds(cluster: &Cluster, version: KubeVersion, mutants: &mut Mutants, count: usize) -> Vec<String> {
     let (mut misses, mut accepted) = (Vec::new(), 0);
     for crd in (0..count).map(|_| mutants.crd()) {
-        let (reply, findings) = (cluster.dry_run(&crd), findings(&crd, version));
+        let (reply, findings) = (cluster.dry_run(&crd), lint_for_server(&crd, version).findings);
         let error = findings.iter().find(|finding| finding.level == Level::Error);
         let we_warn = findings.iter().any(|finding| finding.rule.name == "unknown-format" && finding.level == Level::Warning);
         let it_warns = reply.warnings.iter().any(|warning| warning.contains("unrecognized format"));
@@ -118,7 +102,7 @@ fn as_doubles(value: &Value) -> Value {
 
 #[test]
 fn the_server_refuses_the_fixture_of_each_error_and_accepts_that_of_each_warning() {
-    let is_ours = |rule: &&crdgen_core::finding::Rule| rule.profiles == [Profile::Apiserver] && !rule.name.starts_with("cel-");
+    let is_ours = |rule: &&Rule| rule.profiles == [Profile::Apiserver];
     for rule in lint::rules().filter(is_ours).filter(|rule| rule.name != "too-large-to-store") {
         let text = std::fs::read(repository().join(format!("tests/fixtures/rules/{}.yaml", rule.name))).unwrap();
         let reply = Cluster::shared().dry_run(&Source::read(&text).unwrap().documents[0].value);

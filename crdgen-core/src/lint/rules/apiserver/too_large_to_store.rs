@@ -1,3 +1,4 @@
+use crate::document::name_of;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, Crd, Report};
 use crate::model::size::{heaviest_fields, json_bytes};
@@ -23,17 +24,19 @@ versions have the same schema, it is stored only once.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 const ETCD_BYTES: usize = 3 << 19;
-/// About what the server adds before it stores a CRD (its status and system metadata), with etcd's own framing.
-const OVERHEAD_BYTES: usize = 600;
+/// About what the server adds before it stores a CRD (its status and system metadata), with etcd's own framing. The
+/// CRD's name comes on top of that twice, in etcd's keys.
+const OVERHEAD_BYTES: usize = 480;
 
 fn check(crd: &Crd<'_>, report: &mut Report) {
     let sent = json_bytes(crd.root.value);
-    if sent + OVERHEAD_BYTES <= ETCD_BYTES {
+    let overhead = OVERHEAD_BYTES + 2 * name_of(crd.root.value).map_or(0, str::len);
+    if sent + overhead <= ETCD_BYTES {
         return;
     }
     let repeats = crd.root.version_schemas().skip(1).map(|root| json_bytes(root.value));
     let shared: usize = if structure::shares_one_schema(&crd.root) { repeats.sum() } else { 0 };
-    let stored = sent - shared + OVERHEAD_BYTES;
+    let stored = sent - shared + overhead;
     let message = if sent > REQUEST_BYTES {
         format!("the CRD has {sent} bytes as JSON, and the server reads at most {REQUEST_BYTES}")
     } else if stored > ETCD_BYTES {

@@ -3,6 +3,7 @@ use serde_json::Value;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, Crd, Report, suggest};
 use crate::model::Step;
+use crate::server::Feature;
 use crate::server::decode::{self, MisfitKind};
 
 pub const RULE: Rule = Rule {
@@ -63,9 +64,12 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
                 finding.at_key().help(help(name, misfit.node.value, known));
             }
             MisfitKind::TooNew(feature) => {
-                let (version, since) = (crd.options.kube_version, feature.since());
+                // The first server to know `selectableFields` still discards it.
+                let working =
+                    if *feature == Feature::SelectableFieldsDecoded { Feature::SelectableFields } else { *feature };
+                let (version, since) = (crd.options.kube_version, working.since());
                 report
-                    .add(path, format!("Kubernetes {version} does not know `{name}`, which came in {since}"))
+                    .add(path, format!("Kubernetes {version} does not know `{name}`, which works from {since}"))
                     .at_key()
                     .help(format!("remove it, or require Kubernetes {since} and pass `--kube-version {since}`"));
             }
