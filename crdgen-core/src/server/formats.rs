@@ -1,6 +1,9 @@
 //! The values of `format` that the server knows for strings, and what each admits.
 
 use std::net::Ipv6Addr;
+use std::sync::LazyLock;
+
+use ::regex::Regex;
 
 use super::{Feature, NameSyntax, Url, regex};
 use crate::model::KubeVersion;
@@ -116,11 +119,12 @@ fn is_mac(text: &str) -> bool {
 }
 
 fn is_hostname(text: &str) -> bool {
-    let (edge, inner) = (r"[\d\pS\pL]", r"[-\d\pS\pL]");
-    text.len() <= 255
-        && text.split('.').all(|label| label.len() <= 63)
-        // A name of one label may have a dash only as its second character.
-        && matches(&format!(r"{edge}-?{edge}*|({edge}({inner}*{edge})?\.)+\pL{{2,}}"), text)
+    // A name of one label may have a dash only as its second character.
+    static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let symbol = r"[0-9\pS\pL]";
+        Regex::new(&format!(r"^({symbol}-?{symbol}*|({symbol}(-*{symbol})*\.)+\pL{{2,}})$")).expect("a valid pattern")
+    });
+    text.len() <= 255 && text.split('.').all(|label| label.len() <= 63) && SHAPE.is_match(text)
 }
 
 /// An RFC 5322 mailbox: an address, alone or in angle brackets after a name.

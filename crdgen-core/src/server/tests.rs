@@ -108,3 +108,10 @@ fn defaults_that_multiply_end() {
     apply_defaults(&schema, &mut value);
     assert!(crate::model::size::json_bytes(&value) < 2 * REQUEST_BYTES);
 }
+
+#[test]
+fn violations_that_multiply_are_cut_short() {
+    let names: Vec<String> = (0..2000).map(|number| number.to_string()).collect();
+    let schema = json!({"type": "array", "items": {"type": "object", "required": names}});
+    assert_eq!(validate(&schema, &json!(vec![json!({}); 2000]), KubeVersion::default()).len(), 100);
+}

@@ -7,6 +7,10 @@ use crate::model::{KubeVersion, Node};
 
 /// Checking costs the product of a value's size and its schema's. After this many steps the rest is taken as valid.
 const MAX_STEPS: usize = 5_000_000;
+/// What compiling a pattern afresh costs, which text beyond ASCII can cause.
+const COMPILE_STEPS: usize = 1000;
+/// A list of empty objects can lack each of many required fields.
+const MAX_VIOLATIONS: usize = 100;
 const SHOWN_CHOICES: usize = 8;
 
 /// Why the server refuses `value` at `schema` in a custom resource. It does not prune, fill in defaults, look for
@@ -25,12 +29,14 @@ struct Validator {
     version: KubeVersion,
     is_default: bool,
     steps: usize,
+    /// Inside a junctor's branch, where only the outcome matters: whether it has failed.
+    branch_failed: Option<bool>,
     found: Vec<Violation>,
 }
 
 impl Validator {
     fn new(version: KubeVersion, is_default: bool) -> Self {
-        Self { version, is_default, steps: 0, found: Vec::new() }
+        Self { version, is_default, steps: 0, branch_failed: None, found: Vec::new() }
     }
 
     fn run(mut self, schema: &Value, node: &Node<'_>) -> Vec<Violation> {
@@ -39,14 +45,20 @@ impl Validator {
     }
 
     fn fail(&mut self, node: &Node<'_>, message: impl Into<String>) {
-        if self.steps <= MAX_STEPS {
-            self.found.push(Violation::new(&node.path, message));
+        match self.branch_failed {
+            Some(_) => self.branch_failed = Some(true),
+            None if self.is_done() => {}
+            None => self.found.push(Violation::new(&node.path, message)),
         }
+    }
+
+    fn is_done(&self) -> bool {
+        self.steps > MAX_STEPS || self.found.len() >= MAX_VIOLATIONS || self.branch_failed == Some(true)
     }
 
     fn check(&mut self, schema: &Value, node: &Node<'_>) {
         self.steps += 1;
-        if self.steps > MAX_STEPS || !schema.is_object() {
+        if self.is_done() || !schema.is_object() {
             return;
         }
         self.kind(schema, node);
@@ -134,7 +146,7 @@ impl Validator {
         self.steps += text.len() / 16;
         self.count(schema, node, text.chars().count(), ["minLength", "maxLength"], "characters");
         if let Some(pattern) = schema["pattern"].as_str() {
-            self.steps += pattern.len() / 16;
+            self.steps += pattern.len() / 16 + if text.is_ascii() { 0 } else { COMPILE_STEPS };
             if regex::is_match(pattern, text) == Some(false) {
                 self.fail(node, format!("must match {}", super::decode::excerpt(&schema["pattern"])));
             }
@@ -176,9 +188,9 @@ impl Validator {
     }
 
     fn passes(&mut self, schema: &Value, node: &Node<'_>) -> bool {
-        let before = self.found.len();
+        let outer = self.branch_failed.replace(false);
         self.check(schema, node);
-        self.found.drain(before..).len() == 0
+        std::mem::replace(&mut self.branch_failed, outer) == Some(false)
     }
 }
 

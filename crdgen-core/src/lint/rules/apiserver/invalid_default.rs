@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::{Check, Crd, Report};
+use crate::lint::{Check, Crd, Draft, Report};
 use crate::model::{Edge, KubeVersion, Node, Schema};
 use crate::server::{self, EMBEDDED, Violation, object_meta, structure};
 
@@ -26,23 +26,18 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &Crd<'_>, report: &mut Report) {
     let version = crd.options.kube_version;
-    for schema in crd.schemas.with("default").filter(|schema| !schema.in_junctor) {
-        let Some(default) = schema.get("default") else { continue };
+    for schema in crd.schemas.with("default").filter(|schema| schema.has("default") && !schema.in_junctor) {
+        let default = Node::root(&schema.value["default"]);
         let is_checked = std::iter::once(schema).chain(schema.ancestors()).all(|schema| schema.edge != Edge::Values);
         let refused = if is_checked { refusals(schema, &default, version) } else { Vec::new() };
         for violation in &refused {
-            report
-                .add(&violation.path, describe(violation, &default))
-                .help("correct the default, or the schema that it is for");
+            add(schema, violation, report).help("correct the default, or the schema that it is for");
         }
         // An unchecked object may be completed by the defaults of its fields, so only scalars are judged there.
         if refused.is_empty() && (is_checked || !(default.value.is_object() || default.value.is_array())) {
-            let mut latent = server::validate(schema.value, default.value, version);
-            latent.extend(server::duplicate_items(schema.value, &Node::root(default.value)));
-            for Violation { path, message } in latent {
-                let violation = Violation { path: default.path.join(&path), message };
-                report
-                    .add(&violation.path, describe(&violation, &default))
+            let invalid = server::validate(schema.value, default.value, version);
+            for violation in invalid.iter().chain(&server::duplicate_items(schema.value, &default)) {
+                add(schema, violation, report)
                     .level(Level::Warning)
                     .help("correct it: the server accepts the CRD, but refuses each resource that takes this default");
             }
@@ -50,12 +45,10 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
     }
 }
 
-fn describe(violation: &Violation, default: &Node<'_>) -> String {
-    let (full, outer) = (violation.path.to_string(), default.path.to_string());
-    match full.strip_prefix(&outer).unwrap_or_default().trim_start_matches('.') {
-        "" => format!("the default {}", violation.message),
-        part => format!("`{part}` in the default {}", violation.message),
-    }
+/// Reports a violation whose path starts at the default of `schema`.
+fn add<'r>(schema: &Schema<'_>, Violation { path, message }: &Violation, report: &'r mut Report) -> &'r mut Draft {
+    let part = if path.last().is_some() { format!("`{path}` in ") } else { String::new() };
+    report.add(&schema.path.child("default").join(path), format!("{part}the default {message}"))
 }
 
 /// Why the server refuses the CRD over this default.
@@ -67,14 +60,11 @@ fn refusals(schema: &Schema<'_>, default: &Node<'_>, version: KubeVersion) -> Ve
     let as_resource = (schema.edge == Edge::Root).then(|| marked_as_resource(schema.value));
     let schema = as_resource.as_ref().unwrap_or(schema.value);
     let mut value = default.value.clone();
-    let unknown = server::prune(schema, &mut value).into_iter().map(|path| Violation {
-        path: default.path.join(&path),
-        message: "is not declared, and would be pruned".to_owned(),
-    });
-    let mut found: Vec<Violation> = unknown.collect();
+    let unknown = |path| Violation { path, message: "is not declared, and would be pruned".to_owned() };
+    let mut found: Vec<Violation> = server::prune(schema, &mut value).into_iter().map(unknown).collect();
     found.extend(object_meta::embedded_violations(schema, default));
     object_meta::coerce(schema, &mut value);
-    found.extend(server::validate_default(schema, &Node { value: &value, path: default.path.clone() }, version));
+    found.extend(server::validate_default(schema, &Node::root(&value), version));
     found
 }
 
