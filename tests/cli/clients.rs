@@ -61,6 +61,8 @@ const SCHEMAS: &[(&str, &str)] = &[
     ("{type: object, properties: {a: {type: string, default: d}}, default: {a: d}}", ""),
     ("{type: object, required: [a], properties: {a: {type: string}}, default: {a: d}}", ""),
     ("{type: object, required: [a], properties: {a: {type: object, properties: {b: {type: string, default: d}}}}}", "warning default-in-optional-object"),
+    ("{type: object, x-kubernetes-map-type: atomic, additionalProperties: {type: string}, default: {a: d}}", ""),
+    ("{type: object, x-kubernetes-map-type: atomic, properties: {a: {type: string}}, default: {a: d}}", "warning merged-default"),
     ("{ANY, items: {type: object, properties: {a: {type: string, default: d}}}}", "warning default-in-untyped"),
     ("{type: object, x-kubernetes-embedded-resource: true, properties: {kind: {type: string}}}", "warning undeclared-fields"),
     ("{type: object, x-kubernetes-embedded-resource: true, ANY}", ""),

@@ -3,6 +3,7 @@
 use std::fs;
 
 use crdgen_core::document::Source;
+use crdgen_core::{fix, lint};
 use crdgen_tests::{Folder, Run, crdgen, repository};
 use serde_json::{Value, json};
 
@@ -195,4 +196,63 @@ fn a_second_run_changes_nothing_in_any_fixture() {
     }
     assert!(!in_place(&folder).printed("Made 0 repairs"));
     in_place(&folder).says("Made 0 repairs and wrote 0 files");
+}
+
+/// Set `CRDGEN_FUZZ_CASES` for a longer run.
+#[test]
+fn damaged_files_lose_no_object_and_settle_in_one_run() {
+    let pieces = [
+        "#",
+        " # c",
+        "\n",
+        "\r",
+        "\r\n",
+        " ",
+        "\t",
+        "-",
+        "- ",
+        "? ",
+        ":",
+        ",",
+        "[",
+        "]",
+        "{",
+        "}",
+        "[]",
+        "\"",
+        "'",
+        "|",
+        ">+",
+        "&a ",
+        "*a",
+        "<<: ",
+        "!!str ",
+        "!x ",
+        "~",
+        "é",
+        "\u{2028}",
+        "\n---\n",
+        "\n...\n",
+        "nullable: false",
+        "\\/",
+        "0x_1",
+    ];
+    let indented = faulty().replace("\n---", "").replace('\n', "\n  ");
+    let json = format!("{:#}", json!({"kind": "List", "items": [values(&faulty())[0], config_map("a", "1")]}));
+    let bases = [faulty(), format!("kind: List\nitems:\n- {indented}\n- kind: A\n"), json];
+    let repair = |source: Source| fix::repair(source, &lint::Options::default(), &|_| true);
+    for seed in 0..std::env::var("CRDGEN_FUZZ_CASES").map_or(300, |cases| cases.parse().unwrap()) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut text = rng.choice(&bases).unwrap().clone();
+        for _ in 0..rng.usize(1..4) {
+            let start = text.floor_char_boundary(rng.usize(..text.len()));
+            let end = text.ceil_char_boundary(start + rng.usize(..3) * rng.usize(..6));
+            text.replace_range(start..end, rng.choice(pieces).unwrap());
+        }
+        let Ok(source) = Source::read(text.as_bytes()) else { continue };
+        let objects = fix::split(&source).len();
+        let fixed = repair(source).source;
+        assert_eq!(fix::split(&fixed).len(), objects, "seed {seed}: {text:?} became {:?}", fixed.text);
+        assert!(repair(fixed).repaired.is_empty(), "seed {seed}: {text:?}");
+    }
 }

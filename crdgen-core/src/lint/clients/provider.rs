@@ -11,8 +11,8 @@ use crate::model::{Edge, Schema, Step};
 pub const DEEPEST_LEVEL: usize = 50;
 
 /// The spelling that hides a schema from the provider and not from the server.
-pub const TYPELESS_HELP: &str =
-    "drop its `type` and add `x-kubernetes-preserve-unknown-fields: true`; the server still checks what is inside";
+pub const TYPELESS_HELP: &str = "drop its `type` and add `x-kubernetes-preserve-unknown-fields: true`, which keeps the \
+    checks inside it; `SafeCrd` does so unless a rule or default needs the type";
 
 /// What the provider makes of one schema. It goes by `type` alone, not by `x-kubernetes-preserve-unknown-fields`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -51,7 +51,7 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
     let remedy = if prose >= excess {
         format!("shorten the descriptions, which take {prose} bytes")
     } else {
-        "make a heavy field opaque, or stop serving an old version".to_owned()
+        "make a heavy field opaque (in Rust, `field::opaque`), or stop serving an old version".to_owned()
     };
     report
         .add(&crd.root.path.descend(&["metadata", "name"]), message)

@@ -40,7 +40,7 @@ fn is_unsafe(character: char) -> bool {
 
 /// The worst character of `leaf`, and where it is.
 fn worst(leaf: Leaf<'_>) -> Option<(usize, char)> {
-    let text = leaf.text().filter(|text| text.bytes().fold(0, u8::max) >= 0x7f)?;
+    let text = leaf.text().filter(|text| !text.is_ascii() || text.contains('\u{7f}'))?;
     text.char_indices().filter(|(_, character)| is_unsafe(*character)).min_by_key(|(_, found)| *found == NEXT_LINE)
 }
 

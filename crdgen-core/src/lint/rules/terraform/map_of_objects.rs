@@ -39,7 +39,7 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
         } else {
             continue;
         };
-        draft.help(format!("use a keyed list; or {}", provider::TYPELESS_HELP));
+        draft.help(format!("use a keyed list (in Rust, `field::keyed`); or {}", provider::TYPELESS_HELP));
     }
 }
 

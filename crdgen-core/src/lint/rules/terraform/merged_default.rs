@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, describe};
+use crate::lint::clients::provider::{self, Shape, describe};
 use crate::lint::{Check, Crd, Report};
 
 pub const RULE: Rule = Rule {
@@ -20,8 +20,8 @@ replacing one with the other. kubectl keeps the extra key with no error; Terrafo
 Provider produced inconsistent result after apply: new element \"a\" has appeared
 ```
 
-Write `default: {}`, and give each field its own default. A key that is required, or that has the same default of its
-own, does no harm and is not reported.",
+Write `default: {}`, and give each field its own default; or mark a map `x-kubernetes-map-type: atomic`. A key that is
+required, or that has the same default of its own, does no harm and is not reported.",
 };
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
@@ -34,14 +34,16 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
             let message = format!("`{key}` from this default stays when {} is set later", describe(schema));
             report
                 .add(&schema.path.child("default"), message)
-                .help("write `default: {}`, and give each field its own default");
+                .help("give each field its own default instead, or make a map atomic (in Rust, `field::atomic`)");
         }
     }
 }
 
 /// A key of `default` that a value written by a user would otherwise not have.
 fn lingering_key<'a>(default: &'a Value, schema: &Value) -> Option<&'a str> {
-    let members = default.as_object().filter(|_| schema["x-kubernetes-map-type"] != "atomic")?;
+    // An atomic map is replaced whole. An object's fields still linger, because Terraform sends them from its state.
+    let is_replaced = schema["x-kubernetes-map-type"] == "atomic" && Shape::of(schema) != Shape::Object;
+    let members = default.as_object().filter(|_| !is_replaced)?;
     let required: HashSet<&str> = provider::required(schema).collect();
     let lingering = members.iter().filter(|(_, value)| !value.is_null()).filter_map(|(name, value)| {
         let field = &schema["properties"][name];

@@ -31,7 +31,7 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
                 format!("Terraform cannot plan a kind whose schema nests more than {DEEPEST_LEVEL} levels"),
             )
             .help(
-                "make a field above this one opaque: `x-kubernetes-preserve-unknown-fields: true`, with nothing inside",
+                "cut the schema above here with `x-kubernetes-preserve-unknown-fields: true` (in Rust, `field::opaque`)",
             );
     }
 }
