@@ -111,3 +111,20 @@ fn nothing_that_the_server_drops_is_written() {
     });
     assert_eq!(crd, expected);
 }
+
+#[test]
+fn cel_checks_an_object_against_crdgens_schema() {
+    resource!(
+        "Gate",
+        #[kube(cel, validation = "self.spec.hours[0] < self.spec.hours[1]")]
+        #[kube(validation = "self.spec.hours[0] == oldSelf.spec.hours[0]")]
+        struct GateSpec {
+            hours: (u8, u8),
+        }
+    );
+    let gate = |hours| Gate::new("a", GateSpec { hours });
+    assert!(gate((1, 2)).validate_cel().is_ok());
+    assert!(gate((2, 1)).validate_cel().is_err());
+    assert!(gate((1, 3)).validate_cel_update(&gate((1, 2))).is_ok());
+    assert!(gate((0, 3)).validate_cel_update(&gate((1, 2))).is_err());
+}

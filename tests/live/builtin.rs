@@ -36,11 +36,12 @@ struct WorkloadStatus {
     conditions: Vec<meta::v1::Condition>,
 }
 
-/// Applies each of `bodies` as a manager of its own, and returns the object.
+/// Applies each of `bodies` to the object `merged`, as a manager of its own, and returns the object.
 fn apply_each(path: &str, (api_version, kind): (&str, &str), bodies: [Value; 2]) -> Value {
     let [_, last] = [0, 1].map(|manager| {
         let mut body = bodies[manager].clone();
         (body["apiVersion"], body["kind"]) = (api_version.into(), kind.into());
+        body["metadata"]["name"] = "merged".into();
         let path = format!("{path}?fieldManager=manager{manager}");
         Cluster::shared().request("PATCH", &path, "application/apply-patch+yaml", body.to_string()).ok()
     });

@@ -1,5 +1,6 @@
 //! crdgen against the real server and clients.
 
+mod aggregated;
 mod apiserver;
 mod builtin;
 mod cel;
