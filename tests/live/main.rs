@@ -11,3 +11,4 @@ mod upgrades;
 mod examples;
 
 mod versions;
+mod shapes;

@@ -20,7 +20,7 @@ pub struct Node {
     pub open: bool,
     /// The list that all its lists fit.
     pub list: Option<List>,
-    /// Whether rules check what its checks cannot: a tuple's positions, a map's keys, or a catch-all's values.
+    /// Whether rules check what its checks cannot: a tuple's positions, a map's keys, a catch-all's values, null items.
     pub ruled: Ruled,
 }
 
@@ -41,6 +41,7 @@ pub struct Ruled {
     pub positions: bool,
     pub keys: bool,
     pub catch_all: bool,
+    pub nulls: bool,
 }
 
 /// How a node hangs from its parent.
@@ -112,6 +113,12 @@ impl Node {
     /// Whether Terraform has no type for it.
     pub fn is_untyped(&self) -> bool {
         self.spelling == Spelling::Typeless || self.is_typed(Kind::Object) && self.children().next().is_none()
+    }
+
+    /// Whether the server would take a null as an item, though the type has none.
+    pub fn admits_stray_null(&self) -> bool {
+        let is_exposed = |items: &Node| items.spelling == Spelling::Typeless && !items.shape.null;
+        self.items.as_deref().is_some_and(is_exposed) && !self.ruled.nulls && !self.ruled.positions
     }
 
     pub fn has_rules(&self) -> bool {

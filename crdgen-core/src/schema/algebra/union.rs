@@ -101,12 +101,22 @@ pub fn tuple(mut positions: Vec<Shape>, rest: Option<Shape>) -> Shape {
     Shape { lists: vec![List { items: Some(Rc::new(items)), positions, ..List::default() }], rules, ..Shape::default() }
 }
 
-fn choose(mut variants: Vec<Rc<Object>>, pick: Pick) -> Option<Rc<Object>> {
+fn choose(variants: Vec<Rc<Object>>, pick: Pick) -> Option<Rc<Object>> {
+    let spliced = |variant: Rc<Object>| match &variant.choices[..] {
+        [inner] if inner.pick == pick && *variant == bare(inner.clone()) => inner.variants.clone(),
+        _ => vec![variant],
+    };
+    let mut variants: Vec<Rc<Object>> = variants.into_iter().flat_map(spliced).collect();
     // An enum of one variant keeps its choice, so that adding a second only adds to the schema.
     if variants.is_empty() || variants.len() == 1 && pick != Pick::One {
         return variants.pop();
     }
-    Some(Rc::new(Object { choices: vec![Choice { pick, variants }], ..Object::default() }))
+    Some(Rc::new(bare(Choice { pick, variants })))
+}
+
+/// The objects that suit `choice`.
+fn bare(choice: Choice) -> Object {
+    Object { choices: vec![choice], ..Object::default() }
 }
 
 /// Joins the alternatives that differ only in their listed values.

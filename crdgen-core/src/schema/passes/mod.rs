@@ -5,6 +5,7 @@ mod catch_all;
 mod defaults;
 mod lists;
 mod map_keys;
+mod null_items;
 mod resource;
 mod rules;
 mod scalars;
@@ -18,7 +19,7 @@ use super::tree::{Node, Place};
 
 type Pass = fn(&mut Node, &Place, &mut Budget);
 
-const PASSES: [Pass; 15] = [
+const PASSES: [Pass; 16] = [
     |node, place, _| resource::declare_embedded(node, place),
     |node, place, _| scalars::spell(node, place),
     |node, _, _| rules::forbid_removal(node),
@@ -34,6 +35,7 @@ const PASSES: [Pass; 15] = [
     // A node that has become typeless can keep neither.
     |node, place, _| defaults::settle(node, place),
     |node, _, _| lists::settle(node),
+    null_items::refuse,
     |node, place, _| rules::report_unseen(node, place),
 ];
 

@@ -1,6 +1,6 @@
-//! Chooses between `x-kubernetes-int-or-string` and the typeless spelling, and lets a byte string be empty.
+//! Spells the scalars that have a choice: tightly typed where a rule reads them, and otherwise to lose the least.
 
-use crate::schema::check::{any, keyword};
+use crate::schema::read::base64;
 use crate::schema::shape::{Hint, Kind};
 use crate::schema::tree::{Node, Place, Spelling};
 
@@ -16,12 +16,9 @@ pub fn spell(node: &mut Node, place: &Place) {
             node.spelling = Spelling::IntOrString;
         }
     }
-    // The server's `byte` refuses the empty string. A rule needs the format, which makes the value `bytes` to CEL.
-    if !is_read && node.shape.hull(Kind::String).format.as_deref() == Some("byte") {
-        node.shape.limit(Kind::String, |limits| {
-            limits.format = None;
-            limits.tests.push(any([keyword("format", "byte"), keyword("maxLength", 0)]));
-        });
+    // Without the format, CEL would take the value for a string and not for bytes.
+    if is_read && node.is_typed(Kind::String) && node.shape.hull(Kind::String).tests.contains(&base64()) {
+        node.shape.limit(Kind::String, |limits| limits.format = Some("byte".to_owned()));
     }
 }
 

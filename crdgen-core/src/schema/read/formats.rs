@@ -1,12 +1,10 @@
 //! What schemars' formats mean to the server.
 
-use serde_json::json;
-
-use crate::schema::check::{any, keyword};
+use crate::schema::check::{Check, any, keyword};
 use crate::schema::shape::{About, Limits};
 
 /// String formats that the server checks.
-const KNOWN: &str = "bsonobjectid byte cidr creditcard date date-time datetime duration email hexcolor hostname ipv4 \
+const KNOWN: &str = "bsonobjectid cidr creditcard date date-time datetime duration email hexcolor hostname ipv4 \
                      ipv6 isbn isbn10 isbn13 k8s-long-name k8s-short-name mac password rgbcolor ssn uri uuid uuid3 \
                      uuid4 uuid5";
 
@@ -37,6 +35,11 @@ pub fn number(format: &str) -> Limits {
     integer_range(format).unwrap_or(Limits { format: format_if_known, ..Limits::default() })
 }
 
+/// Passes base64 text. The server's `byte` alone refuses the empty string.
+pub fn base64() -> Check {
+    any([keyword("format", "byte"), keyword("maxLength", 0)])
+}
+
 /// The limits of a string with this format. The server's own checks of timestamps and IPv4 addresses let through
 /// strings that no Rust parser reads, so those get a pattern too.
 pub fn string(format: &str, about: &mut About) -> Limits {
@@ -47,8 +50,9 @@ pub fn string(format: &str, about: &mut About) -> Limits {
         "date-time" => pattern(format!("{DATE}[Tt]{TIME}([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])")),
         "partial-date-time" => pattern(format!(r"{DATE}([Tt ]{})?", r"[0-9]{2}(:[0-9]{2}){0,2}(\.[0-9]+)?")),
         "partial-time" => pattern(r"[0-9]{2}(:[0-9]{2}){0,2}(\.[0-9]+)?".to_owned()),
+        "byte" => base64(),
         "ipv4" => pattern(ipv4),
-        "ip" => any([pattern(ipv4), keyword("format", json!("ipv6"))]),
+        "ip" => any([pattern(ipv4), keyword("format", "ipv6")]),
         "socket-address" => pattern(format!("({ipv4}|{bracketed_ipv6}):{PORT}")),
         "ipv4-socket-address" => pattern(format!("{ipv4}:{PORT}")),
         "ipv6-socket-address" => pattern(format!("{bracketed_ipv6}:{PORT}")),

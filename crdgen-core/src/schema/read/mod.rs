@@ -12,7 +12,7 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 pub use builtin::is_builtin;
-pub use formats::integer_range;
+pub use formats::{base64, integer_range};
 pub use references::definition_name;
 
 use self::references::References;
@@ -70,6 +70,8 @@ struct Reader<'a> {
     met_recursion: bool,
     /// The outline of each definition that has been cut.
     outlines: HashMap<*const Value, Shape>,
+    /// The number of definitions whose outlines are being worked out.
+    outlining: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -134,7 +136,7 @@ impl<'a> Reader<'a> {
         // schemars writes `{}` for the `None` of a flattened `Option`, and `true` for a `Value`.
         let is_absence = takes_objects_only && branch.as_object().is_some_and(Map::is_empty);
         let shape = if is_absence { shape } else { kept_if_unconstrained(shape) };
-        if takes_objects_only { flattened(shape) } else { shape }
+        closed_if_wrapping(if takes_objects_only { flattened(shape) } else { shape })
     }
 
     fn reference(&mut self, reference: &str) -> Shape {
@@ -175,18 +177,27 @@ impl<'a> Reader<'a> {
         shape
     }
 
+    fn outline_of_definition(&mut self, definition: &'a Value) -> Shape {
+        let id = std::ptr::from_ref(definition);
+        if let Some(known) = self.outlines.get(&id) {
+            return known.clone();
+        } else if self.outlining >= MAX_DEPTH {
+            return Shape::any();
+        }
+        // A definition that is one of its own variants adds no kind to itself.
+        self.outlines.insert(id, Shape::default());
+        self.outlining += 1;
+        let outline = self.outline(definition);
+        self.outlining -= 1;
+        self.outlines.insert(id, outline.clone());
+        outline
+    }
+
     /// Every value of the kinds that `schema` has.
     fn outline(&mut self, schema: &'a Value) -> Shape {
         let mut shape = keywords::kinds(schema);
         if let Some((_, target)) = schema["$ref"].as_str().and_then(|reference| self.references.resolve(reference)) {
-            let id = std::ptr::from_ref(target);
-            if let std::collections::hash_map::Entry::Vacant(unseen) = self.outlines.entry(id) {
-                // A definition that is one of its own variants adds no kind to itself.
-                unseen.insert(Shape::default());
-                let outline = self.outline(target);
-                self.outlines.insert(id, outline);
-            }
-            shape = merge(shape, self.outlines[&id].clone());
+            shape = merge(shape, self.outline_of_definition(target));
         }
         for part in branches(schema, "allOf").unwrap_or_default() {
             shape = merge(shape, self.outline(part));
@@ -212,6 +223,19 @@ fn kept_if_unconstrained(mut shape: Shape) -> Shape {
     shape
 }
 
+/// An internally tagged variant that wraps an externally tagged enum has two members and no more, which schemars forgets.
+fn closed_if_wrapping(mut shape: Shape) -> Shape {
+    let is_tag = |field: &Rc<Shape>| field.words().is_some_and(|words| words.len() == 1);
+    let is_wrapping = shape.object.as_deref().is_some_and(|object| {
+        let wraps = matches!(&object.choices[..], [only] if only.keys().is_some());
+        wraps && object.rest == Rest::Ignored && object.fields.len() == 1 && object.fields.values().all(is_tag)
+    });
+    if let Some(object) = is_wrapping.then(|| shape.object_mut()).flatten() {
+        object.rest = Rest::Denied;
+    }
+    shape
+}
+
 /// What serde makes of a value that is written among an object's fields: a unit variant becomes a key whose value is
 /// null, and a unit becomes nothing.
 fn flattened(shape: Shape) -> Shape {
@@ -224,7 +248,7 @@ fn flattened(shape: Shape) -> Shape {
     variants.extend(shape.object.clone().or_else(|| shape.null.then(Rc::default)));
     let variants: Vec<Shape> =
         variants.into_iter().map(|one| Shape { object: Some(one), ..Shape::default() }).collect();
-    let pick = if variants.len() > 1 && shape.object.is_none() { Pick::One } else { Pick::Any };
+    let pick = if words.is_empty() { Pick::Any } else { Pick::One };
     let object = union(variants, pick).object;
     Shape { null: false, scalars: Default::default(), lists: Vec::new(), object, ..shape }
 }

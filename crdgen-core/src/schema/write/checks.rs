@@ -14,6 +14,8 @@ const OF_ONE_KIND: &str = "exclusiveMaximum exclusiveMinimum maxItems maxLength 
 /// A closed struct with up to this many optional fields gets a check for each set of them.
 const MAX_OPTIONAL: usize = 4;
 
+const NO_NULL_ITEM: &str = "that no item of a list is null";
+
 /// Writes the checks of one node.
 #[derive(Default)]
 pub struct Checker {
@@ -46,6 +48,7 @@ impl Checker {
     /// The validating keywords of `node` itself.
     pub fn own(&mut self, node: &Node, in_unpruned_list: bool) -> Check {
         let (shape, target) = (&node.shape, Target::new(node, true, in_unpruned_list));
+        self.report(node.admits_stray_null(), NO_NULL_ITEM);
         let mut outer = Check::new();
         let mut branches = Vec::new();
         for kind in shape.kinds() {
@@ -99,7 +102,7 @@ impl Checker {
         };
         let inner = Target::new(node, false, target.unpruned);
         let each = if **items == node.shape { Check::new() } else { self.beyond(items, inner) };
-        self.report(node.shape.null && !items.null && !each.contains_key("enum"), "that no item of a list is null");
+        self.report(node.shape.null && !items.null && !each.contains_key("enum"), NO_NULL_ITEM);
         let mut checks = vec![if each.is_empty() { each } else { check::keyword("items", each) }];
         if !list.positions.is_empty() && !(target.is_own && target.node.ruled.positions) {
             self.report(true, "which item of the tuple is at which position");
