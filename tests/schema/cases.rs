@@ -127,7 +127,7 @@ pub struct Options {
     #[schemars(transform = field::keyed(["name"]))]
     keyed: Option<Vec<Peer>>,
     #[schemars(transform = field::set)]
-    set: Option<Vec<Peer>>,
+    set: Option<Vec<String>>,
     #[schemars(transform = field::opaque)]
     opaque: Option<Peer>,
     #[schemars(transform = rule("size(self) < 2"))]
@@ -261,8 +261,8 @@ pub fn all() -> Vec<Case> {
         case::<Options>(
             "options",
             json!({
-                "good": [{"keyed": [{"name": "a"}], "set": [{"name": "a"}, {}], "opaque": {"any": [1]}, "few": ["Forever"]}, {}],
-                "refused": [{"keyed": [{}]}, {"keyed": [{"name": "a"}, {"name": "a"}]}, {"set": [{}, {}]}, {"opaque": 1}],
+                "good": [{"keyed": [{"name": "a"}], "set": ["a", "b"], "opaque": {"any": [1]}, "few": ["Forever"]}, {}],
+                "refused": [{"keyed": [{}]}, {"keyed": [{"name": "a"}, {"name": "a"}]}, {"set": ["a", "a"]}, {"opaque": 1}],
                 "ruled out": [{"few": ["Forever", "Forever"]}],
             }),
         ),

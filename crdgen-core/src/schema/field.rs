@@ -52,7 +52,7 @@ pub fn keyed<const N: usize>(keys: [&str; N]) -> impl Transform {
     }
 }
 
-/// Makes a list merge as a set, and refuse repeats. Structs in it become [`atomic`].
+/// Makes a list of scalars merge as a set, and refuse repeats. For structs there is [`keyed`].
 ///
 /// ```
 /// # use crdgen_core::{field, schema};

@@ -28,18 +28,15 @@ fn is_scalar(node: &Node) -> bool {
     node.spelling == Spelling::IntOrString || Kind::SCALARS.into_iter().any(|kind| node.is_typed(kind))
 }
 
-/// The server takes a set only of values that merge whole.
-fn fit_for_set(items: &mut Node) -> Result<(), String> {
-    if items.shape.null {
-        return Err("its items can be null".to_owned());
+/// Server-side apply fails on a set of anything but scalars. The server allows one of atomic values all the same, so an
+/// author who has asked for both gets it.
+fn fit_for_set(items: &Node) -> Result<(), String> {
+    let is_atomic = items.map_merge().as_deref() == Some("atomic") || items.list_merge() == Some(&ListMerge::Atomic);
+    match (items.shape.null, is_scalar(items) || is_atomic) {
+        (false, true) => Ok(()),
+        (true, _) => Err("its items can be null".to_owned()),
+        (_, false) => Err("only scalars make a set; key a list of structs with `field::keyed`".to_owned()),
     }
-    if let Some(list) = &mut items.list {
-        (list.merge, list.unordered) = (None, false);
-    }
-    if let Some(object) = items.shape.object_mut() {
-        object.merge = Some("atomic".to_owned());
-    }
-    Ok(())
 }
 
 /// A key must be a scalar that is always there. One that the author chose is made so.

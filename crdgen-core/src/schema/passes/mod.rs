@@ -19,7 +19,7 @@ use super::tree::{Node, Place};
 
 type Pass = fn(&mut Node, &Place, &mut Budget);
 
-const PASSES: [Pass; 16] = [
+const PASSES: [Pass; 17] = [
     |node, place, _| resource::declare_embedded(node, place),
     |node, place, _| scalars::spell(node, place),
     |node, _, _| rules::forbid_removal(node),
@@ -29,6 +29,7 @@ const PASSES: [Pass; 16] = [
     |node, place, _| rules::bring_into_view(node, place),
     |node, place, _| defaults::settle(node, place),
     |node, _, _| lists::settle(node),
+    |node, place, _| terraform::type_nested_quantities(node, place),
     |node, place, _| terraform::spare_maps(node, place),
     |node, place, _| terraform::spare_inner_lists(node, place),
     |node, place, _| terraform::spare_outer_lists(node, place),

@@ -7,6 +7,13 @@ use super::scalars::narrow_quantity;
 use crate::schema::shape::{Hint, Kind, ListMerge, Object, Rest, Shape};
 use crate::schema::tree::{Node, Place, Spelling};
 
+/// A quantity is no reason for a list inside a list to lose its type.
+pub fn type_nested_quantities(node: &mut Node, place: &Place) {
+    if is_managed(place) && place.lists > 1 {
+        narrow_quantity(node);
+    }
+}
+
 /// Terraform never removes a field from an object in a map, fails on a map of untyped values, and refuses the
 /// undeclared members of a struct.
 pub fn spare_maps(node: &mut Node, place: &Place) {
@@ -28,11 +35,8 @@ pub fn spare_maps(node: &mut Node, place: &Place) {
 
 /// Terraform crashes on a list inside a list when the inner one holds anything untyped.
 pub fn spare_inner_lists(node: &mut Node, place: &Place) {
-    if is_managed(place) && place.lists > 0 && holds_untyped(node) {
-        each_typed(node, narrow_quantity);
-        if holds_untyped(node) && !make_typeless(node, place) {
-            each_typed(node, type_managed_fields);
-        }
+    if is_managed(place) && place.lists > 0 && holds_untyped(node) && !make_typeless(node, place) {
+        each_typed(node, type_managed_fields);
     }
 }
 
