@@ -102,8 +102,10 @@ fn as_doubles(value: &Value) -> Value {
 
 #[test]
 fn the_server_refuses_the_fixture_of_each_error_and_accepts_that_of_each_warning() {
+    // The first needs etcd, and the second an older server.
+    const TRIED_ELSEWHERE: [&str; 2] = ["too-large-to-store", "cel-too-new"];
     let is_ours = |rule: &&Rule| rule.profiles == [Profile::Apiserver];
-    for rule in lint::rules().filter(is_ours).filter(|rule| rule.name != "too-large-to-store") {
+    for rule in lint::rules().filter(is_ours).filter(|rule| !TRIED_ELSEWHERE.contains(&rule.name)) {
         let text = std::fs::read(repository().join(format!("tests/fixtures/rules/{}.yaml", rule.name))).unwrap();
         let reply = Cluster::shared().dry_run(&Source::read(&text).unwrap().documents[0].value);
         assert_eq!(reply.is_success(), rule.level != Level::Error, "{}: {}", rule.name, reply.message());
