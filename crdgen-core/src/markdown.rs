@@ -30,7 +30,8 @@ pub(crate) fn code(text: &str) -> String {
     if text.trim().is_empty() || text.contains(|c: char| matches!(c, '`' | '|') || c.is_control()) {
         let entity = |c: char| match c {
             _ if c.is_control() => "&#32;".to_owned(),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' => format!("&#{};", c as u32),
+            '<' | '>' | '&' | '|' | '`' => format!("&#{};", c as u32),
+            '\\' | '*' | '_' | '[' | ']' | '~' | '$' => format!("\\{c}"),
             _ => c.to_string(),
         };
         return format!("<code>{}</code>", text.chars().map(entity).collect::<String>());

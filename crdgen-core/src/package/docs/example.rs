@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
+use super::kinds;
 use crate::document::to_yaml;
 use crate::model::KubeVersion;
-use crate::server::{INT_OR_STRING, member_schema, strings, validate};
+use crate::server::{member_schema, strings, validate};
 
 /// The most items that a list is given, whatever its `minItems`, and the depth at which values are left empty.
 const MAX_ITEMS: u64 = 3;
@@ -39,12 +40,12 @@ fn placeholder(schema: &Value, depth: usize) -> Value {
     if let Some(value) = given.into_iter().find(|value| !value.is_null()) {
         return value.clone();
     }
-    match schema["type"].as_str() {
+    let kinds = kinds::of(schema);
+    match kinds.first().copied() {
         _ if depth > MAX_DEPTH => json!({}),
         Some("boolean") => false.into(),
         Some("string") => format!("<{}>", schema["format"].as_str().unwrap_or("string")).into(),
         Some("integer" | "number") => number(schema),
-        _ if schema[INT_OR_STRING] == true => number(schema),
         _ if schema["items"].is_object() || schema["minItems"].is_number() => {
             let count = schema["minItems"].as_u64().unwrap_or(1).clamp(1, MAX_ITEMS);
             vec![placeholder(&schema["items"], depth + count as usize); count as usize].into()

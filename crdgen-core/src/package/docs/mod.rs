@@ -1,6 +1,7 @@
 //! A Markdown API reference: an index, and a page for each CRD with a table for each object in it.
 
 mod example;
+mod kinds;
 mod page;
 mod phrases;
 

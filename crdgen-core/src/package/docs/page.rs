@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{example, phrases};
+use super::{example, kinds, phrases};
 use crate::markdown::{code, inline, prose};
 use crate::model::Node;
 use crate::server::{RESOURCE_FIELDS, strings};
@@ -116,23 +116,21 @@ impl<'a> Page<'a> {
 
     /// The type of the value at `field`, with a link to the object in it.
     fn type_of(&mut self, version: &str, field: String, schema: &'a Value) -> String {
-        let mut kinds = Vec::new();
+        let (mut linked, mut plain) = (Vec::new(), kinds::of(schema));
         if schema["items"].is_object() {
-            kinds.push(format!("list of {}", self.type_of(version, format!("{field}[*]"), &schema["items"])));
+            linked.push(format!("list of {}", self.type_of(version, format!("{field}[*]"), &schema["items"])));
+            plain.retain(|kind| *kind != "array");
         }
-        if schema["additionalProperties"].is_object() {
-            kinds.push(format!(
-                "map of {}",
-                self.type_of(version, format!("{field}.*"), &schema["additionalProperties"])
-            ));
+        let values = &schema["additionalProperties"];
+        if values.is_object() {
+            linked.push(format!("map of {}", self.type_of(version, format!("{field}.*"), values)));
         }
         if schema["properties"].is_object() {
-            kinds.push(format!("[object](#{})", self.anchor(version, field, schema)));
+            linked.push(format!("[object](#{})", self.anchor(version, field, schema)));
         }
-        if kinds.is_empty() || !schema["type"].is_string() {
-            kinds.push(phrases::plain_type(schema, kinds.is_empty()));
-        }
-        kinds.join(" or ")
+        plain.retain(|kind| *kind != "object" || !(values.is_object() || schema["properties"].is_object()));
+        let all: Vec<String> = plain.into_iter().map(|kind| phrases::plain_type(schema, kind)).chain(linked).collect();
+        if all.is_empty() { "any".to_owned() } else { all.join(" or ") }
     }
 
     fn anchor(&mut self, version: &str, field: String, schema: &'a Value) -> String {

@@ -2,30 +2,21 @@
 
 use serde_json::Value;
 
+use super::kinds::{self, BOUNDS};
 use crate::markdown::{code, inline, joined, sentence};
 use crate::model::Node;
-use crate::server::{EMBEDDED, Format, INT_OR_STRING, LIST_KEYS, LIST_TYPE, PRESERVE, VALIDATIONS, strings};
+use crate::server::{EMBEDDED, Format, LIST_KEYS, LIST_TYPE, PRESERVE, VALIDATIONS, strings};
 
-/// The pairs of bounds, with what they count and the kind of value that they apply to.
-const BOUNDS: [(&str, &str, &str, &str); 4] = [
-    ("minimum", "maximum", "", "a number"),
-    ("minLength", "maxLength", "character", "a string"),
-    ("minItems", "maxItems", "item", "a list"),
-    ("minProperties", "maxProperties", "field", "an object"),
-];
+/// A pattern or rule that is longer than this is folded away.
+const UNFOLDED_BYTES: usize = 60;
 
-/// The type of a value with nothing in it to link to. Unless it `is_alone`, it stands beside the typed alternatives.
-pub fn plain_type(schema: &Value, is_alone: bool) -> String {
-    let kind = match schema["type"].as_str() {
-        _ if schema[INT_OR_STRING] == true => "integer or string",
-        _ if schema[EMBEDDED] == true => "Kubernetes resource",
-        Some(kind) => kind,
-        None if is_alone => "any",
-        None => "other",
-    };
-    match schema["format"].as_str().and_then(Format::named) {
-        Some(format) => format!("{} ({})", inline(kind), format.name),
-        None => inline(kind),
+/// One of the kinds that `schema` takes, when there is nothing in it to link to.
+pub fn plain_type(schema: &Value, kind: &str) -> String {
+    match (kind, schema["format"].as_str().and_then(Format::named)) {
+        ("object", _) if schema[EMBEDDED] == true => "Kubernetes resource".to_owned(),
+        ("array", _) => "list".to_owned(),
+        ("string", Some(format)) => format!("string ({})", format.name),
+        _ => inline(kind),
     }
 }
 
@@ -34,6 +25,7 @@ pub fn limits(schema: &Value) -> Vec<String> {
     let mut lines = Vec::new();
     lines.extend(schema.get("default").map(|default| format!("Default: {}.", literal(default))));
     lines.extend(demands(schema).into_iter().map(|demand| format!("Must {demand}.")));
+    lines.extend(schema["pattern"].as_str().map(|pattern| with_source("Must match a pattern", pattern)));
     match schema[LIST_TYPE].as_str() {
         Some("set") => lines.push("Items are unique.".to_owned()),
         Some("map") => {
@@ -51,8 +43,8 @@ pub fn limits(schema: &Value) -> Vec<String> {
         let text = rule.text("rule").unwrap_or_default().split_whitespace().collect::<Vec<&str>>().join(" ");
         lines.push(match rule.text("message") {
             _ if text == "self == oldSelf" => "Cannot be changed once set.".to_owned(),
-            Some(message) => format!("Rule: {} ({})", inline(message), code(&text)),
-            None => format!("Rule: {}", code(&text)),
+            Some(message) => with_source(&format!("Rule: {}", inline(message.trim_end_matches('.'))), &text),
+            None => with_source("Rule", &text),
         });
     }
     for (keyword, label) in [("items", "Each item"), ("additionalProperties", "Each value")] {
@@ -64,11 +56,18 @@ pub fn limits(schema: &Value) -> Vec<String> {
 
 /// What `allOf`, `anyOf`, `oneOf` and `not` demand, a sentence each.
 pub fn conditions(schema: &Value) -> Vec<String> {
-    // There the junctors only repeat the type.
-    if schema[INT_OR_STRING] == true {
-        return Vec::new();
-    }
-    junctors(schema, "")
+    // What only repeats the type is left out.
+    let is_kind =
+        |branch: &Value| is_only(branch, "type") || (is_only(branch, "not") && kinds::tested(branch).is_some());
+    let is_news = |(keyword, argument): &(String, Value)| match keyword.as_str() {
+        "not" => kinds::tested(schema).is_none(),
+        "anyOf" => !argument.as_array().is_some_and(|branches| branches.iter().all(is_kind)),
+        _ => true,
+    };
+    let present = ["allOf", "anyOf", "oneOf", "not"]
+        .into_iter()
+        .filter_map(|keyword| Some((keyword.to_owned(), schema.get(keyword)?.clone())));
+    junctors(&present.filter(is_news).collect(), "")
         .into_iter()
         .map(|clause| match clause.strip_prefix("it is ") {
             Some(rest) if !rest.starts_with("not ") => format!("Must be {rest}."),
@@ -84,8 +83,12 @@ fn demands(schema: &Value) -> Vec<String> {
         demands.push(format!("be {}", joined(values.iter().map(literal), "or")));
     }
     demands.extend(BOUNDS.into_iter().filter_map(|(least, most, unit, _)| range(schema, least, most, unit)));
-    demands.extend(schema["multipleOf"].as_f64().map(|factor| format!("be a multiple of {factor}")));
-    demands.extend(schema["pattern"].as_str().map(|pattern| format!("match {}", code(pattern))));
+    demands.extend(
+        schema["multipleOf"]
+            .as_f64()
+            .filter(|_| kinds::of(schema).len() < 2 || schema["multipleOf"] != 1)
+            .map(|factor| format!("be a multiple of {factor}")),
+    );
     demands
 }
 
@@ -110,10 +113,9 @@ fn range(schema: &Value, least: &str, most: &str, unit: &str) -> Option<String> 
 fn clauses(part: &Value, field: &str) -> Vec<String> {
     let subject = subject(field);
     let inner = |name: &str| if field.is_empty() { name.to_owned() } else { format!("{field}.{name}") };
-    let third_person = |demand: String| match demand.split_once(' ') {
-        Some(("be", rest)) => format!("{subject} is {rest}"),
-        Some(("have", rest)) => format!("{subject} has {rest}"),
-        _ => format!("{subject} {}", demand.replacen("match", "matches", 1)),
+    let third_person = |demand: String| match demand.strip_prefix("be ") {
+        Some(rest) => format!("{subject} is {rest}"),
+        None => format!("{subject} {}", demand.replacen("have", "has", 1)),
     };
     let mut said: Vec<String> = Vec::new();
     for (name, property) in Node::root(&part["properties"]).members() {
@@ -130,6 +132,7 @@ fn clauses(part: &Value, field: &str) -> Vec<String> {
         ));
     }
     said.extend(demands(part).into_iter().map(third_person));
+    said.extend(part["pattern"].as_str().map(|pattern| format!("{subject} matches {}", code(pattern))));
     said.extend(part["format"].as_str().map(|format| format!("{subject} has the format {}", code(format))));
     if part["items"].is_object() {
         said.extend(clauses(&part["items"], &format!("{field}[*]")));
@@ -152,15 +155,17 @@ fn junctors(schema: &Value, field: &str) -> Vec<String> {
             ([], _) => None,
             ([only], _) => Some(phrase(only)),
             (_, Some(names)) if field.is_empty() => Some(format!("{how_many} of {} is set", joined(names, "and"))),
-            ([unless, then], _) if keyword == "anyOf" && is_only(unless, "not") && kind_test(unless).is_none() => {
+            ([unless, then] | [then, unless], _)
+                if keyword == "anyOf" && is_only(unless, "not") && kinds::tested(unless).is_none() =>
+            {
                 Some(format!("if {}, then {}", phrase(&unless["not"]), phrase(then)))
             }
             (parts, _) => Some(format!("{how_many} of these holds: {}", alternatives(parts))),
         });
     }
     if let Some(negated) = schema.get("not") {
-        said.push(match (kind_test(schema), only_required(negated)) {
-            (Some(kind), _) => format!("{} is {kind}", subject(field)),
+        said.push(match (kinds::tested(schema), only_required(negated)) {
+            (Some(kind), _) => format!("{} is of type {kind}", subject(field)),
             (_, Some(name)) if field.is_empty() => format!("{} is not set", code(name)),
             _ => format!("it is not so that ({})", phrase(negated)),
         });
@@ -168,15 +173,13 @@ fn junctors(schema: &Value, field: &str) -> Vec<String> {
     said
 }
 
-/// A junctor cannot name a type, so it negates bounds that no value of that type meets.
-fn kind_test(schema: &Value) -> Option<&'static str> {
-    let negated = schema["not"].as_object()?;
-    let is_empty_range = |least: &str, most: &str| {
-        negated.len() == 2
-            && schema["not"][least].as_f64().zip(schema["not"][most].as_f64()).is_some_and(|(low, high)| low > high)
-    };
-    let kind = BOUNDS.into_iter().find(|(least, most, ..)| is_empty_range(least, most)).map(|(.., kind)| kind);
-    kind.or(negated.is_empty().then_some("null"))
+/// `label`, and then `source` in code, which is there to open if it is long.
+fn with_source(label: &str, source: &str) -> String {
+    match source.len() {
+        ..=UNFOLDED_BYTES => format!("{label}: {}", code(source)),
+        // A line that started with the tag would be raw HTML, in which nothing that follows is escaped.
+        _ => format!("{label}. <details><summary>Show</summary>{}</details>", code(source)),
+    }
 }
 
 fn is_only(part: &Value, keyword: &str) -> bool {
