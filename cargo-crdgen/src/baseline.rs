@@ -143,7 +143,11 @@ fn released(
         let root = workspace.root.canonicalize()?;
         let is_deleted =
             |path: &String| revision.root.join(path).starts_with(&root) && !revision.root.join(path).exists();
-        paths.extend(revision.search(MARK)?.into_iter().filter(is_deleted));
+        let is_copy =
+            |path: &String| paths.iter().any(|known| Path::new(known).file_name() == Path::new(path).file_name());
+        let deleted: Vec<String> =
+            revision.search(MARK)?.into_iter().filter(|path| is_deleted(path) && !is_copy(path)).collect();
+        paths.extend(deleted);
     }
     let mut old = read(revision, paths.iter())?;
 

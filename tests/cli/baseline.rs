@@ -61,15 +61,21 @@ fn compares_with_a_revision_or_folder_and_leaves_the_work_tree_alone() {
 }
 
 #[test]
-fn finds_a_crd_that_another_tool_kept_elsewhere() {
+fn finds_crds_that_another_tool_or_a_deleted_package_kept_elsewhere() {
     let project = Project::new("relocated");
     project.write("src/lib.rs", spec_type("Backup", "v1", "", "size: u8"));
     let generated = run(&project, &["--stdout"]).ok().stdout;
     let theirs: Vec<&str> = generated.lines().filter(|line| !line.starts_with('#')).collect();
     project.write("yaml/all crds.yaml", theirs.join("\n").replace("255", "999"));
+    let retired = project.write("retired/crds/restores.example.com.yaml", generated.replace("backups", "restores"));
     release(project.path(), "v1");
+    std::fs::remove_file(retired).unwrap();
     run(&project, &[]).ok();
-    check(&project, "v1").exits(1).says("Found backups.example.com in v1:yaml/all crds.yaml").says("from 999 to 255");
+    check(&project, "v1")
+        .exits(1)
+        .says("Found backups.example.com in v1:yaml/all crds.yaml")
+        .says("from 999 to 255")
+        .says("crd-removed");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crdgen_core::document::Source;
+use crdgen_core::finding::Level;
 use crdgen_core::package::{self, Kind, Release};
 use crdgen_tests::{CRDS, Cluster, Folder, Terraform, crdgen, widget_crd};
 use serde_json::json;
@@ -93,11 +94,11 @@ fn the_estimate_of_helms_secret_is_close_and_on_the_safe_side() {
 
     let (run, files) = install(105);
     run.fails_with("may not be more than 1048576 bytes");
-    assert_eq!(package::check(Kind::Helm, &files).len(), 1);
+    assert_eq!(package::check(Kind::Helm, &files)[0].level, Level::Error);
 
     let (run, files) = install(99);
     run.ok();
-    assert!(package::check(Kind::Helm, &files).is_empty());
+    assert_eq!(package::check(Kind::Helm, &files)[0].level, Level::Note);
     let secret = cluster.get("/api/v1/namespaces/default/secrets/sh.helm.release.v1.large-99.v1").ok();
     let real = secret["data"]["release"].as_str().unwrap().len() / 4 * 3;
     let estimate = package::helm_secret_bytes(&files);

@@ -134,16 +134,17 @@ fn from_files(mut order: Order, args: &Args, common: &Common) -> Result<Checked>
     inputs.retain(|input| !input.path.canonicalize().is_ok_and(|path| earlier.contains(&path)));
     let read = CrdFiles::read(&inputs)?;
     ensure!(!read.is_empty(), "found no CRD to package");
-    let crds: Vec<Value> = read.by_name()?.into_values().cloned().collect();
+    let count = read.by_name()?.len();
+    let crds: Vec<Value> = read.files.iter().flat_map(CrdFile::crds).cloned().collect();
 
     let mut findings: Vec<Finding> = read.files.par_iter().flat_map(|file| check(file, &settings.options)).collect();
     Ledger::default().filter(&mut findings, &settings, |_| false);
     let objects: usize = read.files.iter().flat_map(|file| &file.source.documents).map(|it| it.objects().len()).sum();
-    let skipped = match objects - read.files.iter().flat_map(CrdFile::crds).count() {
+    let skipped = match objects - crds.len() {
         0 => String::new(),
         others => format!(", left out {}", counted(others, "other object")),
     };
-    let mut report = Report::new(format!("Checked {}{skipped}", counted(crds.len(), "CRD")));
+    let mut report = Report::new(format!("Checked {}{skipped}", counted(count, "CRD")));
     report.add([read.unreadable, findings].concat(), settings.deny_warnings);
     Ok(Checked { order, crds, settings, report })
 }

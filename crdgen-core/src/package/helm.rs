@@ -28,7 +28,7 @@ Secret \"sh.helm.release.v1.crds.v1\" is invalid: data: Too long: may not be mor
 ```
 
 It also refuses any file of a chart that is over 5 MiB. Split the CRDs over several charts, or shorten their
-descriptions.",
+descriptions. From three quarters of the limit up, a note gives the estimate.",
 };
 
 const SECRET_LIMIT: usize = 1 << 20;
@@ -55,17 +55,22 @@ pub(super) fn chart(crds: &Crds, release: &Release) -> Vec<File> {
 }
 
 pub(super) fn check(chart: &[File]) -> Vec<Finding> {
-    let too_long = chart.iter().filter(|file| file.contents.len() > FILE_LIMIT);
-    let mut faults: Vec<String> =
-        too_long.map(|file| format!("{} is larger than the 5 MiB that Helm reads of a file", file.path)).collect();
+    let finding = |level, message: String| Finding {
+        level,
+        help: Some("split the CRDs over several charts, or shorten their descriptions".to_owned()),
+        ..Finding::new(&TOO_LARGE, message)
+    };
+    let mut findings: Vec<Finding> = (chart.iter().filter(|file| file.contents.len() > FILE_LIMIT))
+        .map(|file| finding(Level::Error, format!("{} is larger than the 5 MiB that Helm reads of a file", file.path)))
+        .collect();
     let bytes = secret_bytes(chart);
-    if bytes > SECRET_LIMIT {
-        faults.push(format!(
+    if bytes > SECRET_LIMIT / 4 * 3 {
+        let message = format!(
             "Helm would store this release in a Secret of about {bytes} bytes, and the limit is {SECRET_LIMIT}"
-        ));
+        );
+        findings.push(finding(if bytes > SECRET_LIMIT { Level::Error } else { Level::Note }, message));
     }
-    let help = Some("split the CRDs over several charts, or shorten their descriptions".to_owned());
-    faults.into_iter().map(|fault| Finding { help: help.clone(), ..Finding::new(&TOO_LARGE, fault) }).collect()
+    findings
 }
 
 fn template(crd: &Value) -> String {

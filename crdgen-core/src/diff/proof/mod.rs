@@ -23,7 +23,7 @@ use crate::model::KubeVersion;
 
 /// The most steps that one proof may take, and all the proofs about one CRD. Past the second, only short proofs finish.
 const STEPS_EACH: usize = 3_000_000;
-const STEPS_IN_ALL: usize = 30_000_000;
+const STEPS_IN_ALL: usize = 10_000_000;
 const STEPS_AT_LEAST: usize = 5_000;
 
 /// How many enclosing schemas a proof draws on. Leaving out the others can only make it fail.
