@@ -14,22 +14,31 @@ pub mod builtin;
 pub mod schema;
 
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod cel;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod diff;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod document;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod finding;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod fix;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod lint;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 mod markdown;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod package;
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 pub mod server;
 
 #[cfg(feature = "derive")]
