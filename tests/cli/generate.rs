@@ -88,6 +88,14 @@ fn a_finding_names_the_rust_code_and_stops_every_write() {
 }
 
 #[test]
+fn a_declaration_without_effect_is_a_warning() {
+    let project = Project::new("declaring");
+    let field = r#"#[schemars(transform = crdgen_core::schema::field::keyed(["name"]))] ports: Vec<u16>"#;
+    project.write("src/lib.rs", spec_type("Gate", "v1", "", field));
+    assert_eq!(run(&project, &["--deny-warnings", "--format", "json"]).exits(1).rules(), ["unmet-declaration"]);
+}
+
+#[test]
 fn versions_merge_or_say_why_not() {
     let project = Project::new("versioned");
     let versions = |v2_options: &str, v2_fields: &str| {

@@ -125,10 +125,9 @@ impl<'a> Crd<'a> {
             header::write(&types.iter().map(source).collect::<Vec<header::Source>>()) + &document::to_yaml(&value);
 
         let mut findings = lint::lint_bytes(yaml.as_bytes(), &package.settings.options).findings;
-        findings.extend(notes.into_iter().map(|(path, message)| Finding {
-            crd: Some(name.clone()),
-            path: Some(path),
-            ..Finding::new(&project::loose_schema::RULE, message)
+        findings.extend(notes.into_iter().map(|note| {
+            let rule = if note.declared { &project::unmet_declaration::RULE } else { &project::loose_schema::RULE };
+            Finding { crd: Some(name.clone()), path: Some(note.path), ..Finding::new(rule, note.message) }
         }));
         let versions = types.iter().map(|found| &found.export).collect();
         let mut crd = Self { name, value, yaml, package, findings: Vec::new(), versions };

@@ -49,7 +49,8 @@ impl<'a> OnDisk<'a> {
 
     /// The generated files that have a version from `package`.
     pub fn files_of(&self, package: &str) -> impl Iterator<Item = &Path> {
-        let files = self.files.iter().filter(move |(_, sources)| sources.iter().any(|source| source.package == package));
+        let files =
+            self.files.iter().filter(move |(_, sources)| sources.iter().any(|source| source.package == package));
         files.map(|(path, _)| path.as_path())
     }
 

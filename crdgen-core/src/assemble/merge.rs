@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Export, fit, schema_path};
 use crate::model::Path;
+use crate::schema::Note;
 
 /// A CRD that is ready to be checked and written.
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub struct Merged {
     /// For each entry of `spec.versions`, the index of the export that it came from.
     pub sources: Vec<usize>,
     /// Where the CRD says less than the types do. Paths start at the root of the CRD.
-    pub notes: Vec<(Path, String)>,
+    pub notes: Vec<Note>,
 }
 
 /// A Rust type and where it is. It displays as `` `operator::v1::BackupSpec` (src/v1.rs:12) ``.
@@ -97,10 +98,10 @@ pub fn merge(exports: &[Export]) -> Result<Merged, Vec<MergeError>> {
     let mut notes = Vec::new();
     for (index, member) in members.iter().enumerate() {
         let root = schema_path(index);
-        notes.extend(member.export.notes.iter().map(|note| (root.join(&note.path), note.message.clone())));
+        notes.extend(member.export.notes.iter().map(|note| Note { path: root.join(&note.path), ..note.clone() }));
     }
     let origins: Vec<&[_]> = members.iter().map(|member| &member.export.origins[..]).collect();
-    notes.extend(fit::fit(&mut crd, &origins).map(|trimmed| (Path::root(), trimmed)));
+    notes.extend(fit::fit(&mut crd, &origins).map(|message| Note { path: Path::root(), message, declared: false }));
     Ok(Merged { crd, sources: members.iter().map(|member| member.index).collect(), notes })
 }
 
@@ -227,7 +228,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::schema::Note;
 
     fn export(version: &str, storage: bool) -> Export {
         Export {
@@ -271,7 +271,7 @@ mod tests {
                 assert_eq!(merged.crd["spec"]["versions"][index]["name"], name);
                 assert_eq!(version(&exports[merged.sources[index]])["name"], name);
                 let path = schema_path(index).descend(&["properties", "spec"]);
-                assert_eq!(merged.notes[index], (path, name.to_owned()));
+                assert_eq!(merged.notes[index], Note { path, message: name.to_owned(), declared: false });
             }
         }
     }

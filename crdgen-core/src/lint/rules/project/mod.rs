@@ -4,6 +4,7 @@ rules! {
     loose_schema,
     stale_file,
     test_only_field,
+    unmet_declaration,
     unused_allowance,
     version_conflict,
 }
