@@ -129,8 +129,19 @@ impl Container<'_> {
 
     fn remove_lines(&self, entry: &Entry) -> Splice {
         let text = self.layout.text;
-        let lines = entry.span.start - layout::column(text, entry.span.start)..layout::next_line(text, entry.span.end);
+        let mut lines =
+            entry.span.start - layout::column(text, entry.span.start)..layout::next_line(text, entry.span.end);
         let indent = &text[lines.start..entry.span.start];
+        // A deeper comment that follows would join a block scalar above, so it moves out with those inside.
+        let mut end = lines.end;
+        for line in text[end..].split_inclusive('\n') {
+            end += line.len();
+            match line.trim_start() {
+                "" => {}
+                rest if rest.starts_with('#') && line.len() - rest.len() > indent.len() => lines.end = end,
+                _ => break,
+            }
+        }
         let comments = self.layout.comments(lines.clone()).into_iter();
         Splice::new(lines, comments.flat_map(|comment| [indent, comment, self.layout.newline()]).collect::<String>())
     }
@@ -147,6 +158,8 @@ impl Container<'_> {
             Some(end) if self.layout.comments(entries.clone()).is_empty() => {
                 Splice::new(end..entries.end, format!(": {brackets}"))
             }
+            // A block list may stand at its key's own indentation, and brackets may not.
+            _ if self.entries[0].key.is_none() => self.keeping_comments(entries, "  []"),
             _ => self.keeping_comments(entries, brackets),
         }
     }

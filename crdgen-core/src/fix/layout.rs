@@ -54,10 +54,7 @@ impl<'a> Layout<'a> {
         let mut from = match self.span(id).start {
             start if self.is_flow(id) => start + 1,
             // A list at its key's own indentation is marked after its first dash.
-            start if !is_object && id > 0 && self.marks.all()[id - 1].is_key => {
-                let dash = self.text[..start].trim_end_matches(BLANK).strip_suffix('-');
-                dash.filter(|before| starts_line(before, before.len())).map_or(start, str::len)
-            }
+            _ if !is_object && id > 0 && self.marks.all()[id - 1].is_key => self.after_key(id - 1),
             start => start,
         };
         let entry = |first: MarkId| {
@@ -83,6 +80,15 @@ impl<'a> Layout<'a> {
         let from = if id > 0 && self.marks.all()[id - 1].is_key { self.span(id - 1).end } else { span.start };
         let rest = self.text[from..].split([',', '}', ']', '#', '\r', '\n']).next().unwrap_or_default();
         from + rest.trim_end().len()
+    }
+
+    /// Where the value of `key` starts, past the colon and any anchor or tag.
+    fn after_key(&self, key: MarkId) -> usize {
+        let mut at = self.skip_gap(self.span(key).end);
+        while self.text[at..].starts_with([':', '&', '!']) {
+            at = self.skip_gap(self.text[at..].find(char::is_whitespace).map_or(self.text.len(), |length| at + length));
+        }
+        at
     }
 
     /// The first place from `offset` on that is not white space, a comma or a comment.
