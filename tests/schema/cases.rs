@@ -52,7 +52,7 @@ struct Range {
     max: u16,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 #[schemars(transform = rule("self > 0"))]
 struct Positive(i32);
 
@@ -172,6 +172,10 @@ enum Store {
 struct Renamed {
     #[serde(alias = "size", alias = "count")]
     replicas: u8,
+    #[serde(default = "eighty", alias = "listen")]
+    port: u16,
+    #[serde(skip_deserializing)]
+    summary: Option<Positive>,
     role: Option<Role>,
     store: Option<Store>,
     per_role: Option<BTreeMap<Role, u8>>,
@@ -269,7 +273,7 @@ pub fn all() -> Vec<Case> {
         case::<Renamed>(
             "aliases",
             json!({
-                "good": [{"replicas": 1}, {"size": 1, "role": "Main", "store": {"Bucket": "b"}, "per_role": {"Main": 1}}],
+                "good": [{"replicas": 1, "listen": 1, "summary": 1}, {"size": 1, "role": "Main", "store": {"Bucket": "b"}, "per_role": {"Main": 1}}],
                 "refused": [{}, {"size": 1, "count": 1}, {"size": 256}, {"size": 1, "role": "Hidden"}],
             }),
         ),

@@ -30,6 +30,7 @@ impl Subject {
         let mut root = Resource::<T>::json_schema(&mut generator);
         let mut raw = root.clone().to_value();
         raw["$defs"] = generator.definitions().clone().into();
+        schema::add_written(&mut generator, &mut root, Resource::<T>::json_schema);
         schema::consult::<Resource<T>>(&mut generator, &mut root);
         let schema::Structural { schema, notes, .. } = schema::structural(&mut generator, root);
         Self { raw, schema, notes }

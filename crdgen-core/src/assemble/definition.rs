@@ -115,7 +115,8 @@ impl Definition {
     fn structural(&self) -> Structural {
         let mut generator = schema::generator();
         let mut raw = self.raw(&mut generator);
-        if let SchemaSource::Derived(_) = self.schema {
+        if let SchemaSource::Derived(make) = self.schema {
+            schema::add_written(&mut generator, &mut raw, make);
             (self.consult)(&mut generator, &mut raw);
         }
         let mut structural = schema::structural(&mut generator, raw);

@@ -15,7 +15,7 @@
 //!
 //! Each step has a module:
 //!
-//! 1. `consult` asks the type's `Deserialize` for what schemars hides.
+//! 1. `written` adds the fields that serde only writes, and `consult` asks `Deserialize` for what schemars hides.
 //! 2. `read` turns the JSON Schema into a `shape`, the set of values that the type reads, by way of the `algebra`.
 //! 3. `tree` lays the shape out as one node for each place in a resource.
 //! 4. `passes` choose each node's spelling, default, merge marker and rules.
@@ -32,6 +32,7 @@ mod shape;
 pub(crate) mod text;
 mod tree;
 mod write;
+mod written;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -88,12 +89,25 @@ pub(crate) fn is_own(generator: &SchemaGenerator) -> bool {
     generator.settings().meta_schema.as_deref() == Some(OWN_GENERATOR)
 }
 
+/// Adds to `root` the fields that serde writes and does not read. `make` is what made `root` with `generator`. Call this
+/// before [`consult`].
+pub fn add_written(generator: &mut SchemaGenerator, root: &mut Schema, make: fn(&mut SchemaGenerator) -> Schema) {
+    let mut for_writing = generator.settings().clone().for_serialize().into_generator();
+    let written = make(&mut for_writing);
+    edit(root, |root| written::add(root, written.as_value()));
+    written::add_definitions(generator.definitions_mut(), for_writing.definitions());
+}
+
+fn edit(schema: &mut Schema, change: impl FnOnce(&mut Value)) {
+    let mut value = std::mem::take(schema).to_value();
+    change(&mut value);
+    *schema = value.try_into().unwrap_or_default();
+}
+
 /// Adds to `root` what schemars hides and `T`'s `Deserialize` knows: aliases, the range of map keys and the syntax of
 /// some strings. `root` is the schema of a `T`, made with `generator`. Call this before [`structural`].
 pub fn consult<T: DeserializeOwned>(generator: &mut SchemaGenerator, root: &mut Schema) {
-    let mut improved = std::mem::take(root).to_value();
-    consult::consult(consult::reader::<T>(), &mut improved, generator.definitions_mut());
-    *root = improved.try_into().unwrap_or_default();
+    edit(root, |root| consult::consult(consult::reader::<T>(), root, generator.definitions_mut()));
 }
 
 /// The structural schema for `root`, which `generator` made. A field of the root that is named `status` is taken for a
@@ -106,7 +120,7 @@ pub fn structural(generator: &mut SchemaGenerator, root: Schema) -> Structural {
     write::structural(&tree)
 }
 
-/// The structural schema of a bare type.
+/// The structural schema of a bare type, from `JsonSchema` alone: it lacks what [`add_written`] and [`consult`] find.
 pub fn of<T: JsonSchema + ?Sized>() -> Structural {
     let mut generator = generator();
     let root = generator.subschema_for::<T>();

@@ -27,6 +27,7 @@ pub fn merge(mut outer: Shape, inner: Shape) -> Shape {
     outer.object = outer.object.zip(inner.object).map(|(outer, inner)| merge_objects(outer, inner));
     extend_distinct(&mut outer.rules, inner.rules);
     outer.default = outer.default.or(inner.default);
+    outer.aliased |= inner.aliased;
     if outer.hint == Hint::None {
         outer.hint = inner.hint;
     }

@@ -61,6 +61,7 @@ pub fn widen(shapes: &[&Shape]) -> Shape {
         object: choose(distinct(shapes.iter().filter_map(|shape| shape.object.clone())), Pick::Elsewhere),
         rules: distinct(shapes.iter().flat_map(|shape| shape.rules.iter().cloned())),
         default: shapes.iter().find_map(|shape| shape.default.clone()),
+        aliased: shapes.iter().any(|shape| shape.aliased),
         hint: agreed(shapes_with_values().map(|shape| (shape.kinds(), shape.hint))).map_or(Hint::Blended, |all| all.1),
         about,
     }

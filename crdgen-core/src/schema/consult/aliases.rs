@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::probe::{Answer, Probe, Question};
-use super::{Session, Wrap};
+use super::{ALIASED, Session, Wrap};
 use crate::schema::field::{IMMUTABLE, MISTAKE};
 
 impl Session<'_> {
@@ -95,9 +95,9 @@ fn add_field_aliases(schema: &mut Value, name: &str, aliases: &[&str]) {
         );
         return;
     }
-    // The server would add it beside an alias, and serde fails on a field that is given twice.
-    field.remove("default");
     let mut copy = field.clone();
+    field.insert(ALIASED.into(), true.into());
+    copy.remove("default");
     copy.insert("description".into(), format!("Another name for `{name}`.").into());
     copy.remove("title");
     for alias in aliases {

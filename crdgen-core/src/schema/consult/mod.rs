@@ -17,10 +17,16 @@ pub use probe::{Reader, reader};
 
 use self::probe::{Answer, Probe, Question};
 use self::sample::sample;
-use super::read::{definition_name, is_builtin};
+use super::read::{QUANTITY, definition_name, is_builtin};
+
+/// The keyword for a field that has another name.
+pub const ALIASED: &str = "x-crdgen-aliased";
 
 /// The keyword for the schemars format of a map's integer keys.
 pub const KEY_FORMAT: &str = "x-crdgen-key-format";
+
+/// The keyword for a `Quantity` that reads a fraction, as it does from k8s-openapi 0.27 on. The schemas do not differ.
+pub const READS_FRACTIONS: &str = "x-crdgen-reads-fractions";
 
 /// What the parsers of some strings say that they expect, and the format that stands for it.
 const FORMATS: [(&str, &str); 4] = [
@@ -39,7 +45,8 @@ type Wrap<'a> = &'a dyn Fn(Probe) -> Probe;
 /// Improves `root` and the `definitions` that it uses.
 pub fn consult(read: Reader, root: &mut Value, definitions: &mut Map<String, Value>) {
     let original = definitions.clone();
-    let mut session = Session { read, original: &original, definitions, seen: HashSet::new(), depth: 0 };
+    let mut session =
+        Session { read, original: &original, definitions, seen: HashSet::new(), depth: 0, in_builtin: false };
     session.visit(root, &|probe| probe, false);
 }
 
@@ -50,6 +57,8 @@ struct Session<'a> {
     /// The definitions that have been visited, and whether that was through a buffer.
     seen: HashSet<(String, bool)>,
     depth: usize,
+    /// Whether a built-in type is being visited, which hides nothing but what its quantities read.
+    in_builtin: bool,
 }
 
 impl Session<'_> {
@@ -64,18 +73,42 @@ impl Session<'_> {
         self.depth += 1;
         self.visit_parts(schema, wrap, buffered);
         self.visit_children(schema, wrap, buffered);
-        if has_type(schema, "string")
-            && ["format", "pattern", "enum", "const"].iter().all(|key| schema.get(key).is_none())
-        {
+        if !self.in_builtin {
+            self.string_format(schema, wrap);
+            self.keys(schema, wrap);
+            self.field_aliases(schema, wrap);
+            self.variant_aliases(schema, wrap);
+        }
+        self.depth -= 1;
+    }
+
+    fn visit_definition(&mut self, name: String, wrap: Wrap<'_>, buffered: bool) {
+        if name == QUANTITY {
+            let refuses = |question| self.ask(wrap, Probe::Hole(question)).expected.is_some();
+            let reads_fractions = refuses(Question::Type) && !refuses(Question::Fraction);
+            if let Some(Value::Object(quantity)) = self.definitions.get_mut(&name).filter(|_| reads_fractions) {
+                quantity.insert(READS_FRACTIONS.into(), true.into());
+            }
+        }
+        let is_new = !self.seen.contains(&(name.clone(), false)) && self.seen.insert((name.clone(), buffered));
+        // A definition that is being visited further out has been taken, and is null.
+        let idle = self.definitions.get_mut(&name).filter(|definition| is_new && !definition.is_null());
+        if let Some(mut definition) = idle.map(Value::take) {
+            let outside = std::mem::replace(&mut self.in_builtin, is_builtin(&name));
+            self.visit(&mut definition, wrap, buffered);
+            self.in_builtin = outside;
+            self.definitions.insert(name, definition);
+        }
+    }
+
+    fn string_format(&self, schema: &mut Value, wrap: Wrap<'_>) {
+        let is_string = schema["type"] == "string" || schema["type"][0] == "string";
+        if is_string && ["format", "pattern", "enum", "const"].iter().all(|keyword| schema.get(keyword).is_none()) {
             let expected = self.ask(wrap, Probe::Hole(Question::Type)).expected.unwrap_or_default();
             if let Some((_, format)) = FORMATS.iter().find(|(words, _)| *words == expected) {
                 schema["format"] = json!(format);
             }
         }
-        self.keys(schema, wrap);
-        self.field_aliases(schema, wrap);
-        self.variant_aliases(schema, wrap);
-        self.depth -= 1;
     }
 
     /// Visits the schemas that describe the same value: its reference and its variants.
@@ -83,16 +116,8 @@ impl Session<'_> {
         let beside = self.required_members(schema);
         let is_option = schema["anyOf"].as_array().is_some_and(|both| both.len() == 2 && both[1]["type"] == "null");
         let with_siblings = |probe: Probe| wrap(probe.with_members(&beside));
-        let name = schema["$ref"].as_str().and_then(definition_name).filter(|name| !is_builtin(name));
-        if let Some(name) = name {
-            let buffered = buffered || !beside.is_empty();
-            let is_new = !self.seen.contains(&(name.clone(), false)) && self.seen.insert((name.clone(), buffered));
-            if let Some(mut definition) = self.definitions.get_mut(&name).filter(|_| is_new).map(Value::take) {
-                self.visit(&mut definition, &with_siblings, buffered);
-                if !definition.is_null() {
-                    self.definitions.insert(name, definition);
-                }
-            }
+        if let Some(name) = schema["$ref"].as_str().and_then(definition_name) {
+            self.visit_definition(name, &with_siblings, buffered || !beside.is_empty());
         }
         for keyword in ["allOf", "anyOf", "oneOf"] {
             for branch in schema.get_mut(keyword).and_then(Value::as_array_mut).into_iter().flatten() {
@@ -149,8 +174,4 @@ impl Session<'_> {
             }
         }
     }
-}
-
-fn has_type(schema: &Value, name: &str) -> bool {
-    schema["type"] == name || schema["type"][0] == name
 }

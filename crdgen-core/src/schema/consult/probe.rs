@@ -27,8 +27,10 @@ pub enum Probe {
 /// What to find out at a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
-    /// What is expected instead of a fraction.
+    /// What is expected instead of `true`, which no sample has either.
     Type,
+    /// What is expected instead of a fraction.
+    Fraction,
     /// Which variants are expected instead of an unknown one.
     Name,
     /// Which fields a struct has.
@@ -112,7 +114,7 @@ impl de::Error for Stop {
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
         let answer = || Box::new(Answer { expected: Some(expected.to_string()), ..Answer::default() });
-        Stop((found == Unexpected::Float(ODD_NUMBER)).then(answer))
+        Stop([Unexpected::Bool(true), Unexpected::Float(ODD_NUMBER)].contains(&found).then(answer))
     }
 
     fn unknown_variant(found: &str, expected: &'static [&'static str]) -> Self {
@@ -163,7 +165,8 @@ impl<'de> de::Deserializer<'de> for Input<'_> {
         match self.probe {
             Probe::Map(members) => visitor.visit_map(Members { input: self, members }),
             Probe::List(items) => visitor.visit_seq(Items { input: self, items }),
-            Probe::Hole(Question::Type) => visitor.visit_f64(ODD_NUMBER),
+            Probe::Hole(Question::Type) => visitor.visit_bool(true),
+            Probe::Hole(Question::Fraction) => visitor.visit_f64(ODD_NUMBER),
             Probe::Hole(Question::Name) => visitor.visit_str(ODD_NAME),
             Probe::Hole(Question::Fields) => Err(Stop(None)),
             Probe::Identify(text) | Probe::Plain(Value::String(text)) => visitor.visit_str(text),

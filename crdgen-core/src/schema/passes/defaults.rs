@@ -21,8 +21,8 @@ pub fn settle(node: &mut Node, place: &Place) {
     if !is_read {
         leave_out_implied(&mut default, node);
     }
-    // In a variant it would make that variant present, or outlive a switch to another.
-    let is_impossible = place.hidden || place.of_variant;
+    // In a variant it would make that variant present, and beside an alias it would give the field twice.
+    let is_impossible = place.hidden || place.of_variant || node.shape.aliased && !place.watched;
     let upsets_terraform = place.in_variant || lingers(&default, node) || is_list_of_untyped(node);
     if !is_impossible && (is_read || !upsets_terraform) {
         node.shape.default = Some(default);

@@ -47,3 +47,59 @@ pub fn run(root: &mut Node) {
         root.walk(&mut |node, place| pass(node, place, &mut budget));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use schemars::JsonSchema;
+    use serde::Serialize;
+
+    use super::*;
+    use crate::schema::{field, generator, read, write};
+
+    #[derive(Default, JsonSchema, Serialize)]
+    enum Mixed {
+        #[default]
+        Unit,
+        #[expect(dead_code)]
+        Pair(String, u8),
+    }
+
+    #[derive(Default, JsonSchema, Serialize)]
+    struct Settings {
+        size: u8,
+        #[serde(flatten)]
+        rest: BTreeMap<String, String>,
+    }
+
+    #[derive(Default, JsonSchema, Serialize)]
+    #[serde(default)]
+    struct Everything {
+        #[schemars(transform = field::immutable)]
+        fixed: Option<Mixed>,
+        mixed: Vec<Mixed>,
+        nested: Vec<Vec<Mixed>>,
+        tuples: Vec<(String, u8, i16)>,
+        flag: (bool, String),
+        keys: BTreeMap<u8, BTreeSet<u8>>,
+        settings: BTreeMap<String, Settings>,
+        #[schemars(extend("x-kubernetes-embedded-resource" = true))]
+        inner: Option<Box<Everything>>,
+    }
+
+    #[test]
+    fn a_pass_changes_nothing_the_second_time() {
+        let mut generator = generator();
+        let schema = generator.subschema_for::<Everything>();
+        let mut tree = Node::new(read::read(schema.as_value(), generator.definitions()));
+        let mut budget = Budget::default();
+        for (index, pass) in PASSES.into_iter().enumerate() {
+            let [first, second] = [(); 2].map(|()| {
+                tree.walk(&mut |node, place| pass(node, place, &mut budget));
+                write::structural(&tree)
+            });
+            assert_eq!(first, second, "pass {index}");
+        }
+    }
+}

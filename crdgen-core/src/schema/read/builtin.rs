@@ -6,9 +6,11 @@ use serde_json::Value;
 
 use crate::builtin::{Marker, Merge, marked_types, markers};
 use crate::schema::check::keyword;
+use crate::schema::consult::READS_FRACTIONS;
 use crate::schema::shape::{Hint, Kind, Limits, ListMerge, Object, Shape};
 
-const QUANTITY: &str = r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
+pub const QUANTITY: &str = "io.k8s.apimachinery.pkg.api.resource.Quantity";
+const QUANTITY_PATTERN: &str = r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
 const CONDITION: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.Condition";
 
 /// How kube's derive describes a resource, whose schema then lacks `metadata`.
@@ -19,14 +21,13 @@ pub fn is_builtin(name: &str) -> bool {
     name.starts_with("io.k8s.")
 }
 
-/// The shape of the type `name`, given what its schema says.
-pub fn correct(name: &str, mut shape: Shape) -> Shape {
+/// The shape of the type `name`, given its `schema` and what that says.
+pub fn correct(name: &str, schema: &Value, mut shape: Shape) -> Shape {
     let Some((_, short_name)) = name.rsplit_once('.').filter(|_| is_builtin(name)) else { return shape };
     match short_name {
         "Quantity" => {
-            shape.limit(Kind::String, |limits| limits.tests.push(keyword("pattern", QUANTITY)));
-            // The versions of k8s-openapi that read a number at all read any number.
-            if shape.is_int_or_string() {
+            shape.limit(Kind::String, |limits| limits.tests.push(keyword("pattern", QUANTITY_PATTERN)));
+            if schema[READS_FRACTIONS] == true {
                 shape.limit(Kind::Number, |limits| limits.whole = false);
                 shape.hint = Hint::Quantity;
             }

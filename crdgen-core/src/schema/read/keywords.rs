@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Reader, flattened, formats, portable};
 use crate::schema::algebra::{merge, tuple, widen};
 use crate::schema::check::{self, Check, keyword};
-use crate::schema::consult::KEY_FORMAT;
+use crate::schema::consult::{ALIASED, KEY_FORMAT};
 use crate::schema::field::{EXACTLY_ONE_OF, IMMUTABLE, MISTAKE};
 use crate::schema::rule::{Rule, UNCHANGED};
 use crate::schema::shape::{About, Bound, Hint, Keys, Kind, Limits, List, ListMerge, Object, Rest, Shape, distinct};
@@ -55,6 +55,7 @@ pub fn annotations(schema: &Value) -> Shape {
         ..About::default()
     };
     let mut shape = Shape { default: present(&schema["default"]), about, ..Shape::of(&Kind::ALL, true) };
+    shape.aliased = schema[ALIASED] == true;
     for entry in schema["x-kubernetes-validations"].as_array().into_iter().flatten() {
         match Rule::read(entry) {
             Some(rule) => shape.rules.push(rule),

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-pub use builtin::is_builtin;
+pub use builtin::{QUANTITY, is_builtin};
 pub use formats::{base64, integer_range};
 pub use references::definition_name;
 
@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
             self.open.push((name.clone(), target));
             let shape = self.schema(target);
             self.open.pop();
-            builtin::correct(&name, shape)
+            builtin::correct(&name, target, shape)
         };
         shape.about.origins.insert(0, name);
         shape

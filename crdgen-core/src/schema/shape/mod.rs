@@ -30,6 +30,8 @@ pub struct Shape {
     pub object: Option<Rc<Object>>,
     pub rules: Vec<Rule>,
     pub default: Option<Value>,
+    /// Whether this is a field that can also be given under another name.
+    pub aliased: bool,
     pub hint: Hint,
     pub about: About,
 }
