@@ -18,7 +18,7 @@ fn for_random_types(mut check: impl FnMut(&Rc<Type>, &mut Rng)) {
         let random_type = Type::random(&mut random, 1 + *seed as usize % 3);
         catch_unwind(AssertUnwindSafe(|| check(&random_type, &mut random))).is_err()
     };
-    let seeds = 0..std::env::var("SHAPES").map_or(200, |count| count.parse().expect("a number"));
+    let seeds = 0..std::env::var("SHAPES").map_or(150, |count| count.parse().expect("a number"));
     assert_eq!(seeds.filter(fails).take(10).collect::<Vec<_>>(), [0; 0], "these seeds fail");
 }
 

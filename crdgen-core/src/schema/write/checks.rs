@@ -48,7 +48,9 @@ impl Checker {
     /// The validating keywords of `node` itself.
     pub fn own(&mut self, node: &Node, in_unpruned_list: bool) -> Check {
         let (shape, target) = (&node.shape, Target::new(node, true, in_unpruned_list));
-        self.report(node.admits_stray_null(), NO_NULL_ITEM);
+        // A tuple has a note for its positions, which covers this.
+        let is_tuple = node.list.as_ref().is_some_and(|list| !list.positions.is_empty());
+        self.report(node.admits_stray_null() && !is_tuple, NO_NULL_ITEM);
         let mut outer = Check::new();
         let mut branches = Vec::new();
         for kind in shape.kinds() {
