@@ -106,7 +106,8 @@ impl Checker {
         let each = if **items == node.shape { Check::new() } else { self.beyond(items, inner) };
         self.report(node.shape.null && !items.null && !each.contains_key("enum"), NO_NULL_ITEM);
         let mut checks = vec![if each.is_empty() { each } else { check::keyword("items", each) }];
-        if !list.positions.is_empty() && !(target.is_own && target.node.ruled.positions) {
+        let is_ruled = target.is_own && target.node.ruled.positions;
+        if !list.positions.is_empty() && !is_ruled {
             self.report(true, "which item of the tuple is at which position");
             for position in distinct(&list.positions).into_iter().filter(|position| !position.null) {
                 let wanted = self.beyond(position, inner);
