@@ -3,6 +3,8 @@
 use crdgen_core::document::Source;
 use serde_json::{Value, json};
 
+use crate::kites::kites;
+
 /// The entries of `fixtures/upgrades/fields.yaml`.
 pub fn field_changes() -> Vec<Value> {
     let source = Source::read(include_bytes!("../fixtures/upgrades/fields.yaml")).expect("valid YAML");
@@ -12,15 +14,8 @@ pub fn field_changes() -> Vec<Value> {
 /// A namespaced CRD of the kind `Widget`, with one version whose `spec` has these `properties`.
 pub fn widget_crd(group: &str, properties: Value) -> Value {
     let root = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": properties}}});
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("widgets.{group}")},
-        "spec": {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"kind": "Widget", "plural": "widgets"},
-            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": root}}],
-        },
-    })
+    let mut crd = kites(group, root);
+    crd["metadata"]["name"] = format!("widgets.{group}").into();
+    crd["spec"]["names"] = json!({"kind": "Widget", "plural": "widgets"});
+    crd
 }
