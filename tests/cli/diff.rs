@@ -126,6 +126,13 @@ fn a_new_scale_subresource_is_safe_only_for_counts_that_it_takes() {
 }
 
 #[test]
+fn a_crd_in_the_retired_format_is_not_taken_for_an_empty_one() {
+    let new = widget(json!({"a": {"type": "string"}}));
+    let old = json!({"apiVersion": "apiextensions.k8s.io/v1beta1", "metadata": new["metadata"], "spec": {}});
+    assert_eq!(rules(&old, &new), ["incomparable-crd"]);
+}
+
+#[test]
 fn a_finding_says_where_and_who_is_hurt() {
     let (old, new) = (
         widget(json!({"size": {"type": "integer", "maximum": 9}})),

@@ -59,6 +59,10 @@ fn compare(name: &str, old: Option<&Value>, new: Option<&Value>, version: KubeVe
     let mut changes = Changes::new(name);
     match (old, new) {
         (Some(old), Some(new)) if old == new => {}
+        (Some(old), Some(_)) if old["apiVersion"] == "apiextensions.k8s.io/v1beta1" => {
+            let effect = "was written for `apiextensions.k8s.io/v1beta1`, so the upgrade cannot be shown safe";
+            changes.add(&rules::INCOMPARABLE, &Path::root().child("apiVersion"), effect);
+        }
         (Some(old), Some(new)) => {
             definition::compare(old, new, &mut changes);
             versions::compare(old, new, &Prover::new(version), &mut changes);

@@ -32,6 +32,10 @@ kinds! {
         "New clusters lack the kind, and a tool that prunes deletes the CRD together with all its resources. A new \
          group or plural makes a new CRD, so it is reported like this too.",
         "keep the CRD and mark its versions `deprecated` until its users have moved";
+    INCOMPARABLE = "incomparable-crd", Error, "The old CRD is in a format that cannot be compared",
+        "`apiextensions.k8s.io/v1beta1` keeps its schema elsewhere and prunes nothing by default, so no change from it \
+         can be shown safe.",
+        "compare with what a cluster makes of it: `kubectl get crd NAME -o yaml | cargo crdgen diff - NEW`";
     UPDATE_REFUSED = "update-refused", Error, "The server refuses the new CRD as an update of the old one",
         "The scope and kind of an installed CRD cannot change (`field is immutable`), and a version that objects were \
          stored in must stay listed (`status.storedVersions[0]: Invalid value`). The new CRD may also be invalid in \
