@@ -21,7 +21,7 @@ fn errors(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
 fn the_table_of_cases_holds_on_every_version() {
     let mut misses = Vec::new();
     for case in cel_cases::all() {
-        // Running a rule up to the server's limit is slow without optimisation, and the same on every version.
+        // Rules at the limits are slow without optimisation, and the limits are the same on every version.
         let minors = if case.line.contains('«') { 34..=34 } else { 29..=35 };
         let mut said = String::new();
         for version in minors.map(KubeVersion) {

@@ -80,6 +80,7 @@ fn clause(verb: char, precision: Option<usize>, value: &Value) -> Result<String,
         ('x', Value::UInt(number)) => format!("{number:x}"),
         ('x', Value::String(text)) => hexadecimal(text.as_bytes()),
         ('x', Value::Bytes(bytes)) => hexadecimal(bytes),
+        ('f', Value::Float(number)) if !number.is_finite() => number.to_string().replace("inf", "∞"),
         ('f', Value::Float(number)) if precision.is_none_or(|digits| digits <= MAX_PRECISION) => {
             let digits = format!("{:.*}", precision.unwrap_or(6), number.abs());
             let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
