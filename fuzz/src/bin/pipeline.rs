@@ -1,0 +1,24 @@
+//! Whole files through `lint`, `fix` and `diff`.
+#![no_main]
+
+use crdgen_core::document::{Source, is_crd};
+use crdgen_core::lint::Options;
+use crdgen_core::{diff, fix};
+use serde_json::Value;
+
+fn crds(source: &Source) -> Vec<&Value> {
+    source.documents.iter().flat_map(|it| it.objects()).map(|it| it.value).filter(|object| is_crd(object)).collect()
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (Ok(before), Ok(source)) = (Source::read(bytes), Source::read(bytes)) else { return };
+    let options = Options::default();
+    let after = fix::repair(source, &options, &|_| true).source;
+    let (old, new) = (crds(&before), crds(&after));
+    assert_eq!(old.len(), new.len(), "`fix` loses no CRD");
+    diff::diff(&old, &new, options.kube_version);
+    if let [first, second, ..] = old[..] {
+        diff::diff(&[first], &[second], options.kube_version);
+    }
+    assert!(fix::repair(after, &options, &|_| true).repaired.is_empty(), "`fix` is idempotent");
+});
