@@ -14,3 +14,6 @@ pub const ALIAS_BYTES: usize = 16 << 20;
 
 /// The stack that work on a value [`DEPTH`] levels deep needs.
 pub const STACK_BYTES: usize = 64 << 20;
+
+/// The most text that one file's findings may take, paths included. The rest are only counted.
+pub const FINDING_BYTES: usize = 16 << 20;

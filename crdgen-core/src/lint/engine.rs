@@ -1,13 +1,14 @@
-//! Runs the rules over a file, and places what they report.
+//! Runs the rules over a file.
 
 use std::cell::OnceCell;
 
+use super::placer::Placer;
 use super::rules::apiserver::unsupported_api_version;
 use super::rules::{self, input};
 use super::{Check, Crd, OpenApi, Repair, Report, Text};
-use crate::document::{self, Lines, ReadError, ReadErrorKind, Source};
+use crate::document::{self, ReadError, ReadErrorKind, Source};
 use crate::finding::{Finding, Profile, Rule};
-use crate::model::{KubeVersion, Node, Path, Schemas, Step};
+use crate::model::{KubeVersion, Node, Path, Schemas};
 
 /// What to check against.
 #[derive(Clone, Debug)]
@@ -71,7 +72,7 @@ pub fn unreadable(error: ReadError) -> Finding {
 
 /// Checks a file.
 pub fn lint(source: &Source, options: &Options) -> Outcome {
-    let mut run = Run { outcome: Outcome::default(), lines: OnceCell::new() };
+    let mut run = Run { outcome: Outcome::default(), placer: Placer::default() };
     for (index, document) in source.documents.iter().enumerate() {
         let text = Text { source, document, index, options };
         run.apply(text, &Path::root(), |check, report| {
@@ -83,13 +84,13 @@ pub fn lint(source: &Source, options: &Options) -> Outcome {
             run.object(text, object);
         }
     }
+    run.outcome.findings.extend(run.placer.unlisted());
     run.outcome
 }
 
 struct Run<'a> {
     outcome: Outcome,
-    /// Made only if there is a finding to place.
-    lines: OnceCell<Lines<'a>>,
+    placer: Placer<'a>,
 }
 
 impl<'a> Run<'a> {
@@ -124,40 +125,7 @@ impl<'a> Run<'a> {
         for (rule, checks) in rules::all().filter(|(rule, _)| text.options.runs(rule) && applies(rule)) {
             let mut report = Report::default();
             checks.iter().for_each(|check| run(*check, &mut report));
-            for draft in report.drafts {
-                let span = draft.span(text.document, base, &text.source.text);
-                if !draft.edits.is_empty() {
-                    let edits = draft.edits.into_iter().map(|edit| edit.under(base)).collect();
-                    let finding = self.outcome.findings.len();
-                    self.outcome.repairs.push(Repair { finding, document: text.index, edits });
-                }
-                let (object, path) = innermost_object(text, base, draft.path);
-                self.outcome.findings.push(Finding {
-                    profile: rule.profiles.iter().copied().find(|profile| text.options.checks(*profile)),
-                    level: draft.level.unwrap_or(rule.level),
-                    position: Some(self.lines.get_or_init(|| Lines::new(&text.source.text)).position(span)),
-                    crd: object
-                        .filter(|object| document::is_crd(object))
-                        .and_then(document::name_of)
-                        .map(str::to_owned),
-                    path: path.last().is_some().then_some(path),
-                    help: draft.help,
-                    ..Finding::new(rule, draft.message)
-                });
-            }
+            report.drafts.into_iter().for_each(|draft| self.placer.add(rule, draft, text, base, &mut self.outcome));
         }
     }
-}
-
-/// The object that `path` is in, and the path from there: a finding on the text of a List belongs to the item.
-fn innermost_object<'a>(text: Text<'a>, base: &Path, mut path: Path) -> (Option<&'a serde_json::Value>, Path) {
-    let mut object = base.find(&text.document.value);
-    while let Some(list) = object.filter(|object| document::is_list(object))
-        && let [first, Step::Index(index), rest @ ..] = &path.steps()[..]
-        && first.name() == Some("items")
-    {
-        object = list["items"].get(index);
-        path = rest.iter().fold(Path::root(), |path, step| path.push((*step).clone()));
-    }
-    (object, path)
 }

@@ -10,6 +10,7 @@
 mod clients;
 mod edit;
 mod engine;
+mod placer;
 mod report;
 mod rules;
 mod subject;
