@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, ColorChoice, CommandFactory, Parser, ValueEnum};
 use crdgen_core::finding::{self, Profile, Rule};
+use crdgen_core::lint::suggest;
 use crdgen_core::model::KubeVersion;
 
 use crate::commands::{Command, generate};
@@ -108,10 +109,6 @@ pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
     if let Some(rule) = rules.iter().find(|rule| rule.name == name) {
         return Ok(rule);
     }
-    let likeness = rules.iter().map(|rule| (strsim::jaro_winkler(name, rule.name), rule.name));
-    let hint = match likeness.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, nearest)) if score > 0.8 => format!("did you mean `{nearest}`?"),
-        _ => "`cargo crdgen explain` lists them".to_owned(),
-    };
+    let hint = suggest::did_you_mean(name, rules.iter().map(|rule| rule.name), "`cargo crdgen explain` lists them");
     Err(format!("there is no rule `{name}`; {hint}"))
 }

@@ -19,7 +19,8 @@ fn operator(name: &str, uses_crdgen: bool) -> Project {
     let manifest = project.read("Cargo.toml");
     project.write("Cargo.toml", manifest.replace("\ncrdgen-core", "\n# crdgen-core"));
     let source = source.replace("crdgen_core::SafeCrd", "kube::CustomResource").replace("SafeCrd", "CustomResource");
-    let generator = "\nfn main() { println!(\"{:#}\", serde_json::json!(<Greeting as kube::CustomResourceExt>::crd())); }";
+    let generator =
+        "\nfn main() { println!(\"{:#}\", serde_json::json!(<Greeting as kube::CustomResourceExt>::crd())); }";
     project.write("src/main.rs", source.replace("fn main()", "#[allow(dead_code)]\nfn operate()") + generator);
     project
 }
@@ -56,5 +57,8 @@ pub fn cold_against_kube() {
     };
     let [ours, theirs] = side_by_side(3, || cold(&safe), || cold(&plain));
     let more = (ours.seconds / theirs.seconds - 1.0) * 100.0;
-    println!("cold build with CustomResource: {:.1} s; with SafeCrd: {:.1} s; {more:.1}% more", theirs.seconds, ours.seconds);
+    println!(
+        "cold build with CustomResource: {:.1} s; with SafeCrd: {:.1} s; {more:.1}% more",
+        theirs.seconds, ours.seconds
+    );
 }

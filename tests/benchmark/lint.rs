@@ -37,7 +37,8 @@ pub fn against_kubectl(binary: &Path, corpus: &Path) {
 pub fn growth(binary: &Path, corpus: &Path) {
     let (folder, originals) = (Folder::new(), files(corpus));
     let copies = |count: usize| -> Vec<PathBuf> {
-        let copy = |n: usize| folder.write(&format!("{n}.yaml"), fs::read(&originals[n % originals.len()]).expect("a file"));
+        let copy =
+            |n: usize| folder.write(&format!("{n}.yaml"), fs::read(&originals[n % originals.len()]).expect("a file"));
         (0..originals.len() * count).map(copy).collect()
     };
     let crd = |name: &str, count: usize, property: fn(usize) -> Value| -> Vec<PathBuf> {

@@ -29,10 +29,10 @@ impl<'a> AggregatedApi<'a> {
                        -config /dev/null -keyout stub.key -out stub.crt";
         Program::new(tool("bin/openssl")).dir(&folder).args(certify.split_whitespace()).run().ok();
         // The aggregator speaks only TLS, which Python's library has and Rust's lacks.
-        let mut python = Command::new("python3");
+        let mut python = Command::new(tool("bin/python3"));
         python.args(["-c", include_str!("aggregated.py")]).current_dir(&folder);
         let stub = python.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut stub = stub.expect("the live suite needs python3 on PATH");
+        let mut stub = stub.expect("Python starts");
         let line = BufReader::new(stub.stdout.take().expect("a piped output")).lines().next();
         let port: u16 = line.and_then(|line| line.ok()?.parse().ok()).expect("the stub prints its port");
 

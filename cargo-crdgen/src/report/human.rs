@@ -75,25 +75,25 @@ fn snippet<'a>(file: Cow<'a, str>, position: &Position) -> Element<'a> {
     Snippet::source(before + &marked + &after).path(file).line_start(position.line).annotation(annotation).into()
 }
 
-/// A line for each of the first few repeats, and one that counts the rest.
+/// Where the first few repeats are, and how many others there are. An error that says something new gets its own line.
 fn repeats(group: &Group<'_>) -> Vec<String> {
-    let describe = |finding: &&Finding| {
+    let (mut lines, mut places) = (Vec::new(), Vec::new());
+    for finding in group.repeats.iter().take(NAMED_REPEATS) {
         let line = finding.position.as_ref().filter(|_| finding.origin.is_none()).map(|at| format!("line {}", at.line));
         let field = finding.path.as_ref().map(|path| match path.resource_field() {
             field if field.is_empty() => format!("`{path}`"),
             field => format!("`{field}`"),
         });
-        let place = [line, field].into_iter().flatten().collect::<Vec<String>>().join(", ");
-        match finding.message == group.first.message {
-            true => clip(&place),
-            false if place.is_empty() => clip(&finding.message),
-            false => clip(&format!("{place}: {}", finding.message)),
+        match line.or(field) {
+            Some(place) if finding.level > Level::Error || finding.message == group.first.message => places.push(place),
+            Some(place) => lines.push(clip(&format!("{place}: {}", finding.message))),
+            None => lines.push(clip(&finding.message)),
         }
-    };
-    let mut lines: Vec<String> = group.repeats.iter().take(NAMED_REPEATS).map(describe).collect();
-    if group.repeats.len() > NAMED_REPEATS {
-        lines.push(format!("{} more (-v shows each)", group.repeats.len() - NAMED_REPEATS));
     }
+    if group.repeats.len() > NAMED_REPEATS {
+        places.push(format!("{} more (-v shows each)", group.repeats.len() - NAMED_REPEATS));
+    }
+    lines.extend((!places.is_empty()).then(|| clip(&places.join(", "))));
     lines
 }
 

@@ -56,7 +56,8 @@ impl Report {
             Format::Github => github::render(&group::groups(&self.findings, verbose)) + &summary,
             Format::Markdown => {
                 let unsummarised = self.findings.iter().filter(|finding| !diff::RULES.contains(&finding.rule));
-                Stream::Stderr.write(&human::render(&group::groups(&Vec::from_iter(unsummarised.cloned()), verbose)))?;
+                Stream::Stderr
+                    .write(&human::render(&group::groups(&Vec::from_iter(unsummarised.cloned()), verbose)))?;
                 self.markdown.clone()
             }
             Format::Json => json::render(&self.findings)?,

@@ -47,7 +47,9 @@ impl Piece {
                 [TokenTree::Ident(name), TokenTree::Group(inner)] if name == "cfg" => {
                     gate.require(&inner.stream().to_string());
                 }
-                [TokenTree::Ident(name), TokenTree::Group(inner)] if name == "cfg_attr" && inner.to_string().contains("SafeCrd") => {
+                [TokenTree::Ident(name), TokenTree::Group(inner)]
+                    if name == "cfg_attr" && inner.to_string().contains("SafeCrd") =>
+                {
                     let condition = inner.stream().into_iter().take_while(|token| !is_punct(token, ','));
                     gate.require(&condition.collect::<TokenStream>().to_string());
                 }

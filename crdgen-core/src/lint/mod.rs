@@ -14,7 +14,7 @@ mod placer;
 mod report;
 mod rules;
 mod subject;
-pub(crate) mod suggest;
+pub mod suggest;
 
 pub use edit::{Edit, Repair};
 pub use engine::{Options, Outcome, lint, lint_bytes, unreadable};

@@ -40,7 +40,8 @@ impl<'a> Placer<'a> {
         let crd = object.filter(|object| document::is_crd(object)).and_then(document::name_of);
 
         let steps = [base, &path].into_iter().flat_map(Path::steps).map(|step| step.name().map_or(0, str::len) + 2);
-        let texts = [crd.unwrap_or_default(), &position.excerpt, &draft.message, draft.help.as_deref().unwrap_or_default()];
+        let texts =
+            [crd.unwrap_or_default(), &position.excerpt, &draft.message, draft.help.as_deref().unwrap_or_default()];
         self.bytes += steps.chain(texts.map(str::len)).sum::<usize>();
         outcome.findings.push(Finding {
             profile: rule.profiles.iter().copied().find(|profile| text.options.checks(*profile)),
@@ -57,7 +58,11 @@ impl<'a> Placer<'a> {
     pub fn unlisted(&self) -> Option<Finding> {
         let (count, level) = self.unlisted?;
         let message = format!("{count} more findings in this file are not listed");
-        Some(Finding { level, help: Some("mend the others first".to_owned()), ..Finding::new(&input_limit::RULE, message) })
+        Some(Finding {
+            level,
+            help: Some("mend the others first".to_owned()),
+            ..Finding::new(&input_limit::RULE, message)
+        })
     }
 }
 

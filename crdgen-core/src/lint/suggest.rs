@@ -38,10 +38,15 @@ pub fn did_you_mean<'a>(given: &str, known: impl IntoIterator<Item = &'a str>, o
     nearest(given, known).map_or_else(|| otherwise.to_owned(), |name| format!("did you mean `{name}`?"))
 }
 
+/// The one of the `properties` of `schema` that `given` is most likely a misspelling of.
+pub fn nearest_field<'a>(given: &str, schema: &'a Value) -> Option<&'a str> {
+    let fields = schema["properties"].as_object().filter(|fields| fields.len() <= MAX_FIELDS);
+    nearest(given, fields.into_iter().flatten().map(|(name, _)| name.as_str()))
+}
+
 /// Help for a name that is not among the `properties` of `schema`.
 pub fn field_of(given: &str, schema: &Value, otherwise: &str) -> String {
-    let fields = schema["properties"].as_object().filter(|fields| fields.len() <= MAX_FIELDS);
-    did_you_mean(given, fields.into_iter().flatten().map(|(name, _)| name.as_str()), otherwise)
+    did_you_mean(given, nearest_field(given, schema), otherwise)
 }
 
 /// Help for a value that is not among a few `choices`.

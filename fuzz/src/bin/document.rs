@@ -15,7 +15,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         // Numbers compare as text, because a whole float is read back as an integer.
         let written = to_yaml(&document.value);
         let again = Source::read(written.as_bytes()).expect("canonical YAML parses").documents.remove(0).value;
-        assert_eq!(to_yaml(&Source::read(to_yaml(&again).as_bytes()).expect("it parses").documents[0].value), to_yaml(&again));
+        assert_eq!(
+            to_yaml(&Source::read(to_yaml(&again).as_bytes()).expect("it parses").documents[0].value),
+            to_yaml(&again)
+        );
         assert!(source.is_json || again == document.value, "{written}");
     }
 });

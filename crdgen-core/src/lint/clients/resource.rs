@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::jsonpath::Selector;
-use super::provider::fields;
+use crate::lint::suggest;
 
 /// The fields that every resource has, whatever its schema says of them.
 static IMPLICIT: LazyLock<Value> = LazyLock::new(|| {
@@ -67,9 +67,7 @@ fn field<'a>(schema: &'a Value, name: &str) -> Result<Option<&'a Value>, String>
     if schema["x-kubernetes-preserve-unknown-fields"] == true || values == true {
         return Ok(None);
     }
-    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
-    let similar = fields(schema).filter(|(known, _)| known.len().max(name.len()) < 100 && likeness(known) > 0.7);
-    Err(match similar.map(|(known, _)| known).min() {
+    Err(match suggest::nearest_field(name, schema) {
         Some(known) => format!("the schema has no field `{name}` there; did you mean `{known}`?"),
         None => format!("the schema has no field `{name}` there"),
     })
