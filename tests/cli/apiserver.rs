@@ -56,7 +56,8 @@ fn a_value_of_the_wrong_shape_anywhere_breaks_no_rule() {
     for mut crd in recorded().flat_map(|(crd, _)| std::iter::repeat_n(crd, 8)) {
         let mut paths = Vec::new();
         places(&Node::root(&crd), &mut paths);
-        *random.choice(paths).unwrap().find_mut(&mut crd).unwrap() = random.choice(junk.as_array().unwrap()).unwrap().clone();
+        *random.choice(paths).unwrap().find_mut(&mut crd).unwrap() =
+            random.choice(junk.as_array().unwrap()).unwrap().clone();
         refused += usize::from(reported(&crd, random.u32(29..38)).iter().any(|finding| finding.starts_with("error")));
     }
     assert!(refused > recorded().count() * 6, "only {refused} were refused");
@@ -96,7 +97,8 @@ fn servers_after_the_measured_ones_follow_the_source() {
 
 #[test]
 fn mistakes_that_the_server_lets_through_are_warnings() {
-    let integers = json!({"type": "array", "items": {"type": "integer"}, "x-kubernetes-list-type": "set", "default": [1, 1]});
+    let integers =
+        json!({"type": "array", "items": {"type": "integer"}, "x-kubernetes-list-type": "set", "default": [1, 1]});
     for (schema, rule) in [
         (integers, "invalid-default"),
         (json!({"type": "object", "additionalProperties": {"type": "integer", "default": "1"}}), "invalid-default"),

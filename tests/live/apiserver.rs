@@ -45,7 +45,8 @@ fn on_each_server(compare: impl Fn(&Cluster, KubeVersion, Mutants, usize) -> Vec
 #[test]
 fn mutated_crds_and_values_get_the_servers_verdict() {
     on_each_server(|cluster, version, mut mutants, count| {
-        [compare_crds(cluster, version, &mut mutants, count), compare_values(cluster, version, &mut mutants, count / 2)].concat()
+        [compare_crds(cluster, version, &mut mutants, count), compare_values(cluster, version, &mut mutants, count / 2)]
+            .concat()
     });
 }
 
@@ -54,11 +55,17 @@ fn compare_crds(cluster: &Cluster, version: KubeVersion, mutants: &mut Mutants, 
     for crd in (0..count).map(|_| mutants.crd()) {
         let (reply, findings) = (cluster.dry_run(&crd), lint_for_server(&crd, version).findings);
         let error = findings.iter().find(|finding| finding.level == Level::Error);
-        let we_warn = findings.iter().any(|finding| finding.rule.name == "unknown-format" && finding.level == Level::Warning);
+        let we_warn =
+            findings.iter().any(|finding| finding.rule.name == "unknown-format" && finding.level == Level::Warning);
         let it_warns = reply.warnings.iter().any(|warning| warning.contains("unrecognized format"));
         accepted += usize::from(reply.is_success());
         if reply.is_success() == error.is_some() || (reply.is_success() && we_warn != it_warns) {
-            misses.push(format!("ours: {:?}; server: {:?} {:?}; {crd}", error.map(|it| &it.message), reply.message(), reply.warnings));
+            misses.push(format!(
+                "ours: {:?}; server: {:?} {:?}; {crd}",
+                error.map(|it| &it.message),
+                reply.message(),
+                reply.warnings
+            ));
         }
     }
     assert!((count / 4..count * 3 / 4).contains(&accepted), "{accepted} of {count} accepted is too one-sided");
@@ -70,7 +77,8 @@ fn compare_values(cluster: &Cluster, version: KubeVersion, mutants: &mut Mutants
     let usable = |(schema, _): &(Value, Value)| {
         schema["default"].is_null() && first_error(&crd_with("values", schema.clone()), version).is_none()
     };
-    let cases: Vec<(Value, Value)> = std::iter::repeat_with(|| mutants.schema_and_value()).filter(usable).take(count).collect();
+    let cases: Vec<(Value, Value)> =
+        std::iter::repeat_with(|| mutants.schema_and_value()).filter(usable).take(count).collect();
     let mut misses = Vec::new();
     for (batch, cases) in cases.chunks(200).enumerate() {
         let fields = cases.iter().enumerate().map(|(index, (schema, _))| (format!("f{index}"), schema.clone()));
@@ -78,7 +86,8 @@ fn compare_values(cluster: &Cluster, version: KubeVersion, mutants: &mut Mutants
         let crd = crd_with(&format!("values{batch}"), spec.clone());
         let url = format!("{}?dryRun=All", cluster.install(&crd));
         for (index, (schema, value)) in cases.iter().enumerate() {
-            let (api_version, sent) = (format!("{}/v1", crd["spec"]["group"].as_str().unwrap()), json!({format!("f{index}"): value}));
+            let (api_version, sent) =
+                (format!("{}/v1", crd["spec"]["group"].as_str().unwrap()), json!({format!("f{index}"): value}));
             let resource = json!({"apiVersion": api_version, "kind": "Kite", "metadata": {"name": "a"}, "spec": sent});
             let (reply, ours) = (cluster.send("POST", &url, &resource), server::admit(&spec, &sent, version));
             let stored = reply.is_success().then(|| as_doubles(&reply.body["spec"]));
@@ -152,9 +161,12 @@ fn a_set_of_claims_installs_once_it_is_keyed() {
 fn the_size_limit_is_where_etcd_has_it() {
     // The server publishes each schema, so these would slow the other tests on a shared one.
     let cluster = Cluster::start();
-    for (name, versions, bytes, fits) in
-        [("under", 1, 1_571_500, true), ("over", 1, 1_572_500, false), ("twice", 2, 1_500_000, true), ("thrice", 3, 1_100_000, false)]
-    {
+    for (name, versions, bytes, fits) in [
+        ("under", 1, 1_571_500, true),
+        ("over", 1, 1_572_500, false),
+        ("twice", 2, 1_500_000, true),
+        ("thrice", 3, 1_100_000, false),
+    ] {
         let mut crd = crd_with(name, json!({"type": "string", "description": "x".repeat(bytes)}));
         for number in 2..=versions {
             let mut version = crd["spec"]["versions"][0].clone();

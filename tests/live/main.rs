@@ -6,9 +6,9 @@ mod builtin;
 mod cel;
 mod clients;
 mod derive;
+mod examples;
 mod packages;
 mod upgrades;
-mod examples;
 
-mod versions;
 mod shapes;
+mod versions;
