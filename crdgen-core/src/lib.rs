@@ -1,6 +1,10 @@
 //! Kubernetes CRDs that the apiserver, kubectl and Terraform all accept.
 //!
-//! Data flows one way: Rust types → schema → CRD document → findings → files. Nothing in this crate does I/O.
+//! Derive [`SafeCrd`] where you would derive kube's `CustomResource`, and run `cargo crdgen` to write the YAML. The
+//! options in [`field`] say what a type alone cannot, and [`aggregated`] serves aggregated API servers.
+//!
+//! The `tools` feature adds what `cargo crdgen` is made of: reading, checking, repairing, comparing and packaging CRDs.
+//! It needs Rust 1.95, and the rest 1.88. Nothing in this crate does I/O.
 
 pub mod model;
 

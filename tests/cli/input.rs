@@ -93,10 +93,18 @@ fn a_file_that_cannot_be_read_is_a_finding_and_the_rest_are_checked() {
 }
 
 #[test]
+fn a_template_that_happens_to_parse_is_recognised_too() {
+    let template = BAD.replace("group: example.com", "group: \"{{ .Values.group }}\"");
+    crdgen!("lint", "-").stdin(template).run().exits(1).says("helm template --include-crds");
+}
+
+#[test]
 fn other_kinds_are_counted_and_no_input_is_an_error() {
     let folder = Folder::new();
     crdgen!("lint", "-").stdin("kind: ConfigMap\n").run().ok().says("Checked 0 CRDs in 1 file, skipped 1 other object");
-    crdgen!("lint", "-").run().exits(2).says("the input is empty");
+    for input in ["", "# a comment\n---\n", "The connection to the server was refused\n"] {
+        crdgen!("lint", "-").stdin(input).run().exits(2).says("the input has no Kubernetes object");
+    }
     crdgen!("lint", ".").dir(&folder).run().exits(2).says("found no .yaml, .yml or .json file in .");
     crdgen!("lint", "gone.yaml").dir(&folder).run().exits(2).says("cannot read gone.yaml");
     crdgen!("lint", "-", "--kube-version", "1.28").run().exits(2).says("from 1.29 up");

@@ -27,7 +27,7 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     let inputs = input::find(&args.paths)?;
     let mut all = check_all(&inputs, &settings, terminal)?;
     let is_empty = all.crds.is_empty() && all.findings.is_empty() && all.openapi_documents + all.skipped == 0;
-    ensure!(!is_empty, "there is nothing to check: the input is empty");
+    ensure!(!is_empty, "there is nothing to check: the input has no Kubernetes object");
 
     let mut ledger = Ledger::default();
     ledger.filter(&mut all.findings, &settings, |rule| settings.options.runs(rule) && lint::checks_files_for(rule));

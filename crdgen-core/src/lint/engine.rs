@@ -113,7 +113,7 @@ impl<'a> Run<'a> {
                     check(&openapi, report);
                 }
             });
-        } else {
+        } else if root.has("kind") {
             self.outcome.skipped += 1;
         }
     }

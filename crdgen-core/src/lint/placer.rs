@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use serde_json::Value;
 
-use super::rules::input::input_limit;
+use super::rules::input::{helm_template, input_limit};
 use super::{Draft, Outcome, Repair, Text};
 use crate::document::{self, Lines, limits};
 use crate::finding::{Finding, Level, Rule};
@@ -43,13 +43,17 @@ impl<'a> Placer<'a> {
         let texts =
             [crd.unwrap_or_default(), &position.excerpt, &draft.message, draft.help.as_deref().unwrap_or_default()];
         self.bytes += steps.chain(texts.map(str::len)).sum::<usize>();
+        // A template parses if all its actions are inside strings, and then fails as a bad name or the like.
+        let marked = &position.excerpt[position.highlight.clone()];
+        let is_action = level == Level::Error && marked.contains("{{") && marked.contains("}}");
+        let help = if is_action && path.resource_field().is_empty() { Some(helm_template::HELP.to_owned()) } else { draft.help };
         outcome.findings.push(Finding {
             profile: rule.profiles.iter().copied().find(|profile| text.options.checks(*profile)),
             level,
             position: Some(position),
             crd: crd.map(str::to_owned),
             path: path.last().is_some().then_some(path),
-            help: draft.help,
+            help,
             ..Finding::new(rule, draft.message)
         });
     }
