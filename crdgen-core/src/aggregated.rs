@@ -7,8 +7,8 @@
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
+use crate::model::text::is_harmful;
 use crate::model::{Path, walk_mut};
-use crate::schema::text::is_harmful;
 
 /// The schema keywords of OpenAPI v2 that a structural schema can have, apart from sizes and extensions.
 const KEYWORDS: [&str; 18] = [

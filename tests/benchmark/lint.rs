@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crdgen_core::document::to_yaml;
-use crdgen_tests::{Cluster, Folder, Program};
+use crdgen_tests::{Cluster, Folder, Program, kites};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
@@ -44,18 +44,7 @@ pub fn growth(binary: &Path, corpus: &Path) {
     let crd = |name: &str, count: usize, property: fn(usize) -> Value| -> Vec<PathBuf> {
         let properties: Value = (0..count).map(|n| (format!("field{n}"), property(n))).collect();
         let schema = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": properties}}});
-        let crd = json!({
-            "apiVersion": "apiextensions.k8s.io/v1",
-            "kind": "CustomResourceDefinition",
-            "metadata": {"name": "widgets.example.com"},
-            "spec": {
-                "group": "example.com",
-                "names": {"kind": "Widget", "plural": "widgets"},
-                "scope": "Cluster",
-                "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
-            },
-        });
-        vec![folder.write(&format!("{name}-{count}.yaml"), to_yaml(&crd))]
+        vec![folder.write(&format!("{name}-{count}.yaml"), to_yaml(&kites("example.com", schema)))]
     };
     let plain = |n: usize| json!({"type": "string", "description": "A field.", "pattern": format!("^a{n}$")});
     let faulty = |_: usize| json!({"type": "array", "items": [{"type": "string"}]});

@@ -46,7 +46,11 @@ impl<'a> Placer<'a> {
         // A template parses if all its actions are inside strings, and then fails as a bad name or the like.
         let marked = &position.excerpt[position.highlight.clone()];
         let is_action = level == Level::Error && marked.contains("{{") && marked.contains("}}");
-        let help = if is_action && path.resource_field().is_empty() { Some(helm_template::HELP.to_owned()) } else { draft.help };
+        let help = if is_action && path.resource_field().is_empty() {
+            Some(helm_template::HELP.to_owned())
+        } else {
+            draft.help
+        };
         outcome.findings.push(Finding {
             profile: rule.profiles.iter().copied().find(|profile| text.options.checks(*profile)),
             level,

@@ -4,6 +4,7 @@ pub mod dropped;
 mod node;
 mod path;
 pub mod size;
+pub(crate) mod text;
 mod version;
 mod walk;
 

@@ -29,7 +29,7 @@ mod passes;
 mod read;
 mod rule;
 mod shape;
-pub(crate) mod text;
+mod text;
 mod tree;
 mod write;
 mod written;

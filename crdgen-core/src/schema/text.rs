@@ -1,9 +1,6 @@
 //! Authors' text, made safe for the server's `/openapi/v2`, which one stray control character takes down.
 
-/// Whether `c` makes the server fail to encode its OpenAPI document.
-pub fn is_harmful(c: char) -> bool {
-    matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
-}
+use crate::model::text::is_harmful;
 
 /// A description, with a space for each harmful character.
 pub fn prose(text: &str) -> String {

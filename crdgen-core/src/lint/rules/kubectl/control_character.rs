@@ -6,6 +6,7 @@ use crate::lint::clients::leaves::{self, Leaf};
 use crate::lint::clients::openapi;
 use crate::lint::{Check, Crd, Edit, OpenApi, Report};
 use crate::model::Path;
+use crate::model::text::is_harmful;
 
 pub const RULE: Rule = Rule {
     name: "control-character",
@@ -34,14 +35,10 @@ pub const CHECKS: &[Check] = &[Check::Crd(check), Check::OpenApi(check_served)];
 /// YAML takes this for a line break.
 const NEXT_LINE: char = '\u{85}';
 
-fn is_unsafe(character: char) -> bool {
-    matches!(character, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}')
-}
-
 /// The worst character of `leaf`, and where it is.
 fn worst(leaf: Leaf<'_>) -> Option<(usize, char)> {
     let text = leaf.text().filter(|text| !text.is_ascii() || text.contains('\u{7f}'))?;
-    text.char_indices().filter(|(_, character)| is_unsafe(*character)).min_by_key(|(_, found)| *found == NEXT_LINE)
+    text.char_indices().filter(|(_, character)| is_harmful(*character)).min_by_key(|(_, found)| *found == NEXT_LINE)
 }
 
 fn check(crd: &Crd<'_>, report: &mut Report) {
@@ -74,8 +71,8 @@ fn check(crd: &Crd<'_>, report: &mut Report) {
 /// `pattern` with regex escapes for the unsafe characters, unless one of them is quoted already.
 fn escape(pattern: &str) -> Option<String> {
     let is_quoted =
-        pattern.contains(r"\Q") || pattern.match_indices(is_unsafe).any(|(at, _)| pattern[..at].ends_with('\\'));
-    let spell = |character: char| match is_unsafe(character) {
+        pattern.contains(r"\Q") || pattern.match_indices(is_harmful).any(|(at, _)| pattern[..at].ends_with('\\'));
+    let spell = |character: char| match is_harmful(character) {
         true => format!("\\x{{{:x}}}", character as u32),
         false => character.to_string(),
     };
