@@ -118,6 +118,7 @@ fn input_past_a_limit_is_refused_by_name() {
         ("laughs.yaml", format!("a0: &a0 {}\n{laughs}", "x".repeat(1000)), "aliases expand to more than 16 MiB"),
         ("deep.yaml", "- ".repeat(11_000), "nest more than"),
         ("deep.json", format!("{}1{}", "{\"a\":".repeat(100_000), "}".repeat(100_000)), "nest more than"),
+        ("many.yaml", "---\n".repeat(400_000), "objects and documents"),
         ("large.yaml", "#".repeat((64 << 20) + 1), "larger than 64 MiB"),
     ];
     for (name, content, message) in cases {

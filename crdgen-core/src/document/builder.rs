@@ -20,6 +20,7 @@ pub struct Head {
 #[derive(Clone, Copy, Default)]
 struct Weight {
     nodes: usize,
+    objects: usize,
     bytes: usize,
     depth: usize,
 }
@@ -48,17 +49,18 @@ pub struct Builder<'a> {
     marks: Marks,
     anchors: HashMap<usize, Anchored>,
     nodes: usize,
+    objects: usize,
     copied_bytes: usize,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(text: &'a str) -> Self {
         let (marks, anchors) = (Marks::default(), HashMap::new());
-        Self { text, open: Vec::new(), root: Value::Null, marks, anchors, nodes: 0, copied_bytes: 0 }
+        Self { text, open: Vec::new(), root: Value::Null, marks, anchors, nodes: 0, objects: 0, copied_bytes: 0 }
     }
 
     pub fn scalar(&mut self, head: Head, value: Value) -> Result<(), Stop> {
-        let weight = Weight { nodes: 1, bytes: head.span.len() + 1, depth: 0 };
+        let weight = Weight { nodes: 1, objects: 0, bytes: head.span.len() + 1, depth: 0 };
         let id = self.mark(&head)?;
         self.finish(id, value, head.anchor, weight)
     }
@@ -82,14 +84,17 @@ impl<'a> Builder<'a> {
             Style::List { .. } => Value::Array(Vec::new()),
             _ => Value::Object(serde_json::Map::new()),
         };
-        let weight = Weight { nodes: 1, bytes: 2, depth: 1 };
+        let weight = Weight { nodes: 1, objects: 0, bytes: 2, depth: 1 };
         self.open.push(Open { id, value, key: None, count: 0, anchor: head.anchor, weight, has_merged: false });
         Ok(())
     }
 
     /// Ends the innermost list or object. `end` is where its closing bracket ends, if it has one.
     pub fn close(&mut self, end: usize) -> Result<(), Stop> {
-        let Some(open) = self.open.pop() else { return Ok(()) };
+        let Some(mut open) = self.open.pop() else { return Ok(()) };
+        let objects = usize::from(open.value.is_object() && open.count > 0);
+        open.weight.objects += objects;
+        self.count(0, objects, end)?;
         let after = self.marks.all.len() as u32;
         let mark = &mut self.marks.all[open.id];
         mark.end = after;
@@ -110,7 +115,7 @@ impl<'a> Builder<'a> {
     }
 
     fn mark(&mut self, head: &Head) -> Result<MarkId, Stop> {
-        self.count_nodes(1, head.span.start)?;
+        self.count(1, usize::from(self.open.is_empty()), head.span.start)?;
         let (id, parent) = (self.marks.all.len(), self.open.last());
         self.marks.all.push(Mark {
             span: head.span.clone(),
@@ -140,6 +145,7 @@ impl<'a> Builder<'a> {
             return Ok(());
         };
         parent.weight.nodes += weight.nodes;
+        parent.weight.objects += weight.objects;
         parent.weight.bytes += weight.bytes;
         parent.weight.depth = parent.weight.depth.max(weight.depth + 1);
         let parent_span = &mut self.marks.all[parent.id].span;
@@ -170,8 +176,12 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn count_nodes(&mut self, nodes: usize, offset: usize) -> Result<(), Stop> {
+    fn count(&mut self, nodes: usize, objects: usize, offset: usize) -> Result<(), Stop> {
         self.nodes += nodes;
+        self.objects += objects;
+        if self.objects > limits::OBJECTS {
+            return Err(Stop::limit(format!("the file holds more than {} objects and documents", limits::OBJECTS), offset));
+        }
         if self.nodes > limits::NODES {
             return Err(Stop::limit(format!("the file holds more than {} keys and values", limits::NODES), offset));
         }
@@ -183,7 +193,7 @@ impl<'a> Builder<'a> {
         if self.copied_bytes > limits::ALIAS_BYTES {
             return Err(Stop::limit(format!("aliases expand to more than {} MiB", limits::ALIAS_BYTES >> 20), offset));
         }
-        self.count_nodes(weight.nodes, offset)
+        self.count(weight.nodes, weight.objects, offset)
     }
 
     fn check_depth(&self, added: usize, offset: usize) -> Result<(), Stop> {

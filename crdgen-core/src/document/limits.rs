@@ -3,8 +3,11 @@
 /// The largest file. A server takes 3 MiB a request; a bundle holds many.
 pub const FILE_BYTES: usize = 64 << 20;
 
-/// The most keys and values in a file, with aliases expanded. 3 MiB of JSON cannot hold as many.
-pub const NODES: usize = 2_000_000;
+/// The most keys and values in a file, with aliases expanded. The 1.5 MiB that a server stores cannot hold as many.
+pub const NODES: usize = 1_000_000;
+
+/// The most documents, and objects with members, in a file. Each takes ten times the memory of any other value.
+pub const OBJECTS: usize = 320_000;
 
 /// The deepest nesting of lists and objects. The server's JSON and YAML readers stop at 10,000.
 pub const DEPTH: usize = 10_100;
