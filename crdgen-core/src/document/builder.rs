@@ -180,7 +180,10 @@ impl<'a> Builder<'a> {
         self.nodes += nodes;
         self.objects += objects;
         if self.objects > limits::OBJECTS {
-            return Err(Stop::limit(format!("the file holds more than {} objects and documents", limits::OBJECTS), offset));
+            return Err(Stop::limit(
+                format!("the file holds more than {} objects and documents", limits::OBJECTS),
+                offset,
+            ));
         }
         if self.nodes > limits::NODES {
             return Err(Stop::limit(format!("the file holds more than {} keys and values", limits::NODES), offset));
