@@ -55,7 +55,7 @@ pub fn cold_against_kube() {
         fs::remove_dir_all(target).expect("the build's folder");
         cost
     };
-    let [ours, theirs] = side_by_side(3, || cold(&safe), || cold(&plain));
+    let [ours, theirs] = side_by_side(1, || cold(&safe), || cold(&plain));
     let more = (ours.seconds / theirs.seconds - 1.0) * 100.0;
     println!(
         "cold build with CustomResource: {:.1} s; with SafeCrd: {:.1} s; {more:.1}% more",

@@ -111,6 +111,15 @@ fn other_kinds_are_counted_and_no_input_is_an_error() {
 }
 
 #[test]
+fn findings_past_their_limit_are_counted_and_still_fail() {
+    let level = format!("{{\"type\": \"object\", \"typo\": 1, \"properties\": {{\"{}\": ", "n".repeat(900));
+    let schema = format!("{}{{\"type\": \"string\"}}{}", level.repeat(300), "}}".repeat(300));
+    let crd = crdgen_tests::kites("example.com", json!("SCHEMA")).to_string().replace("\"SCHEMA\"", &schema);
+    let run = crdgen!("lint", "-", "--profile", "apiserver", "--allow", "unknown-field").stdin(crd).run();
+    run.exits(1).says("error[input-limit]").says("more findings in this file are not listed");
+}
+
+#[test]
 fn input_past_a_limit_is_refused_by_name() {
     let laughs: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     let folder = Folder::new();

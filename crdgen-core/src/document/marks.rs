@@ -79,6 +79,8 @@ pub struct Marks {
     pub(super) targets: HashMap<MarkId, MarkId>,
     /// The contents of each list and object that a lookup has passed through.
     contents: Mutex<HashMap<MarkId, HashMap<Step, Entry>>>,
+    /// The paths that have been asked for and those above them, so that later ones share their beginnings.
+    paths: Mutex<HashMap<MarkId, Path>>,
 }
 
 impl Marks {
@@ -105,16 +107,24 @@ impl Marks {
 
     /// The path, from the document's root, of the value that `id` is or is the key of.
     pub fn path(&self, id: MarkId, text: &str) -> Path {
+        self.remembered_path(id, text, &mut self.paths.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn remembered_path(&self, id: MarkId, text: &str, known: &mut HashMap<MarkId, Path>) -> Path {
         let Some(parent) = self.parent(id) else { return Path::root() };
-        let (path, mark) = (self.path(parent, text), &self.all[id]);
-        match self.all[parent].style {
+        if let Some(path) = known.get(&id) {
+            return path.clone();
+        }
+        let (path, mark) = (self.remembered_path(parent, text, known), &self.all[id]);
+        let path = match self.all[parent].style {
             Style::List { .. } if parent > 0 && self.all[parent - 1].is_merge => path,
             Style::List { .. } => path.index(mark.ordinal as usize),
             _ => match if mark.is_key { id } else { id - 1 } {
                 key if self.all[key].is_merge => path,
                 key => path.child(self.name(key, text)),
             },
-        }
+        };
+        known.entry(id).or_insert(path).clone()
     }
 
     /// Where the value at `path` is written.

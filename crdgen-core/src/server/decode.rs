@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::api_types::{self, Fields, Shape};
 use super::{Feature, formats};
-use crate::model::{KubeVersion, Node, Path};
+use crate::model::{KubeVersion, Node, Trail};
 
 const EXCERPT_CHARS: usize = 60;
 
@@ -78,13 +78,10 @@ pub fn excerpt(value: &Value) -> String {
 
 fn decode<'a>(shape: Shape, root: &Node<'a>, version: KubeVersion) -> Vec<Misfit<'a>> {
     let mut decoder = Decoder { version, found: Vec::new() };
-    decoder.visit(shape, root.value, &|| root.path.clone(), false);
+    decoder.visit(shape, root.value, &Trail::new(&root.path), false);
     decoder.found.sort_by(|a, b| a.node.path.cmp(&b.node.path));
     decoder.found
 }
-
-/// Makes a value's path. Nearly every value fits, so paths are made only on demand.
-type Place<'p> = &'p dyn Fn() -> Path;
 
 struct Decoder<'a> {
     version: KubeVersion,
@@ -92,11 +89,11 @@ struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn misfit(&mut self, value: &'a Value, place: Place<'_>, kind: MisfitKind) {
-        self.found.push(Misfit { node: Node { value, path: place() }, kind });
+    fn misfit(&mut self, value: &'a Value, place: &Trail<'_>, kind: MisfitKind) {
+        self.found.push(Misfit { node: Node { value, path: place.path().clone() }, kind });
     }
 
-    fn visit(&mut self, shape: Shape, value: &'a Value, place: Place<'_>, lenient: bool) {
+    fn visit(&mut self, shape: Shape, value: &'a Value, place: &Trail<'_>, lenient: bool) {
         match (shape, value) {
             (Shape::Since(feature, shape), _) if feature.is_in(self.version) => {
                 self.visit(*shape, value, place, lenient)
@@ -110,12 +107,12 @@ impl<'a> Decoder<'a> {
             (Shape::SchemaOr(list), Value::Array(_)) => self.visit(*list, value, place, true),
             (Shape::List(shape), Value::Array(items)) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.visit(*shape, item, &|| place().index(index), lenient);
+                    self.visit(*shape, item, &place.index(index), lenient);
                 }
             }
             (Shape::Map(shape), Value::Object(members)) => {
                 for (name, member) in members {
-                    self.visit(*shape, member, &|| place().child(name), lenient);
+                    self.visit(*shape, member, &place.child(name), lenient);
                 }
             }
             (_, Value::Null) => {}
@@ -127,9 +124,9 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn fields(&mut self, fields: Fields, members: &'a Map<String, Value>, place: Place<'_>, lenient: bool) {
+    fn fields(&mut self, fields: Fields, members: &'a Map<String, Value>, place: &Trail<'_>, lenient: bool) {
         for (name, member) in members {
-            let place = || place().child(name);
+            let place = place.child(name);
             match fields.iter().find(|(known, _)| known == name) {
                 Some((_, shape)) => self.visit(*shape, member, &place, lenient),
                 None => {

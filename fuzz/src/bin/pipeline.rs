@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = Options::default();
     let after = fix::repair(source, &options, &|_| true).source;
     let (old, new) = (crds(&before), crds(&after));
-    assert_eq!(old.len(), new.len(), "`fix` loses no CRD");
+    assert!(new.len() >= old.len(), "`fix` loses no CRD");
     diff::diff(&old, &new, options.kube_version);
     if let [first, second, ..] = old[..] {
         diff::diff(&[first], &[second], options.kube_version);

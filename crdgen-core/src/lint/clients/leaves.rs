@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::{Node, Path};
+use crate::model::{Node, Path, Trail};
 
 /// A key, or a value that holds no others.
 #[derive(Clone, Copy)]
@@ -25,44 +25,28 @@ impl<'a> Leaf<'a> {
     }
 }
 
-enum Turn<'a> {
-    Member(&'a str),
-    Item(usize),
-}
-
 /// The leaves under `node` that `is_wanted`, in the order of their paths.
 pub fn find<'a>(node: &Node<'a>, is_wanted: impl Fn(Leaf<'a>) -> bool) -> Vec<(Path, Leaf<'a>)> {
     let mut found = Vec::new();
-    visit(node.value, &mut Vec::new(), &mut |trail, leaf| {
+    visit(node.value, &Trail::new(&node.path), &mut |trail, leaf| {
         if is_wanted(leaf) {
-            let path = trail.iter().fold(node.path.clone(), |path, turn| match turn {
-                Turn::Member(name) => path.child(name),
-                Turn::Item(index) => path.index(*index),
-            });
-            found.push((path, leaf));
+            found.push((trail.path().clone(), leaf));
         }
     });
     found.sort_by(|(one, _), (other, _)| one.cmp(other));
     found
 }
 
-fn visit<'a>(value: &'a Value, trail: &mut Vec<Turn<'a>>, see: &mut impl FnMut(&[Turn<'a>], Leaf<'a>)) {
+fn visit<'a>(value: &'a Value, trail: &Trail<'_>, see: &mut impl FnMut(&Trail<'_>, Leaf<'a>)) {
     match value {
         Value::Object(members) => {
             for (name, member) in members {
-                trail.push(Turn::Member(name));
-                see(trail, Leaf::Key(name));
-                visit(member, trail, see);
-                trail.pop();
+                let trail = trail.child(name);
+                see(&trail, Leaf::Key(name));
+                visit(member, &trail, see);
             }
         }
-        Value::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
-                trail.push(Turn::Item(index));
-                visit(item, trail, see);
-                trail.pop();
-            }
-        }
+        Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| visit(item, &trail.index(index), see)),
         scalar => see(trail, Leaf::Scalar(scalar)),
     }
 }

@@ -51,6 +51,9 @@ impl<'a> Written<'a> {
     /// Its path from the CRD.
     pub fn path(&self) -> Path {
         let whole = self.crd.text.document.marks.path(self.id, &self.crd.text.source.text);
+        if self.crd.base.last().is_none() {
+            return whole;
+        }
         let steps = whole.steps().into_iter().skip(self.crd.base.steps().len());
         steps.fold(Path::root(), |path, step| path.push(step.clone()))
     }
