@@ -87,6 +87,13 @@ pub struct Common {
     pub verbose: u8,
 }
 
+impl Common {
+    /// Whether the report lists each note, instead of counting them.
+    pub fn lists_notes(&self) -> bool {
+        self.verbose > 0 || !matches!(self.format, Format::Human | Format::Github)
+    }
+}
+
 /// How findings are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {

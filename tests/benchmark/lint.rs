@@ -49,13 +49,19 @@ pub fn growth(binary: &Path, corpus: &Path) {
     let plain = |n: usize| json!({"type": "string", "description": "A field.", "pattern": format!("^a{n}$")});
     let faulty = |_: usize| json!({"type": "array", "items": [{"type": "string"}]});
     let ruled = |n: usize| json!({"type": "integer", "x-kubernetes-validations": [{"rule": format!("self > {n} || self == 0")}]});
-    for (what, small, large) in [
-        ("files", copies(1), copies(10)),
-        ("properties", crd("plain", 2_000, plain), crd("plain", 20_000, plain)),
-        ("properties with a finding each", crd("faulty", 2_000, faulty), crd("faulty", 20_000, faulty)),
-        ("rules", crd("ruled", 1_000, ruled), crd("ruled", 10_000, ruled)),
-    ] {
+    let compare = |what: &str, small: Vec<PathBuf>, large: Vec<PathBuf>| {
         let [small, large] = side_by_side(9, || lint(binary, &small), || lint(binary, &large));
-        println!("ten times the {what}: from {small} to {large}; {:.1} times as long", large.seconds / small.seconds);
-    }
+        let ratio = large.seconds / small.seconds;
+        println!(
+            "ten times the {what}: from {:.3} s to {:.3} s; {ratio:.1} times as long",
+            small.seconds, large.seconds
+        );
+        [small, large]
+    };
+    // A child's peak memory starts at its parent's, so this comes before making the large schemas.
+    let [small, large] = compare("files", copies(1), copies(10));
+    println!("ten times the files: from {:.0} MB to {:.0} MB", small.megabytes, large.megabytes);
+    compare("properties", crd("plain", 2_000, plain), crd("plain", 20_000, plain));
+    compare("properties with a finding each", crd("faulty", 2_000, faulty), crd("faulty", 20_000, faulty));
+    compare("rules", crd("ruled", 1_000, ruled), crd("ruled", 10_000, ruled));
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use crdgen_core::finding::{Finding, Level};
 use crdgen_core::lint::{self, Outcome};
 use rayon::prelude::*;
 
@@ -25,7 +26,7 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
     let settings = Settings::nearest(common)?;
     let inputs = input::find(&args.paths)?;
-    let mut all = check_all(&inputs, &settings, terminal)?;
+    let mut all = check_all(&inputs, &settings, common, terminal)?;
     let is_empty = all.crds.is_empty() && all.findings.is_empty() && all.openapi_documents + all.skipped == 0;
     ensure!(!is_empty, "there is nothing to check: the input has no Kubernetes object");
 
@@ -40,10 +41,16 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
 }
 
 /// Checks the files on all cores. Only the findings outlive each file, and they keep the files' order.
-fn check_all(inputs: &[Input], settings: &Settings, terminal: &Terminal) -> Result<Outcome> {
+fn check_all(inputs: &[Input], settings: &Settings, common: &Common, terminal: &Terminal) -> Result<Outcome> {
     let progress = terminal.progress(inputs.len());
     let check = |input: &Input| -> Result<Outcome> {
-        let outcome = lint::lint_bytes(&input.read()?, &settings.options);
+        let mut outcome = lint::lint_bytes(&input.read()?, &settings.options);
+        // Most findings on real CRDs are notes. One that will only be counted need not keep its text and place.
+        for finding in &mut outcome.findings {
+            if finding.level == Level::Note && !common.lists_notes() && !settings.allows(finding) {
+                *finding = Finding { level: Level::Note, ..Finding::new(finding.rule, "") };
+            }
+        }
         progress.advance();
         Ok(Outcome { repairs: Vec::new(), ..outcome })
     };

@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = Options::default();
     let after = fix::repair(source, &options, &|_| true).source;
     let (old, new) = (crds(&before), crds(&after));
-    assert!(new.len() >= old.len(), "`fix` loses no CRD");
+    let objects = |source: &Source| source.documents.iter().map(|it| it.objects().len()).sum::<usize>();
+    assert_eq!(objects(&before), objects(&after), "`fix` loses no object");
     diff::diff(&old, &new, options.kube_version);
     if let [first, second, ..] = old[..] {
         diff::diff(&[first], &[second], options.kube_version);
