@@ -40,6 +40,17 @@ fn repeats_are_grouped_for_people_only() {
 }
 
 #[test]
+fn notes_are_counted_unless_asked_for() {
+    let spec = json!({"type": "object", "properties": {"port": {"x-kubernetes-int-or-string": true}}});
+    let crd = crdgen_tests::kites("example.com", json!({"type": "object", "properties": {"spec": spec}}));
+    let run = |flags: &[&str]| crdgen!("lint", "-").args(flags).stdin(crd.to_string()).run().ok();
+    assert_eq!(run(&[]).stdout, "Checked 1 CRD in 1 file: 1 note (-v shows notes)\n");
+    run(&["-v"]).says("note[int-or-string-value]");
+    run(&["--allow", "int-or-string-value"]).says("no findings");
+    assert_eq!(run(&["--format", "json"]).rules(), ["int-or-string-value"]);
+}
+
+#[test]
 fn text_from_the_input_stays_text_in_every_format() {
     let folder = Folder::new();
     let name = if cfg!(unix) { "a,b: \u{1b}[2J\n::error::.json" } else { "a,b.json" };

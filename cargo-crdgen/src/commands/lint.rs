@@ -26,7 +26,7 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
     let settings = Settings::nearest(common)?;
     let inputs = input::find(&args.paths)?;
-    let mut all = check_all(&inputs, &settings, common, terminal)?;
+    let (mut all, unlisted_notes) = check_all(&inputs, &settings, common, terminal)?;
     let is_empty = all.crds.is_empty() && all.findings.is_empty() && all.openapi_documents + all.skipped == 0;
     ensure!(!is_empty, "there is nothing to check: the input has no Kubernetes object");
 
@@ -36,36 +36,38 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     all.findings.extend(ledger.unused(&settings, |crd| crd.is_none_or(|crd| checked.contains(crd))));
 
     let mut report = Report::new(scope(&all, inputs.len()));
+    report.unlisted_notes = unlisted_notes;
     report.add(all.findings, settings.deny_warnings);
     report.print(common, Stream::Stdout)
 }
 
-/// Checks the files on all cores. Only the findings outlive each file, and they keep the files' order.
-fn check_all(inputs: &[Input], settings: &Settings, common: &Common, terminal: &Terminal) -> Result<Outcome> {
+/// Checks the files on all cores. Only the findings outlive each file, and they keep the files' order. Also gives
+/// the number of notes that were counted and not kept.
+fn check_all(inputs: &[Input], settings: &Settings, common: &Common, terminal: &Terminal) -> Result<(Outcome, usize)> {
     let progress = terminal.progress(inputs.len());
-    let check = |input: &Input| -> Result<Outcome> {
+    let check = |input: &Input| -> Result<(Outcome, usize)> {
         let mut outcome = lint::lint_bytes(&input.read()?, &settings.options);
-        // Most findings on real CRDs are notes. One that will only be counted need not keep its text and place.
-        for finding in &mut outcome.findings {
-            if finding.level == Level::Note && !common.lists_notes() && !settings.allows(finding) {
-                *finding = Finding { level: Level::Note, ..Finding::new(finding.rule, "") };
-            }
-        }
+        // Most findings on real CRDs are notes. Keeping those that are only counted would make memory grow with the files.
+        let is_only_counted =
+            |finding: &mut Finding| finding.level == Level::Note && !common.lists_notes() && !settings.allows(finding);
+        let notes = outcome.findings.extract_if(.., is_only_counted).count();
+        outcome.findings.shrink_to_fit();
         progress.advance();
-        Ok(Outcome { repairs: Vec::new(), ..outcome })
+        Ok((Outcome { repairs: Vec::new(), ..outcome }, notes))
     };
-    let outcomes: Vec<Result<Outcome>> = inputs.par_iter().with_max_len(1).map(check).collect();
+    let outcomes: Vec<Result<(Outcome, usize)>> = inputs.par_iter().with_max_len(1).map(check).collect();
 
-    let mut all = Outcome::default();
+    let (mut all, mut unlisted_notes) = (Outcome::default(), 0);
     for (input, outcome) in inputs.iter().zip(outcomes) {
-        let mut outcome = outcome?;
+        let (mut outcome, notes) = outcome?;
+        unlisted_notes += notes;
         outcome.findings.iter_mut().for_each(|finding| finding.file = Some(input.name()));
         all.findings.append(&mut outcome.findings);
         all.crds.append(&mut outcome.crds);
         all.openapi_documents += outcome.openapi_documents;
         all.skipped += outcome.skipped;
     }
-    Ok(all)
+    Ok((all, unlisted_notes))
 }
 
 fn scope(all: &Outcome, files: usize) -> String {

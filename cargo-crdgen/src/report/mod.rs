@@ -25,6 +25,8 @@ pub enum Verdict {
 pub struct Report {
     findings: Vec<Finding>,
     failed: bool,
+    /// How many notes there are beyond those in `findings`.
+    pub unlisted_notes: usize,
     /// What was looked at, for the last line: `checked 3 CRDs in 2 files`.
     pub scope: String,
     /// The summary of a comparison, for `--format markdown`.
@@ -67,7 +69,10 @@ impl Report {
     }
 
     fn summary(&self, verbose: bool) -> String {
-        let count = |level: Level| self.findings.iter().filter(|finding| finding.level == level).count();
+        let count = |level: Level| {
+            let unlisted = if level == Level::Note { self.unlisted_notes } else { 0 };
+            unlisted + self.findings.iter().filter(|finding| finding.level == level).count()
+        };
         let mut counts: Vec<String> = [Level::Error, Level::Warning, Level::Note]
             .into_iter()
             .filter(|level| count(*level) > 0)
