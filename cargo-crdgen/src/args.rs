@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::finding::{Profile, Rule};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, ColorChoice, CommandFactory, Parser, ValueEnum};
-use crdgen_core::finding::{self, Profile, Rule};
-use crdgen_core::lint::suggest;
-use crdgen_core::model::KubeVersion;
+use crdgen_core::crd::KubeVersion;
+use crdgen_core::server::suggest;
 
 use crate::commands::{Command, generate};
 
@@ -112,7 +112,7 @@ pub enum Format {
 
 /// The rule called `name`, or a message that suggests the nearest.
 pub fn rule_named(name: &str) -> Result<&'static Rule, String> {
-    let rules = finding::all_rules();
+    let rules = crate::rules::all_rules();
     if let Some(rule) = rules.iter().find(|rule| rule.name == name) {
         return Ok(rule);
     }

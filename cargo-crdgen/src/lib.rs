@@ -1,24 +1,26 @@
-//! The `cargo crdgen` command. This library exists so that the test suite can build the same program; it has no API.
+//! The `cargo crdgen` command. This library exists for crdgen's own tests, and has no stable API.
 
-mod allowances;
 mod args;
-mod baseline;
 mod commands;
-mod crd_files;
-mod files;
-mod generated;
-mod git;
-mod input;
-mod packages;
+pub mod diff;
+pub mod document;
+pub mod examine;
+pub mod finding;
+pub mod fix;
+pub mod lint;
+mod markdown;
+pub mod package;
+mod project;
 mod report;
-mod settings;
+pub mod rules;
+pub mod sample;
 mod terminal;
-mod workspace;
+pub mod validate;
 
 use std::process::ExitCode;
 
+use crate::document::limits::STACK_BYTES;
 use anyhow::Result;
-use crdgen_core::document::limits::STACK_BYTES;
 
 use crate::args::Cli;
 use crate::report::Verdict;

@@ -7,8 +7,8 @@
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
-use crate::model::text::is_harmful;
-use crate::model::{Path, walk_mut};
+use crate::crd::text::is_harmful;
+use crate::crd::{SchemaPath, walk_mut};
 
 /// The schema keywords of OpenAPI v2 that a structural schema can have, apart from sizes and extensions.
 const KEYWORDS: [&str; 18] = [
@@ -47,7 +47,7 @@ const SIZES: [&str; 6] = ["maxItems", "maxLength", "maxProperties", "minItems", 
 /// ```
 pub fn schema<T: JsonSchema + ?Sized>() -> Value {
     let mut schema = crate::schema::of::<T>().schema;
-    walk_mut(&mut schema, &Path::root(), &mut |keywords, _| to_v2(keywords));
+    walk_mut(&mut schema, &SchemaPath::root(), &mut |keywords, _| to_v2(keywords));
     schema
 }
 

@@ -1,47 +1,23 @@
 //! Kubernetes CRDs that the apiserver, kubectl and Terraform all accept.
 //!
 //! Derive [`SafeCrd`] where you would derive kube's `CustomResource`, and run `cargo crdgen` to write the YAML. The
-//! options in [`field`] say what a type alone cannot, and [`aggregated`] serves aggregated API servers.
+//! options in [`field`] say what a type alone cannot, and [`aggregated`] serves aggregated API servers. [`crd`] is the
+//! model of a CRD that everything else is built on.
 //!
-//! The `tools` feature adds what `cargo crdgen` is made of: reading, checking, repairing, comparing and packaging CRDs.
-//! It needs Rust 1.95, and the rest 1.88. Nothing in this crate does I/O.
+//! The `testing` feature adds a model of kube-apiserver, for an operator's tests. It needs Rust 1.95, and the rest
+//! 1.88. Nothing in this crate does I/O.
 
-pub mod model;
+pub mod crd;
 
 #[cfg(feature = "derive")]
 pub mod aggregated;
 #[cfg(feature = "derive")]
+#[doc(hidden)]
 pub mod assemble;
-#[cfg(feature = "derive")]
-pub mod builtin;
 #[cfg(feature = "derive")]
 pub mod schema;
 
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-pub mod cel;
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-pub mod diff;
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-pub mod document;
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-pub mod finding;
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-pub mod fix;
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-pub mod lint;
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-mod markdown;
-#[cfg(feature = "tools")]
-#[clippy::msrv = "1.95"]
-pub mod package;
-#[cfg(feature = "tools")]
+#[cfg(feature = "testing")]
 #[clippy::msrv = "1.95"]
 pub mod server;
 

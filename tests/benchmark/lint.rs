@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crdgen_core::document::to_yaml;
+use cargo_crdgen::document::to_yaml;
 use crdgen_tests::{Cluster, Folder, Program, kites};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
@@ -20,7 +20,8 @@ fn lint(binary: &Path, paths: &[PathBuf]) -> Cost {
 /// The YAML files under `corpus` that parse: a Helm template would stop kubectl early.
 fn files(corpus: &Path) -> Vec<PathBuf> {
     let paths = WalkDir::new(corpus).sort_by_file_name().into_iter().flatten().map(walkdir::DirEntry::into_path);
-    let parses = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| crdgen_core::document::Source::read(&bytes).is_ok());
+    let parses =
+        |path: &PathBuf| fs::read(path).is_ok_and(|bytes| cargo_crdgen::document::Source::read(&bytes).is_ok());
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "yaml")).filter(parses).collect()
 }
 

@@ -1,8 +1,8 @@
 //! The apiserver profile against verdicts that were recorded on real servers.
 
-use crdgen_core::finding::Level;
-use crdgen_core::lint::Edit;
-use crdgen_core::model::{KubeVersion, Node, Path};
+use cargo_crdgen::finding::Level;
+use cargo_crdgen::lint::Edit;
+use crdgen_core::crd::{KubeVersion, Located, SchemaPath};
 use crdgen_tests::{crdgen, kites, lint_for_server};
 use serde_json::{Value, json};
 
@@ -44,7 +44,7 @@ fn each_recorded_case_gets_the_verdict_of_each_server() {
 
 #[test]
 fn a_value_of_the_wrong_shape_anywhere_breaks_no_rule() {
-    fn places(node: &Node<'_>, found: &mut Vec<Path>) {
+    fn places(node: &Located<'_>, found: &mut Vec<SchemaPath>) {
         for inner in node.items().chain(node.members().map(|(_, member)| member)) {
             places(&inner, found);
             found.push(inner.path);
@@ -55,7 +55,7 @@ fn a_value_of_the_wrong_shape_anywhere_breaks_no_rule() {
     let mut refused = 0;
     for mut crd in recorded().flat_map(|(crd, _)| std::iter::repeat_n(crd, 8)) {
         let mut paths = Vec::new();
-        places(&Node::root(&crd), &mut paths);
+        places(&Located::root(&crd), &mut paths);
         *random.choice(paths).unwrap().find_mut(&mut crd).unwrap() =
             random.choice(junk.as_array().unwrap()).unwrap().clone();
         refused += usize::from(reported(&crd, random.u32(29..38)).iter().any(|finding| finding.starts_with("error")));

@@ -1,9 +1,9 @@
 //! CEL rules: verdicts by version, advice, and limits.
 
-use crdgen_core::cel::{self, Fault};
-use crdgen_core::finding::{Finding, Level};
-use crdgen_core::lint::{Options, lint_bytes};
-use crdgen_core::model::{KubeVersion, Node, Schemas};
+use cargo_crdgen::finding::{Finding, Level};
+use cargo_crdgen::lint::{Options, lint_bytes};
+use crdgen_core::crd::{KubeVersion, Located, SchemaNodes};
+use crdgen_core::server::cel::{self, Fault};
 use crdgen_tests::cel_cases::{self, repeated};
 use crdgen_tests::crdgen;
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 fn errors(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
     let lint = || lint_bytes(crd.to_string().as_bytes(), &Options { profiles: Vec::new(), kube_version }).findings;
     let findings = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(crdgen_core::document::limits::STACK_BYTES);
+        let thread = std::thread::Builder::new().stack_size(cargo_crdgen::document::limits::STACK_BYTES);
         thread.spawn_scoped(scope, lint).unwrap().join().unwrap()
     });
     findings.into_iter().filter(|finding| finding.level == Level::Error).collect()
@@ -41,7 +41,7 @@ fn the_table_of_cases_holds_on_every_version() {
 }
 
 fn problems(schema: &Value) -> Vec<cel::Problem> {
-    cel::check(&Schemas::new([Node::root(schema)]), KubeVersion::default())
+    cel::check(&SchemaNodes::new([Located::root(schema)]), KubeVersion::default())
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Where the client rules draw their lines: each fault in its other spellings, and the harmless shapes beside it.
 
-use crdgen_core::document::to_yaml;
-use crdgen_core::finding::Profile;
-use crdgen_core::lint::{Options, lint_bytes};
+use cargo_crdgen::document::to_yaml;
+use cargo_crdgen::finding::Profile;
+use cargo_crdgen::lint::{Options, lint_bytes};
 use serde_json::{Value, json};
 
 /// `schema` in flow style as the field `spec.v`. `ANY` stands for the marker that preserves unknown fields.
@@ -79,7 +79,7 @@ fn each_schema_gets_its_findings() {
 #[test]
 fn a_fault_has_the_level_of_the_client_that_was_asked_for() {
     let json = |text: &str| {
-        serde_json::to_string(&crdgen_core::document::Source::read(text.as_bytes()).unwrap().documents[0].value)
+        serde_json::to_string(&cargo_crdgen::document::Source::read(text.as_bytes()).unwrap().documents[0].value)
             .unwrap()
     };
     let slashed = json(&crd("{type: string}")).replace('/', "\\/");

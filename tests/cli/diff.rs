@@ -1,8 +1,8 @@
 //! `cargo crdgen diff`.
 
-use crdgen_core::diff::diff;
-use crdgen_core::finding::Level;
-use crdgen_core::model::KubeVersion;
+use cargo_crdgen::diff::diff;
+use cargo_crdgen::finding::Level;
+use crdgen_core::crd::KubeVersion;
 use crdgen_tests::{Folder, Program, crdgen, field_changes, widget_crd};
 use serde_json::{Value, json};
 

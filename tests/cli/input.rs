@@ -1,6 +1,6 @@
 //! Input as people have it.
 
-use crdgen_core::document::{Source, to_yaml};
+use cargo_crdgen::document::{Source, to_yaml};
 use crdgen_tests::{Folder, crdgen};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! `cargo crdgen package`, and the packages that the settings list.
 
-use crdgen_core::package::Kind;
+use cargo_crdgen::package::Kind;
 use crdgen_tests::{Folder, Program, Project, crdgen, spec_type, widget_crd};
 use serde_json::{Value, json};
 

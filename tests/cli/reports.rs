@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crdgen_core::document::Source;
+use cargo_crdgen::document::Source;
 use crdgen_tests::{Folder, crdgen, repository};
 use serde_json::{Value, json};
 

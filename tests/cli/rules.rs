@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crdgen_core::finding::{Profile, all_rules};
-use crdgen_core::lint;
+use cargo_crdgen::finding::Profile;
+use cargo_crdgen::lint;
+use cargo_crdgen::rules::all_rules;
 use crdgen_tests::{crdgen, repository};
 
 fn file_stems(folder: &std::path::Path) -> Vec<String> {

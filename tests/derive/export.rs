@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crdgen_core::SafeCrd;
-use crdgen_core::assemble::Export;
+use crdgen_core::assemble::{EXPORT_PREFIX, Export};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ struct TreeSpec {
 fn exports(arguments: &[&str]) -> Vec<Export> {
     let output = Command::new(std::env::current_exe().unwrap()).args(arguments).output().unwrap();
     assert!(output.status.success());
-    String::from_utf8(output.stdout).unwrap().lines().filter_map(Export::from_line).map(Result::unwrap).collect()
+    String::from_utf8(output.stdout).unwrap().lines().filter_map(read_export).map(Result::unwrap).collect()
 }
 
 #[test]
@@ -27,10 +27,14 @@ fn prints_the_crd_and_where_the_type_is() {
     let line = include_str!("export.rs").lines().nth(export.line as usize - 1).unwrap();
     assert!(line[export.column as usize - 1..].starts_with("TreeSpec {"), "{line}");
     assert_eq!(export.crd, crate::crd::<Tree>());
-    assert!(export.notes.iter().any(|note| note.path.resource_field().starts_with("spec.children")));
+    assert!(export.notes.iter().any(|note| note.path.field().to_string().starts_with("spec.children")));
 }
 
 #[test]
 fn an_ordinary_test_run_exports_nothing() {
     assert!(exports(&["--nocapture", "__crdgen_export_"]).is_empty());
+}
+
+fn read_export(line: &str) -> Option<serde_json::Result<Export>> {
+    line.strip_prefix(EXPORT_PREFIX).map(serde_json::from_str)
 }

@@ -1,6 +1,6 @@
 //! `crd()` fits client-side apply.
 
-use crdgen_core::model::size::{APPLY_LIMIT, apply_bytes};
+use crdgen_core::crd::size::{APPLY_LIMIT, apply_bytes};
 use k8s_openapi::api::core::v1::{PodTemplateSpec, ResourceRequirements};
 
 use crate::{crd, resource, schema};

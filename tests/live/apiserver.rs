@@ -5,10 +5,10 @@
 
 mod mutants;
 
-use crdgen_core::document::{Source, to_yaml};
-use crdgen_core::finding::{Level, Profile, Rule};
-use crdgen_core::lint;
-use crdgen_core::model::KubeVersion;
+use cargo_crdgen::document::{Source, to_yaml};
+use cargo_crdgen::finding::{Level, Profile, Rule};
+use cargo_crdgen::lint;
+use crdgen_core::crd::KubeVersion;
 use crdgen_core::server;
 use crdgen_tests::{CRDS, Cluster, Folder, crdgen, kites, lint_for_server, repository};
 use mutants::Mutants;

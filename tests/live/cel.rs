@@ -6,8 +6,8 @@ mod generate;
 
 use std::collections::HashMap;
 
-use crdgen_core::cel::{self, Fault};
-use crdgen_core::model::{KubeVersion, Node, Schemas};
+use crdgen_core::crd::{KubeVersion, Located, SchemaNodes};
+use crdgen_core::server::cel::{self, Fault};
 use crdgen_tests::{Cluster, cel_cases};
 use generate::Generator;
 use serde_json::{Value, json};
@@ -80,7 +80,7 @@ impl Server<'_> {
     /// The cost of the one rule in `schema`, or why it does not compile.
     fn cost(&self, schema: &Value) -> Result<u64, String> {
         let root = json!({"type": "object", "properties": {"case": schema}});
-        let costs = cel::costs(&Schemas::new([Node::root(&root)]), self.version);
+        let costs = cel::costs(&SchemaNodes::new([Located::root(&root)]), self.version);
         costs
             .first()
             .map(|(_, cost)| *cost)
@@ -89,7 +89,7 @@ impl Server<'_> {
 
     fn problems(&self, schema: &Value) -> Vec<cel::Problem> {
         let root = json!({"type": "object", "properties": {"case": schema}});
-        cel::check(&Schemas::new([Node::root(&root)]), self.version)
+        cel::check(&SchemaNodes::new([Located::root(&root)]), self.version)
     }
 
     /// The server tells a cost to six decimals when it is a little over the budget. So each rule goes in a map

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crdgen_core::document::Source;
-use crdgen_core::finding::Level;
-use crdgen_core::package::{self, Kind, Release};
+use cargo_crdgen::document::Source;
+use cargo_crdgen::finding::Level;
+use cargo_crdgen::package::{self, Kind, Release};
 use crdgen_tests::{CRDS, Cluster, Folder, Terraform, crdgen, widget_crd};
 use serde_json::json;
 
@@ -18,7 +18,7 @@ fn write_package(kind: &str, out: &Path, version: &str, crds: &[&str]) {
 
 /// A second CRD, beside the widgets of `group`.
 fn sibling(group: &str) -> String {
-    crdgen_core::document::to_yaml(&widget_crd(&format!("sibling.{group}"), json!({"a": {"type": "string"}})))
+    cargo_crdgen::document::to_yaml(&widget_crd(&format!("sibling.{group}"), json!({"a": {"type": "string"}})))
 }
 
 /// Releases the fixture in `group` to `out`, then a release with one more field, calling `install` after each. The server

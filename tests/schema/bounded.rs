@@ -1,6 +1,6 @@
 //! Schemas that would explode if they were inlined, and schemas that make no sense.
 
-use crdgen_core::finding::Level;
+use cargo_crdgen::finding::Level;
 use crdgen_core::schema;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};

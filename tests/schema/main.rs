@@ -7,12 +7,13 @@ mod bounded;
 mod cases;
 mod nesting;
 mod random;
+mod reading;
 mod spelling;
 mod subject;
 
-use crdgen_core::finding::{Finding, Level};
-use crdgen_core::lint::{Options, lint_bytes};
-use crdgen_core::model::KubeVersion;
+use cargo_crdgen::finding::{Finding, Level};
+use cargo_crdgen::lint::{Options, lint_bytes};
+use crdgen_core::crd::KubeVersion;
 use serde_json::Value;
 
 use subject::Subject;

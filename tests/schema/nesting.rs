@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use crdgen_core::finding::Level;
+use cargo_crdgen::finding::Level;
 use crdgen_core::schema;
 use fastrand::Rng;
 

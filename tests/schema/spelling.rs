@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use cargo_crdgen::finding::Level;
 use crdgen_core::field::{self, rule};
-use crdgen_core::finding::Level;
 use crdgen_core::schema;
 use k8s_openapi::api::core::v1::{Container, PodTemplateSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
@@ -61,7 +61,7 @@ fn ordinary_types_draw_no_warning_and_no_note() {
         conditions: Vec<Condition>,
     }
     let mut subject = Subject::of::<Ordinary>();
-    crdgen_core::model::walk_mut(&mut subject.schema, &Default::default(), &mut |schema, _| {
+    crdgen_core::crd::walk_mut(&mut subject.schema, &Default::default(), &mut |schema, _| {
         drop(schema.remove("description"))
     });
     assert_eq!(findings(&subject, Level::Warning), [""; 0]);
@@ -139,7 +139,7 @@ fn defaults_are_valid_stable_and_mean_what_serde_means() {
 
 /// Each note's field, and whether it is about something declared.
 fn notes<T: JsonSchema>() -> Vec<(String, bool)> {
-    schema::of::<T>().notes.iter().map(|note| (note.path.resource_field(), note.declared)).collect()
+    schema::of::<T>().notes.iter().map(|note| (note.path.field().to_string(), note.declared)).collect()
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A small CRD to vary, and the apiserver profile's view of it.
 
-use crdgen_core::finding::Profile;
-use crdgen_core::lint::{Options, Outcome, lint_bytes};
-use crdgen_core::model::KubeVersion;
+use cargo_crdgen::finding::Profile;
+use cargo_crdgen::lint::{Options, Outcome, lint_bytes};
+use crdgen_core::crd::KubeVersion;
 use serde_json::{Value, json};
 
 /// The CRD of the kind `Kite` in `group`, with one version that has the root schema `schema`.

@@ -1,6 +1,6 @@
 //! The changes to one field that both suites put to `diff`.
 
-use crdgen_core::document::Source;
+use cargo_crdgen::document::Source;
 use serde_json::{Value, json};
 
 use crate::kites::kites;

@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use crate::diff::{self, Change};
+use crate::finding::{Finding, Level};
 use anyhow::{Result, ensure};
-use crdgen_core::diff::{self, Change};
-use crdgen_core::finding::{Finding, Level};
 use serde_json::Value;
 
-use crate::allowances::Ledger;
 use crate::args::Common;
-use crate::crd_files::CrdFiles;
-use crate::input;
+use crate::project::allowances::Ledger;
+use crate::project::crd_files::CrdFiles;
+use crate::project::input;
+use crate::project::settings::Settings;
 use crate::report::{Report, Verdict};
-use crate::settings::Settings;
 use crate::terminal::{Stream, counted};
 
 /// Report the changes between two releases of some CRDs that break their users

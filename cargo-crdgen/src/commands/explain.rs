@@ -1,7 +1,7 @@
 //! `cargo crdgen explain`.
 
+use crate::finding::Rule;
 use anyhow::Result;
-use crdgen_core::finding::{self, Rule};
 use serde_json::{Value, json};
 
 use crate::args::{Common, Format, rule_named};
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Verdict> {
-    let mut rules = finding::all_rules();
+    let mut rules = crate::rules::all_rules();
     rules.retain(|rule| common.profile.is_empty() || rule.profiles.iter().any(|it| common.profile.contains(it)));
     let rules = args.rule.map_or(rules, |rule| vec![rule]);
     Stream::Stdout.write(&match args.rule {

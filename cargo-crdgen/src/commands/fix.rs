@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::document::Source;
+use crate::finding::Finding;
+use crate::fix::{self, Fixed, Piece};
+use crate::lint;
 use anyhow::{Result, ensure};
-use crdgen_core::document::Source;
-use crdgen_core::finding::Finding;
-use crdgen_core::fix::{self, Fixed, Piece};
-use crdgen_core::lint;
 use rayon::prelude::*;
 
 use crate::args::Common;
-use crate::files::{self, Change, shown};
-use crate::input::{self, Input};
+use crate::project::files::{self, Change, shown};
+use crate::project::input::{self, Input};
+use crate::project::settings::Settings;
 use crate::report::{Report, Verdict};
-use crate::settings::Settings;
 use crate::terminal::{Stream, Terminal, counted};
 
 /// Apply the repairs that keep a CRD's meaning, and report what remains
@@ -129,7 +129,7 @@ fn describe(repaired: &[Finding], verbose: bool) -> Vec<String> {
     }
     let line = |group: &Vec<&Finding>| {
         let first = group[0];
-        let place = first.path.as_ref().map(|path| match path.resource_field() {
+        let place = first.path.as_ref().map(|path| match path.field().to_string() {
             field if field.is_empty() || verbose => format!(" at `{path}`"),
             field => format!(" in the field `{field}`"),
         });

@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
+use crate::finding::Rule;
 use anyhow::Result;
-use crdgen_core::finding::Rule;
 
-use crate::allowances::Ledger;
 use crate::args::Common;
-use crate::baseline::Baseline;
-use crate::files::{self, Change};
-use crate::generated::{Generated, OnDisk, drift};
-use crate::packages::{self, Plan};
+use crate::project::allowances::Ledger;
+use crate::project::baseline::Baseline;
+use crate::project::files::{self, Change};
+use crate::project::generated::{Generated, OnDisk, drift};
+use crate::project::packages::{self, Plan};
+use crate::project::workspace::{CargoArgs, Workspace, options};
 use crate::report::{Report, Verdict};
 use crate::terminal::{Stream, Terminal, counted};
-use crate::workspace::{CargoArgs, Workspace, options};
 
 #[derive(Debug, Default, PartialEq, Eq, clap::Args)]
 #[group(id = "generate")]
@@ -94,7 +94,7 @@ pub fn check(workspace: &Workspace, generated: &Generated<'_>) -> Report {
     let mut ledger = Ledger::default();
     for crd in &generated.crds {
         let (mut findings, settings) = (crd.findings.clone(), &crd.package.settings);
-        let ran = |rule: &Rule| settings.options.runs(rule) && crdgen_core::lint::rules().any(|known| known == rule);
+        let ran = |rule: &Rule| settings.options.runs(rule) && crate::lint::rules().any(|known| known == rule);
         ledger.filter(&mut findings, settings, ran);
         report.add(findings, settings.deny_warnings);
     }

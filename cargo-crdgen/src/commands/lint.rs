@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use crate::finding::{Finding, Level};
+use crate::lint::{self, Outcome};
 use anyhow::{Result, ensure};
-use crdgen_core::finding::{Finding, Level};
-use crdgen_core::lint::{self, Outcome};
 use rayon::prelude::*;
 
-use crate::allowances::Ledger;
 use crate::args::Common;
-use crate::input::{self, Input};
+use crate::project::allowances::Ledger;
+use crate::project::input::{self, Input};
+use crate::project::settings::Settings;
 use crate::report::{Report, Verdict};
-use crate::settings::Settings;
 use crate::terminal::{Stream, Terminal, counted};
 
 /// Check CRD files or an OpenAPI v2 document. Needs no Cargo project

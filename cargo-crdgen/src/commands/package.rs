@@ -2,26 +2,26 @@
 
 use std::path::PathBuf;
 
+use crate::document::to_yaml;
+use crate::finding::{Finding, Profile};
+use crate::lint::{self, Options};
+use crate::package::{Kind, installable};
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use crdgen_core::document::to_yaml;
-use crdgen_core::finding::{Finding, Profile};
-use crdgen_core::lint::{self, Options};
-use crdgen_core::package::{Kind, installable};
 use rayon::prelude::*;
 use serde_json::Value;
 
 use super::generate;
-use crate::allowances::Ledger;
 use crate::args::Common;
-use crate::crd_files::{CrdFile, CrdFiles};
-use crate::generated::{Generated, OnDisk};
-use crate::packages::{NO_VERSION, Order, cargo_version};
+use crate::project::allowances::Ledger;
+use crate::project::crd_files::{CrdFile, CrdFiles};
+use crate::project::generated::{Generated, OnDisk};
+use crate::project::packages::{NO_VERSION, Order, cargo_version};
+use crate::project::settings::Settings;
+use crate::project::workspace::{CargoArgs, Package, Workspace};
+use crate::project::{files, input};
 use crate::report::{Report, Verdict};
-use crate::settings::Settings;
 use crate::terminal::{Stream, Terminal, counted};
-use crate::workspace::{CargoArgs, Package, Workspace};
-use crate::{files, input};
 
 /// Rules about text that is not read as its author meant. Writing the value out again would hide the fault, not mend it.
 const MISREAD: [&str; 2] = ["retyped-scalar", "number-spelling"];

@@ -1,6 +1,6 @@
 //! Findings as GitHub Actions workflow commands, which annotate a pull request.
 
-use crdgen_core::finding::Level;
+use crate::finding::Level;
 
 use super::group::Group;
 use super::{full_text, place_to_edit};

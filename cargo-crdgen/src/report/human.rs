@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use crate::document::Position;
+use crate::finding::{Finding, Level};
 use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
 use clap::builder::styling::{AnsiColor, Style};
-use crdgen_core::document::Position;
-use crdgen_core::finding::{Finding, Level};
 
 use super::group::Group;
 use super::{place_to_edit, subject};
@@ -80,7 +80,7 @@ fn repeats(group: &Group<'_>) -> Vec<String> {
     let (mut lines, mut places) = (Vec::new(), Vec::new());
     for finding in group.repeats.iter().take(NAMED_REPEATS) {
         let line = finding.position.as_ref().filter(|_| finding.origin.is_none()).map(|at| format!("line {}", at.line));
-        let field = finding.path.as_ref().map(|path| match path.resource_field() {
+        let field = finding.path.as_ref().map(|path| match path.field().to_string() {
             field if field.is_empty() => format!("`{path}`"),
             field => format!("`{field}`"),
         });

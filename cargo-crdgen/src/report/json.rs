@@ -1,8 +1,9 @@
 //! Findings as one JSON document.
 
+use crate::finding::{Finding, Level, Origin, Profile};
 use anyhow::Result;
-use crdgen_core::finding::{Finding, Level, Origin, Profile};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::terminal::is_unprintable;
 
@@ -25,6 +26,12 @@ struct Entry<'a> {
     help: Option<&'a str>,
     origin: Option<&'a Origin>,
     diff: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resource: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    details: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    example: Option<&'a Value>,
 }
 
 pub fn render(findings: &[Finding]) -> Result<String> {
@@ -36,11 +43,17 @@ pub fn render(findings: &[Finding]) -> Result<String> {
         line: finding.position.as_ref().map(|position| position.line),
         column: finding.position.as_ref().map(|position| position.column),
         crd: finding.crd.as_deref(),
-        path: finding.path.as_ref().map(ToString::to_string),
+        path: match &finding.resource {
+            Some(resource) => Some(resource.field.to_string()),
+            None => finding.path.as_ref().map(ToString::to_string),
+        },
         message: &finding.message,
         help: finding.help.as_deref(),
         origin: finding.origin.as_ref(),
         diff: finding.diff.as_deref(),
+        resource: finding.resource.as_ref().map(|resource| resource.name.as_str()),
+        details: &finding.details,
+        example: finding.example.as_ref().map(|example| &example.resource),
     });
     to_text(&Document { findings: entries.collect() })
 }

@@ -6,9 +6,9 @@ mod human;
 mod json;
 mod sarif;
 
+use crate::diff;
+use crate::finding::{Finding, Level};
 use anyhow::Result;
-use crdgen_core::diff;
-use crdgen_core::finding::{Finding, Level};
 
 use crate::args::{Common, Format};
 use crate::terminal::{Stream, counted};
@@ -101,7 +101,7 @@ fn place_to_edit(finding: &Finding) -> (Option<&str>, Option<usize>, Option<usiz
 
 /// Where in its CRD a finding is, in the words of the CRD's users: ``field `spec.a` of backups.example.com``.
 fn subject(finding: &Finding) -> Option<String> {
-    let field = finding.crd.as_ref().and(finding.path.as_ref()).map(|path| path.resource_field());
+    let field = finding.crd.as_ref().and(finding.path.as_ref()).map(|path| path.field().to_string());
     let part = match (field.filter(|field| !field.is_empty()), &finding.path) {
         (Some(field), _) => Some(format!("field `{field}`")),
         (None, path) => path.as_ref().map(|path| format!("`{path}`")),

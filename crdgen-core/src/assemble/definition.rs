@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Export, fit, root, schema_path};
-use crate::model::{Path, dropped};
+use super::{Export, fit, root};
+use crate::crd::{SchemaPath, dropped};
 use crate::schema::{self, Note, Structural};
 
 /// Implemented by the root type of each `SafeCrd`.
@@ -123,7 +123,7 @@ impl Definition {
         structural.notes.extend(root::conform(&mut structural.schema, self.has_status()));
         if let SchemaSource::Disabled = self.schema {
             let message = "`schema = \"disabled\"`: the server keeps every field and checks none".into();
-            structural.notes.push(Note { path: Path::root(), message, declared: false });
+            structural.notes.push(Note { path: SchemaPath::root(), message, declared: false });
         }
         structural
     }
@@ -145,7 +145,7 @@ impl Definition {
                 has_subresources.then(|| json!({"status": status, "scale": additions["scale"]})).into();
             version["schema"] = json!({"openAPIV3Schema": null});
         }
-        if let Some(place) = schema_path(0).find_mut(&mut crd) {
+        if let Some(place) = SchemaPath::of_root_schema(0).find_mut(&mut crd) {
             *place = schema;
         }
         dropped::remove(&mut crd);

@@ -36,13 +36,4 @@ impl Export {
     pub fn to_line(&self) -> String {
         format!("{EXPORT_PREFIX}{}", serde_json::json!(self))
     }
-
-    /// Reads what [`to_line`](Self::to_line) wrote. `None` means that the line is some other output.
-    #[cfg(feature = "tools")]
-    pub fn from_line(line: &str) -> Option<Result<Self, serde_json::Error>> {
-        let mut json = serde_json::Deserializer::from_str(line.strip_prefix(EXPORT_PREFIX)?);
-        // A schema takes two levels of JSON for each level of a type, which can pass serde_json's 128.
-        json.disable_recursion_limit();
-        Some(Self::deserialize(&mut json))
-    }
 }

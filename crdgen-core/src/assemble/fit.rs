@@ -5,9 +5,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::schema_path;
-use crate::model::size::{APPLY_LIMIT, apply_bytes, string_bytes};
-use crate::model::{Edge, Node, Path, Schema, Schemas};
+use crate::crd::size::{APPLY_LIMIT, apply_bytes, string_bytes};
+use crate::crd::{Crd, Edge, SchemaNode, SchemaNodes, SchemaPath};
 use crate::schema::Origin;
 
 /// The sizes to aim for, best first, each with what it allows. etcd stores about 1.5 MiB; 1400 KiB is known to pass.
@@ -25,7 +24,7 @@ const ABBREVIATIONS: [&str; 7] = ["e.g", "E.g", "i.e", "I.e", "eg", "etc", "vs"]
 
 struct Description<'a> {
     /// Of the schema that has it.
-    path: Path,
+    path: SchemaPath,
     depth: usize,
     builtin: bool,
     original: &'a str,
@@ -36,7 +35,7 @@ struct Description<'a> {
 ///
 /// Built-in types are cut to first sentences and then lose those, before the author's words are touched in the same two
 /// steps. Each step goes from the deepest fields up, and stops once the CRD fits.
-pub(super) fn fit(crd: &mut Value, origins: &[&[Origin]]) -> Option<String> {
+pub fn fit(crd: &mut Value, origins: &[&[Origin]]) -> Option<String> {
     let mut size = apply_bytes(crd);
     if size <= APPLY_LIMIT {
         return None;
@@ -62,7 +61,7 @@ pub(super) fn fit(crd: &mut Value, origins: &[&[Origin]]) -> Option<String> {
     descriptions.retain(|description| description.kept != description.original);
     let builtin = descriptions.iter().filter(|description| description.builtin).count();
     let own = descriptions.len() - builtin;
-    let changes: Vec<(Path, String)> = descriptions.into_iter().map(|it| (it.path, it.kept.to_owned())).collect();
+    let changes: Vec<(SchemaPath, String)> = descriptions.into_iter().map(|it| (it.path, it.kept.to_owned())).collect();
     for (path, kept) in changes {
         let Some(Value::Object(keywords)) = path.find_mut(crd) else { continue };
         if kept.is_empty() {
@@ -77,25 +76,25 @@ pub(super) fn fit(crd: &mut Value, origins: &[&[Origin]]) -> Option<String> {
 }
 
 fn descriptions<'a>(crd: &'a Value, origins: &[&[Origin]]) -> Vec<Description<'a>> {
-    let mut is_builtin: HashMap<Path, bool> = HashMap::new();
+    let mut is_builtin: HashMap<SchemaPath, bool> = HashMap::new();
     for (index, origins) in origins.iter().enumerate() {
         for origin in *origins {
             // Where the author's type flattens a built-in one, the fields of both count as the author's.
-            *is_builtin.entry(schema_path(index).join(&origin.path)).or_insert(true) &= origin.builtin;
+            *is_builtin.entry(SchemaPath::of_root_schema(index).join(&origin.path)).or_insert(true) &= origin.builtin;
         }
     }
     // A field's description is written where the field is declared, not by the field's type.
-    let written_by_kubernetes = |schema: &Schema<'_>| {
+    let written_by_kubernetes = |schema: &SchemaNode<'_>| {
         let own_type = (!matches!(schema.edge, Edge::Property(_))).then_some(schema);
         own_type.into_iter().chain(schema.ancestors()).find_map(|holder| is_builtin.get(&holder.path)) == Some(&true)
     };
-    let schemas = Schemas::new(Node::root(crd).version_schemas());
+    let schemas = SchemaNodes::new(Crd::new(crd).root_schemas());
     // A schema with nothing else would not give up a comma with its description.
     let described =
         schemas.with("description").filter(|schema| schema.value.as_object().is_some_and(|it| it.len() > 1));
     described
         .filter_map(|schema| {
-            let original = schema.text("description")?;
+            let original = schema.description()?;
             let builtin = written_by_kubernetes(schema);
             Some(Description { path: schema.path.clone(), depth: schema.depth, builtin, original, kept: original })
         })
@@ -122,7 +121,7 @@ mod tests {
     use serde_json::{Map, json};
 
     use super::*;
-    use crate::model::walk_mut;
+    use crate::crd::walk_mut;
 
     fn text(bytes: usize) -> String {
         format!("First. {}", "<".repeat(bytes / 6))
@@ -140,7 +139,8 @@ mod tests {
     /// Fits a CRD whose `pod` is a built-in type.
     fn fitted(properties: Value) -> (Value, Option<String>) {
         let mut crd = crd(properties);
-        let pod = Origin { path: Path::root().descend(&["properties", "pod"]), type_name: "Pod".into(), builtin: true };
+        let pod =
+            Origin { path: SchemaPath::root().descend(&["properties", "pod"]), type_name: "Pod".into(), builtin: true };
         let note = fit(&mut crd, &[&[pod]]);
         (crd, note)
     }
@@ -161,7 +161,7 @@ mod tests {
     #[test]
     fn the_authors_words_go_once_the_built_in_ones_are_gone() {
         let (trimmed, _) = fitted(json!({"pod": field(300_000, json!({"spec": field(60, json!({}))}))}));
-        let pod = &schema_path(0).find(&trimmed).unwrap()["properties"]["pod"];
+        let pod = &SchemaPath::of_root_schema(0).find(&trimmed).unwrap()["properties"]["pod"];
         assert_eq!(pod["description"], "First.");
         assert_eq!(pod["properties"]["spec"].get("description"), None);
     }
@@ -181,8 +181,8 @@ mod tests {
             fields.collect::<Map<_, _>>().into()
         }
         let undescribed = |mut crd: Value| {
-            let schema = schema_path(0).find_mut(&mut crd).unwrap();
-            walk_mut(schema, &Path::root(), &mut |keywords, _| drop(keywords.remove("description")));
+            let schema = SchemaPath::of_root_schema(0).find_mut(&mut crd).unwrap();
+            walk_mut(schema, &SchemaPath::root(), &mut |keywords, _| drop(keywords.remove("description")));
             crd
         };
         for seed in 0..5 {

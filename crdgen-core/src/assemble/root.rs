@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::model::Path;
+use crate::crd::SchemaPath;
 use crate::schema::Note;
 
 const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
@@ -40,7 +40,7 @@ pub(super) fn conform(schema: &mut Value, has_status: bool) -> Vec<Note> {
     }
     let Value::Object(root) = schema else { return Vec::new() };
     let mut notes = Vec::new();
-    let mut note = |message: String| notes.push(Note { path: Path::root(), message, declared: false });
+    let mut note = |message: String| notes.push(Note { path: SchemaPath::root(), message, declared: false });
 
     root.insert("type".into(), "object".into());
     for meaningless in ["nullable", "default", "x-kubernetes-embedded-resource"] {

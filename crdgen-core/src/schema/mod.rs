@@ -22,6 +22,7 @@
 //! 5. `write` gives the JSON, with checks for what the structure alone lets through, and notes for the rest.
 
 mod algebra;
+mod builtin;
 mod check;
 mod consult;
 pub mod field;
@@ -39,7 +40,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::model::Path;
+use crate::crd::SchemaPath;
 
 /// A schema that a CRD can hold, and what a reader should know about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +57,7 @@ pub struct Structural {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Note {
     /// The place, from the schema's root.
-    pub path: Path,
+    pub path: SchemaPath,
     /// What is not checked there, and why.
     pub message: String,
     /// Whether the author declared the check that is missing. That deserves a warning, and not only a note.
@@ -67,7 +68,7 @@ pub struct Note {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Origin {
     /// The place, from the schema's root.
-    pub path: Path,
+    pub path: SchemaPath,
     /// The type's name, as schemars has it.
     pub type_name: String,
     /// Whether the type is one of k8s-openapi's.

@@ -1,6 +1,6 @@
 //! Authors' text, made safe for the server's `/openapi/v2`, which one stray control character takes down.
 
-use crate::model::text::is_harmful;
+use crate::crd::text::is_harmful;
 
 /// A description, with a space for each harmful character.
 pub fn prose(text: &str) -> String {

@@ -1,6 +1,7 @@
 //! The fields of a CRD and their types, as the server's Go structs declare them.
 
-use super::{EMBEDDED, Feature, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS};
+use super::Feature;
+use crate::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS};
 
 /// The type of a field. Null is accepted for each.
 #[derive(Clone, Copy)]

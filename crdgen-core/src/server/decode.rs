@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::api_types::{self, Fields, Shape};
 use super::{Feature, formats};
-use crate::model::{KubeVersion, Node, Trail};
+use crate::crd::{KubeVersion, Located, Trail};
 
 const EXCERPT_CHARS: usize = 60;
 
@@ -14,7 +14,7 @@ const EXCERPT_CHARS: usize = 60;
 #[derive(Clone, Debug)]
 pub struct Misfit<'a> {
     /// The value at fault.
-    pub node: Node<'a>,
+    pub node: Located<'a>,
     /// How it does not fit.
     pub kind: MisfitKind,
 }
@@ -36,12 +36,12 @@ pub enum MisfitKind {
 }
 
 /// Where a CRD does not fit, sorted by path.
-pub fn crd<'a>(root: &Node<'a>, version: KubeVersion) -> Vec<Misfit<'a>> {
+pub fn crd<'a>(root: &Located<'a>, version: KubeVersion) -> Vec<Misfit<'a>> {
     decode(api_types::CRD, root, version)
 }
 
 /// Where a resource's `metadata` does not fit, sorted by path.
-pub(super) fn object_meta<'a>(metadata: &Node<'a>) -> Vec<Misfit<'a>> {
+pub(super) fn object_meta<'a>(metadata: &Located<'a>) -> Vec<Misfit<'a>> {
     decode(api_types::OBJECT_META, metadata, KubeVersion::default())
 }
 
@@ -76,7 +76,7 @@ pub fn excerpt(value: &Value) -> String {
     }
 }
 
-fn decode<'a>(shape: Shape, root: &Node<'a>, version: KubeVersion) -> Vec<Misfit<'a>> {
+fn decode<'a>(shape: Shape, root: &Located<'a>, version: KubeVersion) -> Vec<Misfit<'a>> {
     let mut decoder = Decoder { version, found: Vec::new() };
     decoder.visit(shape, root.value, &Trail::new(&root.path), false);
     decoder.found.sort_by(|a, b| a.node.path.cmp(&b.node.path));
@@ -90,7 +90,7 @@ struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     fn misfit(&mut self, value: &'a Value, place: &Trail<'_>, kind: MisfitKind) {
-        self.found.push(Misfit { node: Node { value, path: place.path().clone() }, kind });
+        self.found.push(Misfit { node: Located { value, path: place.path().clone() }, kind });
     }
 
     fn visit(&mut self, shape: Shape, value: &'a Value, place: &Trail<'_>, lenient: bool) {

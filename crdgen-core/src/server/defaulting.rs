@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{REQUEST_BYTES, member_schema};
-use crate::model::size::json_bytes;
+use crate::crd::size::json_bytes;
+use crate::crd::{REQUEST_BYTES, member_schema};
 
 /// Fills in defaults as the server does before it validates. A null where the schema is not nullable counts as absent:
 /// it takes the default, or is dropped from its object.

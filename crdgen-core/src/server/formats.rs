@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use ::regex::Regex;
 
 use super::{Feature, NameSyntax, Url, regex};
-use crate::model::KubeVersion;
+use crate::crd::KubeVersion;
 
 /// A string format that servers check.
 #[derive(Debug, Clone, Copy)]

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{LIST_KEYS, LIST_TYPE, Violation, member_schema, strings};
-use crate::model::Node;
+use super::Violation;
+use crate::crd::Located;
+use crate::crd::{LIST_KEYS, LIST_TYPE, member_schema, strings};
 
 /// The items, anywhere in `value`, that repeat an earlier item of a set or an earlier key of a keyed list.
-pub fn duplicate_items(schema: &Value, value: &Node<'_>) -> Vec<Violation> {
+pub fn duplicate_items(schema: &Value, value: &Located<'_>) -> Vec<Violation> {
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     for item in value.items() {

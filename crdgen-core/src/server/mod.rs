@@ -1,7 +1,7 @@
 //! How kube-apiserver treats values, with no opinion on what to report: rules and `diff` build on this.
 //!
 //! ```
-//! use crdgen_core::model::KubeVersion;
+//! use crdgen_core::crd::KubeVersion;
 //! use serde_json::json;
 //!
 //! let schema = json!({"type": "object", "properties": {"port": {"type": "integer", "default": 80}}});
@@ -10,10 +10,10 @@
 //! ```
 
 mod api_types;
+pub mod cel;
 pub mod decode;
 mod defaulting;
 mod formats;
-mod keywords;
 mod list_types;
 mod names;
 mod numbers;
@@ -21,6 +21,7 @@ pub mod object_meta;
 mod prune;
 pub mod regex;
 pub mod structure;
+pub mod suggest;
 #[cfg(test)]
 mod tests;
 mod url;
@@ -32,7 +33,6 @@ use serde_json::Value;
 pub use defaulting::apply_defaults;
 pub(crate) use formats::is_timestamp;
 pub use formats::{FORMATS, Format};
-pub use keywords::*;
 pub use list_types::duplicate_items;
 pub use names::NameSyntax;
 pub use prune::prune;
@@ -40,22 +40,19 @@ pub use url::Url;
 pub use validate::{validate, validate_default};
 pub use versions::Feature;
 
-use crate::model::{KubeVersion, Node, Path};
-
-/// The largest request body that the server reads.
-pub const REQUEST_BYTES: usize = 3 << 20;
+use crate::crd::{KubeVersion, Located, SchemaPath};
 
 /// One reason for which the server refuses a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
     /// The part of the value that is at fault.
-    pub path: Path,
+    pub path: SchemaPath,
     /// What is wrong with it, worded to follow its name: "must be at most 5".
     pub message: String,
 }
 
 impl Violation {
-    fn new(path: &Path, message: impl Into<String>) -> Self {
+    fn new(path: &SchemaPath, message: impl Into<String>) -> Self {
         Self { path: path.clone(), message: message.into() }
     }
 }
@@ -70,9 +67,9 @@ pub fn admit(schema: &Value, value: &Value, version: KubeVersion) -> Result<Valu
     let mut stored = value.clone();
     prune(schema, &mut stored);
     apply_defaults(schema, &mut stored);
-    let mut violations = object_meta::embedded_violations(schema, &Node::root(&stored));
+    let mut violations = object_meta::embedded_violations(schema, &Located::root(&stored));
     object_meta::coerce(schema, &mut stored);
     violations.extend(validate(schema, &stored, version));
-    violations.extend(duplicate_items(schema, &Node::root(&stored)));
+    violations.extend(duplicate_items(schema, &Located::root(&stored)));
     if violations.is_empty() { Ok(stored) } else { Err(violations) }
 }

@@ -4,7 +4,7 @@
 use serde_json::{Number, Value};
 
 use super::Feature;
-use crate::model::KubeVersion;
+use crate::crd::KubeVersion;
 
 const TWO_TO_THE_63: f64 = -(i64::MIN as f64);
 const MAX_EXACT: f64 = ((1u64 << 53) - 1) as f64;

@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::decode::{self, MisfitKind};
 use super::names::lower_case;
-use super::{EMBEDDED, NameSyntax, Violation, member_schema, strings};
-use crate::model::{Node, Path};
+use super::{NameSyntax, Violation};
+use crate::crd::{EMBEDDED, member_schema, strings};
+use crate::crd::{Located, SchemaPath};
 
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
 /// What is wrong with the labels, annotations, finalizers and owners of any object.
-pub fn violations(metadata: &Node<'_>) -> Vec<Violation> {
+pub fn violations(metadata: &Located<'_>) -> Vec<Violation> {
     let mut found = Vec::new();
     let members = |name: &str| metadata.get(name).into_iter().flat_map(|map| map.members());
     for (key, label) in members("labels") {
@@ -38,7 +39,7 @@ pub fn violations(metadata: &Node<'_>) -> Vec<Violation> {
     found
 }
 
-fn owners(metadata: &Node<'_>, found: &mut Vec<Violation>) {
+fn owners(metadata: &Located<'_>, found: &mut Vec<Violation>) {
     let mut controller = None;
     for owner in metadata.list("ownerReferences") {
         let field = |name| owner.text(name).unwrap_or_default();
@@ -61,7 +62,7 @@ fn owners(metadata: &Node<'_>, found: &mut Vec<Violation>) {
 }
 
 /// What is wrong with each resource that `schema` embeds in `value`.
-pub fn embedded_violations(schema: &Value, value: &Node<'_>) -> Vec<Violation> {
+pub fn embedded_violations(schema: &Value, value: &Located<'_>) -> Vec<Violation> {
     let mut found = if schema[EMBEDDED] == true && value.value.is_object() { resource(value) } else { Vec::new() };
     found.extend(value.items().flat_map(|item| embedded_violations(&schema["items"], &item)));
     for (name, member) in value.members() {
@@ -78,8 +79,8 @@ pub fn coerce(schema: &Value, value: &mut Value) {
     if schema[EMBEDDED] == true
         && let Some(metadata) = value.get_mut("metadata")
     {
-        let misfits = decode::object_meta(&Node::root(metadata));
-        let unknown: Vec<Path> = misfits
+        let misfits = decode::object_meta(&Located::root(metadata));
+        let unknown: Vec<SchemaPath> = misfits
             .into_iter()
             .filter(|it| !matches!(it.kind, MisfitKind::WrongType(_)))
             .map(|it| it.node.path)
@@ -108,7 +109,7 @@ pub fn coerce(schema: &Value, value: &mut Value) {
     }
 }
 
-fn resource(object: &Node<'_>) -> Vec<Violation> {
+fn resource(object: &Located<'_>) -> Vec<Violation> {
     let mut found = Vec::new();
     if object.text("apiVersion").filter(|text| !text.is_empty()).and_then(group_version).is_none() {
         found.push(Violation::new(&object.path, "must have an `apiVersion` such as `example.com/v1`"));
@@ -143,7 +144,7 @@ fn resource(object: &Node<'_>) -> Vec<Violation> {
     found
 }
 
-fn text<'a>(node: &Node<'a>) -> &'a str {
+fn text<'a>(node: &Located<'a>) -> &'a str {
     node.value.as_str().unwrap_or_default()
 }
 
@@ -151,6 +152,6 @@ fn group_version(api_version: &str) -> Option<(&str, &str)> {
     Some(api_version.split_once('/').unwrap_or(("", api_version))).filter(|(_, version)| !version.contains('/'))
 }
 
-fn misnamed(path: &Path, what: &str, name: &str, syntax: NameSyntax) -> Option<Violation> {
+fn misnamed(path: &SchemaPath, what: &str, name: &str, syntax: NameSyntax) -> Option<Violation> {
     (!syntax.admits(name)).then(|| Violation::new(path, format!("must have {what} of {}", syntax.description())))
 }

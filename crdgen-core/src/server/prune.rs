@@ -2,19 +2,19 @@
 
 use serde_json::Value;
 
-use super::{EMBEDDED, PRESERVE, RESOURCE_FIELDS, member_schema};
-use crate::model::Path;
+use crate::crd::SchemaPath;
+use crate::crd::{EMBEDDED, PRESERVE, RESOURCE_FIELDS, member_schema};
 
 /// Removes from `value` what the server would not store, and returns where that was, sorted.
-pub fn prune(schema: &Value, value: &mut Value) -> Vec<Path> {
+pub fn prune(schema: &Value, value: &mut Value) -> Vec<SchemaPath> {
     let mut removed = Vec::new();
-    visit(schema, value, &Path::root(), false, &mut removed);
+    visit(schema, value, &SchemaPath::root(), false, &mut removed);
     removed.sort();
     removed
 }
 
 /// Preserving reaches down through lists, but ends at a declared field.
-fn visit(schema: &Value, value: &mut Value, path: &Path, in_preserved_list: bool, removed: &mut Vec<Path>) {
+fn visit(schema: &Value, value: &mut Value, path: &SchemaPath, in_preserved_list: bool, removed: &mut Vec<SchemaPath>) {
     let preserves = in_preserved_list || schema[PRESERVE] == true;
     match value {
         Value::Object(members) => members.retain(|name, member| {

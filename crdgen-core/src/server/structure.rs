@@ -2,16 +2,17 @@
 
 use serde_json::Value;
 
-use super::{EMBEDDED, Feature, INT_OR_STRING, RESOURCE_FIELDS, decode};
-use crate::model::{Edge, KubeVersion, Node, Path, Schema, walk_mut};
+use super::{Feature, decode};
+use crate::crd::{Crd, Edge, KubeVersion, SchemaNode, SchemaPath, walk_mut};
+use crate::crd::{EMBEDDED, INT_OR_STRING, RESOURCE_FIELDS};
 
 /// Whether `schema` describes a whole resource: the root, or an embedded one.
-pub fn is_resource(schema: &Schema<'_>) -> bool {
-    schema.edge == Edge::Root || (schema.flag(EMBEDDED) && !schema.in_junctor)
+pub fn is_resource(schema: &SchemaNode<'_>) -> bool {
+    schema.edge == Edge::Root || (schema.is_embedded_resource() && !schema.in_junctor)
 }
 
 /// The resource whose `apiVersion`, `kind` or `metadata` is described by `schema`, or by a schema around it.
-pub fn enclosing_resource<'s, 'a>(schema: &'s Schema<'a>) -> Option<&'s Schema<'a>> {
+pub fn enclosing_resource<'s, 'a>(schema: &'s SchemaNode<'a>) -> Option<&'s SchemaNode<'a>> {
     let fields = std::iter::once(schema).chain(schema.ancestors());
     fields
         .filter(|field| matches!(field.edge, Edge::Property(name) if RESOURCE_FIELDS.contains(&name)))
@@ -60,7 +61,7 @@ pub fn structural_keywords(schema: &Value, in_junctor: bool, version: KubeVersio
 
 /// Whether `branch` belongs to `anyOf: [{type: integer}, {type: string}]`, written exactly so and standing directly in
 /// a field or in the first branch of its `allOf`. That is the one place where a junctor may name a type.
-pub fn is_int_or_string_branch(branch: &Schema<'_>, version: KubeVersion) -> bool {
+pub fn is_int_or_string_branch(branch: &SchemaNode<'_>, version: KubeVersion) -> bool {
     let Some(holder) = branch.parent().filter(|_| branch.edge == Edge::AnyOf) else { return false };
     let is_first_of_field = holder.edge == Edge::AllOf
         && holder
@@ -73,15 +74,15 @@ pub fn is_int_or_string_branch(branch: &Schema<'_>, version: KubeVersion) -> boo
 }
 
 /// Whether all versions of `crd` have the same schema, in which case the server keeps it once, apart from the versions.
-pub fn shares_one_schema(crd: &Node<'_>) -> bool {
-    let schemas: Vec<&Value> = crd.version_schemas().map(|root| root.value).collect();
+pub fn shares_one_schema(crd: Crd<'_>) -> bool {
+    let schemas: Vec<&Value> = crd.root_schemas().map(|root| root.value).collect();
     schemas.windows(2).all(|pair| pair[0] == pair[1] || as_compared(pair[0]) == as_compared(pair[1]))
 }
 
 /// A schema without the differences that the server's comparison does not see.
 fn as_compared(schema: &Value) -> Value {
     let mut schema = schema.clone();
-    walk_mut(&mut schema, &Path::root(), &mut |keywords, _| {
+    walk_mut(&mut schema, &SchemaPath::root(), &mut |keywords, _| {
         keywords.retain(|keyword, value| {
             if matches!(keyword.as_str(), "minimum" | "maximum" | "multipleOf") {
                 *value = value.as_f64().into();

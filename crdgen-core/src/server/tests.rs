@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::crd::*;
 
 fn admitted(schema: &Value, value: Value) -> Option<Value> {
     admit(schema, &value, KubeVersion::default()).ok()
@@ -14,7 +15,7 @@ fn prunes_what_is_neither_declared_nor_preserved() {
         "any": {"type": "object", "additionalProperties": true},
     }});
     let mut value = json!({"x": 1, "open": {"x": 1, "closed": {"x": 1}}, "list": [{"x": 1}], "any": {"a": {"x": 1}}});
-    let removed: Vec<String> = prune(&schema, &mut value).iter().map(Path::to_string).collect();
+    let removed: Vec<String> = prune(&schema, &mut value).iter().map(SchemaPath::to_string).collect();
     assert_eq!(removed, ["any.a.x", "open.closed.x", "x"]);
     assert_eq!(value, json!({"open": {"x": 1, "closed": {}}, "list": [{"x": 1}], "any": {"a": {}}}));
 }
@@ -106,7 +107,7 @@ fn defaults_that_multiply_end() {
     );
     let mut value = json!({});
     apply_defaults(&schema, &mut value);
-    assert!(crate::model::size::json_bytes(&value) < 2 * REQUEST_BYTES);
+    assert!(crate::crd::size::json_bytes(&value) < 2 * REQUEST_BYTES);
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::{Feature, Format, INT_OR_STRING, Violation, member_schema, numbers, regex, strings};
-use crate::model::{KubeVersion, Node};
+use super::{Feature, Format, Violation, numbers, regex};
+use crate::crd::{INT_OR_STRING, member_schema, strings};
+use crate::crd::{KubeVersion, Located};
 
 /// Checking costs the product of a value's size and its schema's. After this many steps the rest is taken as valid.
 const MAX_STEPS: usize = 5_000_000;
@@ -16,12 +17,12 @@ const SHOWN_CHOICES: usize = 8;
 /// Why the server refuses `value` at `schema` in a custom resource. It does not prune, fill in defaults, look for
 /// duplicate items or run CEL rules; see [`admit`](super::admit).
 pub fn validate(schema: &Value, value: &Value, version: KubeVersion) -> Vec<Violation> {
-    Validator::new(version, false).run(schema, &Node::root(value))
+    Validator::new(version, false).run(schema, &Located::root(value))
 }
 
 /// Why the server refuses `value` as the `default` of `schema`. Unlike in a resource, `x-kubernetes-int-or-string` is not
 /// enforced, and a `format` that the server does not know still loosens the check of the type.
-pub fn validate_default(schema: &Value, value: &Node<'_>, version: KubeVersion) -> Vec<Violation> {
+pub fn validate_default(schema: &Value, value: &Located<'_>, version: KubeVersion) -> Vec<Violation> {
     Validator::new(version, true).run(schema, value)
 }
 
@@ -39,12 +40,12 @@ impl Validator {
         Self { version, is_default, steps: 0, branch_failed: None, found: Vec::new() }
     }
 
-    fn run(mut self, schema: &Value, node: &Node<'_>) -> Vec<Violation> {
+    fn run(mut self, schema: &Value, node: &Located<'_>) -> Vec<Violation> {
         self.check(schema, node);
         self.found
     }
 
-    fn fail(&mut self, node: &Node<'_>, message: impl Into<String>) {
+    fn fail(&mut self, node: &Located<'_>, message: impl Into<String>) {
         match self.branch_failed {
             Some(_) => self.branch_failed = Some(true),
             None if self.is_done() => {}
@@ -56,7 +57,7 @@ impl Validator {
         self.steps > MAX_STEPS || self.found.len() >= MAX_VIOLATIONS || self.branch_failed == Some(true)
     }
 
-    fn check(&mut self, schema: &Value, node: &Node<'_>) {
+    fn check(&mut self, schema: &Value, node: &Located<'_>) {
         self.steps += 1;
         if self.is_done() || !schema.is_object() {
             return;
@@ -91,7 +92,7 @@ impl Validator {
         applies.then_some(format)
     }
 
-    fn kind(&mut self, schema: &Value, node: &Node<'_>) {
+    fn kind(&mut self, schema: &Value, node: &Located<'_>) {
         let declared = schema["type"].as_str().filter(|kind| !kind.is_empty());
         let kinds = if !self.is_default && schema[INT_OR_STRING] == true {
             &["integer", "string"]
@@ -121,7 +122,7 @@ impl Validator {
         }
     }
 
-    fn choices(&mut self, schema: &Value, node: &Node<'_>) {
+    fn choices(&mut self, schema: &Value, node: &Located<'_>) {
         let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.is_empty()) else { return };
         let position = choices.iter().position(|choice| is_choice(node.value, choice));
         self.steps += position.unwrap_or(choices.len());
@@ -132,7 +133,7 @@ impl Validator {
         }
     }
 
-    fn count(&mut self, schema: &Value, node: &Node<'_>, count: usize, [min, max]: [&str; 2], unit: &str) {
+    fn count(&mut self, schema: &Value, node: &Located<'_>, count: usize, [min, max]: [&str; 2], unit: &str) {
         let count = i64::try_from(count).unwrap_or(i64::MAX);
         if let Some(min) = schema[min].as_i64().filter(|min| count < *min) {
             self.fail(node, format!("must have at least {min} {unit}, not {count}"));
@@ -142,7 +143,7 @@ impl Validator {
         }
     }
 
-    fn string(&mut self, schema: &Value, node: &Node<'_>, text: &str) {
+    fn string(&mut self, schema: &Value, node: &Located<'_>, text: &str) {
         self.steps += text.len() / 16;
         self.count(schema, node, text.chars().count(), ["minLength", "maxLength"], "characters");
         if let Some(pattern) = schema["pattern"].as_str() {
@@ -156,7 +157,7 @@ impl Validator {
         }
     }
 
-    fn object(&mut self, schema: &Value, node: &Node<'_>, members: &Map<String, Value>) {
+    fn object(&mut self, schema: &Value, node: &Located<'_>, members: &Map<String, Value>) {
         self.count(schema, node, members.len(), ["minProperties", "maxProperties"], "fields");
         for name in strings(&schema["required"]) {
             self.steps += 1;
@@ -172,7 +173,7 @@ impl Validator {
         }
     }
 
-    fn junctors(&mut self, schema: &Value, node: &Node<'_>) {
+    fn junctors(&mut self, schema: &Value, node: &Located<'_>) {
         let branches = |keyword: &str| schema[keyword].as_array().map_or(&[][..], Vec::as_slice);
         branches("allOf").iter().for_each(|branch| self.check(branch, node));
         if !branches("anyOf").is_empty() && !branches("anyOf").iter().any(|branch| self.passes(branch, node)) {
@@ -187,7 +188,7 @@ impl Validator {
         }
     }
 
-    fn passes(&mut self, schema: &Value, node: &Node<'_>) -> bool {
+    fn passes(&mut self, schema: &Value, node: &Located<'_>) -> bool {
         let outer = self.branch_failed.replace(false);
         self.check(schema, node);
         std::mem::replace(&mut self.branch_failed, outer) == Some(false)

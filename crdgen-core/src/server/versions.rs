@@ -2,7 +2,7 @@
 //!
 //! Rows up to 1.34 were measured on real servers with their default feature gates; later ones follow the source.
 
-use crate::model::KubeVersion;
+use crate::crd::KubeVersion;
 
 /// Declares [`Feature`] from rows of `Name = first minor`.
 macro_rules! features {

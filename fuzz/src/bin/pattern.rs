@@ -1,7 +1,7 @@
 //! Go's regular expressions. The first line is the pattern, and the rest is text to match.
 #![no_main]
 
-use crdgen_core::model::KubeVersion;
+use crdgen_core::crd::KubeVersion;
 use crdgen_core::server::regex;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

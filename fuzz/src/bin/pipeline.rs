@@ -1,8 +1,8 @@
 //! Whole files through `lint`, `fix` and `diff`.
 #![no_main]
 
-use crdgen_core::document::{Source, is_crd};
-use crdgen_core::lint::Options;
+use cargo_crdgen::document::{Source, is_crd};
+use cargo_crdgen::lint::Options;
 use crdgen_core::{diff, fix};
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! Seeded CRDs that lie near the line between what the server accepts and what it refuses.
 
-use crdgen_core::model::{Node, Path, Schemas};
+use crdgen_core::crd::{Located, SchemaNodes, SchemaPath};
 use crdgen_tests::repository;
 use serde_json::{Value, json};
 
@@ -82,8 +82,8 @@ impl Mutants {
 
     fn with_changed_schema(&mut self, mut crd: Value) -> Value {
         for _ in 0..self.random.u8(1..3) {
-            let schemas = Schemas::new(Node::root(&crd).version_schemas());
-            let paths: Vec<Path> = schemas.iter().map(|schema| schema.path.clone()).collect();
+            let schemas = SchemaNodes::new(crdgen_core::crd::Crd::new(&crd).root_schemas());
+            let paths: Vec<SchemaPath> = schemas.iter().map(|schema| schema.path.clone()).collect();
             let path = self.random.choice(&paths).unwrap();
             self.change(path.find_mut(&mut crd).unwrap());
         }
@@ -143,7 +143,7 @@ impl Mutants {
     }
 
     fn draw_entry(&mut self, table: &str) -> (String, Value) {
-        let entries: Vec<_> = Node::root(&self.palette[table]).members().collect();
+        let entries: Vec<_> = Located::root(&self.palette[table]).members().collect();
         let (name, values) = self.random.choice(entries).unwrap();
         (name.to_owned(), self.random.choice(values.value.as_array().unwrap()).unwrap().clone())
     }

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use crdgen_core::document::Source;
-use crdgen_core::finding::{Level, Profile, all_rules};
+use cargo_crdgen::document::Source;
+use cargo_crdgen::finding::{Level, Profile};
+use cargo_crdgen::rules::all_rules;
 use crdgen_tests::{Folder, crdgen, repository};
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! kubectl agrees with its profile: on bad files, on the size limit to the byte, and on printer columns.
 
-use crdgen_core::model::size::{APPLY_LIMIT, apply_bytes};
+use crdgen_core::crd::size::{APPLY_LIMIT, apply_bytes};
 use crdgen_tests::{Cluster, Run, crdgen};
 use serde_json::{Value, json};
 

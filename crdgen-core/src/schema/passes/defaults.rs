@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::dropped::is_beyond_int64;
+use crate::crd::dropped::is_beyond_int64;
 use crate::schema::check::passes;
 use crate::schema::shape::{Kind, Shape, extend_distinct};
 use crate::schema::tree::{Node, Place, Spelling};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::builtin::{Marker, Merge, marked_types, markers};
+use crate::schema::builtin::{Marker, Merge, marked_types, markers};
 use crate::schema::check::keyword;
 use crate::schema::consult::READS_FRACTIONS;
 use crate::schema::shape::{Hint, Kind, Limits, ListMerge, Object, Shape};

@@ -11,12 +11,12 @@ use super::read::is_builtin;
 use super::shape::{Kind, ListMerge, distinct};
 use super::tree::{Node, Spelling};
 use super::{Note, Origin, Structural, passes};
-use crate::model::Path;
+use crate::crd::SchemaPath;
 
 /// The schema of the tree under `root`, and all that is to be said about it.
 pub fn structural(root: &Node) -> Structural {
     let mut out = Structural { schema: Value::Null, notes: Vec::new(), origins: Vec::new() };
-    out.schema = write(root, &Path::root(), false, &mut out);
+    out.schema = write(root, &SchemaPath::root(), false, &mut out);
     out.schema.sort_all_objects();
     out
 }
@@ -27,7 +27,7 @@ pub fn schema(node: &Node) -> Value {
 }
 
 /// `in_unpruned_list` is for the items of a typeless list, from which the server prunes nothing.
-fn write(node: &Node, path: &Path, in_unpruned_list: bool, out: &mut Structural) -> Value {
+fn write(node: &Node, path: &SchemaPath, in_unpruned_list: bool, out: &mut Structural) -> Value {
     let mut checker = Checker::default();
     let mut schema = checker.own(node, in_unpruned_list);
     spell_kinds(node, &mut schema);

@@ -20,7 +20,7 @@ use std::rc::Rc;
 use ::regex::{Regex, RegexBuilder};
 
 use super::Feature;
-use crate::model::KubeVersion;
+use crate::crd::KubeVersion;
 use parser::{Narrowing, Parser, Translation};
 
 /// The longest respelled pattern that is compiled for matching, in bytes.

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::extent::{Extent, MAX_COUNT};
 use super::{Fault, SyntaxError};
-use crate::model::KubeVersion;
+use crate::crd::KubeVersion;
 use crate::server::Feature;
 
 pub(super) type Parsed<T = ()> = Result<T, SyntaxError>;

@@ -1,0 +1,79 @@
+//! Finds the changes between two releases of some CRDs that break their users.
+//!
+//! A change is breaking when the server refuses the update, or when a request that worked is now refused or stores
+//! something else. "Worked" means under strict field validation; otherwise every new field would be breaking, as someone
+//! may have been sending it as junk. What cannot be shown safe is an error too.
+//!
+//! ```
+//! use crdgen_core::crd::KubeVersion;
+//!
+//! let crd = |short_names: &[&str]| {
+//!     serde_json::json!({"metadata": {"name": "widgets.example.com"}, "spec": {"names": {"shortNames": short_names}}})
+//! };
+//! let changes = cargo_crdgen::diff::diff(&[&crd(&["wd"])], &[&crd(&[])], KubeVersion::default());
+//! assert_eq!(changes[0].rule.name, "name-removed");
+//! ```
+
+mod change;
+mod constraints;
+mod definition;
+mod fields;
+mod merging;
+mod proof;
+mod rules;
+mod slot;
+mod storage;
+mod subresources;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod validations;
+mod values;
+mod versions;
+mod wording;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+pub use change::Change;
+pub use rules::RULES;
+pub use summary::summary;
+
+use crate::document::name_of;
+use change::Changes;
+use crdgen_core::crd::{KubeVersion, SchemaPath};
+use proof::Prover;
+
+/// The changes from the CRDs `old` to the CRDs `new`, which are matched by name, on a server of that version.
+pub fn diff<'a>(old: &[&'a Value], new: &[&'a Value], version: KubeVersion) -> Vec<Change> {
+    let by_name = |crds: &[&'a Value]| -> BTreeMap<&'a str, &'a Value> {
+        crds.iter().map(|crd| (name_of(crd).unwrap_or_default(), *crd)).collect()
+    };
+    let (old, new) = (by_name(old), by_name(new));
+    let names: BTreeSet<&str> = old.keys().chain(new.keys()).copied().collect();
+    names.into_iter().flat_map(|name| compare(name, old.get(name).copied(), new.get(name).copied(), version)).collect()
+}
+
+fn compare(name: &str, old: Option<&Value>, new: Option<&Value>, version: KubeVersion) -> Vec<Change> {
+    let mut changes = Changes::new(name);
+    match (old, new) {
+        (Some(old), Some(new)) if old == new => {}
+        (Some(old), Some(_)) if old["apiVersion"] == "apiextensions.k8s.io/v1beta1" => {
+            let effect = "was written for `apiextensions.k8s.io/v1beta1`, so the upgrade cannot be shown safe";
+            changes.add(&rules::INCOMPARABLE, &SchemaPath::root().child("apiVersion"), effect);
+        }
+        (Some(old), Some(new)) => {
+            definition::compare(old, new, &mut changes);
+            versions::compare(old, new, &Prover::new(version), &mut changes);
+            definition::validity(old, new, version, &mut changes);
+        }
+        (Some(_), None) => {
+            let effect =
+                "is gone, so its resources cannot be created on new clusters, and are deleted wherever it is pruned";
+            changes.add(&rules::CRD_REMOVED, &SchemaPath::root(), effect);
+        }
+        (None, _) => changes.compatible(&SchemaPath::root(), "is new"),
+    }
+    changes.list
+}

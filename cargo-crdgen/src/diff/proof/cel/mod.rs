@@ -1,0 +1,335 @@
+//! CEL rules as formulas.
+//!
+//! An expression is true, false or an error, and a rule passes only when it is true. So each expression becomes two
+//! formulas. One that is not understood becomes unknowns that are named by its text, so it still agrees with itself.
+
+mod operands;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use cel::common::ast::{LiteralValue, operators as op};
+use serde_json::Value;
+
+use super::{Formula, Kinds, PlaceId, Problem, Test};
+use crate::diff::slot::Key;
+use crate::diff::values::{Values, stored};
+use crdgen_core::server::Format;
+use crdgen_core::server::cel::syntax::{self, Id, Kind, Loop, Tree};
+
+/// Putting a conditional repeats its parts, so past this much formula the rest of a rule is left unknown.
+const MAX_FACTS: usize = 5_000;
+
+/// Rules by their text. `None` if one does not parse.
+pub type Parsed = HashMap<String, Option<Rc<Tree>>>;
+
+/// The format of `schema`, if it makes CEL see a string as another type.
+pub fn cel_format(schema: &Value) -> Option<&'static str> {
+    let format = Format::named(schema["format"].as_str()?)?.name;
+    (schema["type"] == "string" && matches!(format, "byte" | "date" | "date-time" | "duration")).then_some(format)
+}
+
+impl Problem<'_, '_> {
+    /// That the value at `place` passes `rule`, an entry of `x-kubernetes-validations`. If a value that it reads
+    /// `is_retyped`, the same text no longer means what it did in the old rules.
+    pub fn rule(&mut self, place: PlaceId, rule: &Value, is_retyped: bool) -> Formula {
+        let text = rule["rule"].as_str().unwrap_or_default();
+        let parse = || syntax::parse(text, self.prover.version).ok().map(Rc::new);
+        let tree = self.prover.rules.borrow_mut().entry(text.to_owned()).or_insert_with(parse).clone();
+        let Some(tree) = tree else { return self.unknown(format!("#{place} {text}")) };
+
+        let mut scope = vec![("self", Binding::Place(place))];
+        let mut is_skipped = Formula::Constant(false);
+        if rule["optionalOldSelf"] == true {
+            scope.push(("oldSelf", Binding::Named(format!("optional before #{place}"))));
+        } else if tree.nodes.iter().any(|node| matches!(&node.kind, Kind::Ident(name) if name == "oldSelf")) {
+            let before = self.before(place);
+            scope.push(("oldSelf", Binding::Place(before)));
+            is_skipped = Formula::is(before, Kinds::BLANK);
+        }
+        let mut reader = Reader { problem: self, tree: &tree, scope, is_retyped, within: None, facts: 0 };
+        is_skipped | reader.truth(tree.root()).yes
+    }
+}
+
+/// When an expression is true, and when it is false. Otherwise it is an error.
+#[derive(Clone)]
+struct Truth {
+    yes: Formula,
+    no: Formula,
+}
+
+impl Truth {
+    /// It is an error unless `defined`, and then as true as `holds`.
+    fn new(defined: Formula, holds: Formula) -> Self {
+        Self { yes: defined.clone() & holds.clone(), no: defined & !holds }
+    }
+
+    fn negated(self) -> Self {
+        Self { yes: self.no, no: self.yes }
+    }
+
+    fn defined(&self) -> Formula {
+        self.yes.clone() | self.no.clone()
+    }
+
+    /// `self ? then : otherwise`.
+    fn choose(self, then: Truth, otherwise: Truth) -> Self {
+        Self {
+            yes: (self.yes.clone() & then.yes) | (self.no.clone() & otherwise.yes),
+            no: (self.yes & then.no) | (self.no & otherwise.no),
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Binding {
+    Place(PlaceId),
+    /// A value that is known only by this name.
+    Named(String),
+}
+
+/// How a value is compared with another. The other operators are negations of these.
+#[derive(Clone, Copy, PartialEq)]
+enum Relation {
+    Equal,
+    Less,
+    Greater,
+}
+
+struct Reader<'r, 'a, 'p> {
+    problem: &'r mut Problem<'a, 'p>,
+    tree: &'r Tree,
+    scope: Vec<(&'r str, Binding)>,
+    is_retyped: bool,
+    /// The item that the innermost `all` or `exists` is about.
+    within: Option<PlaceId>,
+    facts: usize,
+}
+
+impl<'r> Reader<'r, '_, '_> {
+    fn truth(&mut self, id: Id) -> Truth {
+        let size = |truth: &Truth| {
+            let mut facts = 0;
+            [&truth.yes, &truth.no].into_iter().for_each(|formula| formula.visit(&mut |_, _| facts += 1));
+            facts
+        };
+        if self.facts < MAX_FACTS
+            && let Some(truth) = self.understand(id)
+        {
+            self.facts = self.facts.max(size(&truth));
+            if self.facts < MAX_FACTS {
+                return truth;
+            }
+        }
+        let text = self.text(id);
+        Truth::new(self.unknown("defined", &text), self.unknown("true", &text))
+    }
+
+    fn unknown(&mut self, aspect: &str, text: &str) -> Formula {
+        self.problem.unknown(format!("{aspect} {} {text}", self.is_retyped))
+    }
+
+    fn understand(&mut self, id: Id) -> Option<Truth> {
+        let (name, args) = match &self.tree[id].kind {
+            Kind::Literal(_) => {
+                return Some(Truth::new(Formula::Constant(true), Formula::Constant(self.literal(id)?.as_bool()?)));
+            }
+            Kind::Select { operand, field, test: true } => {
+                let parent = self.place(*operand)?;
+                let field = self.field(parent, field)?;
+                return Some(Truth::new(Formula::is(parent, Kinds::OBJECT), self.is_set(field)));
+            }
+            Kind::Loop(fold) => return self.quantifier(fold).or_else(|| self.exists_one(fold)),
+            Kind::Call { name, args, .. } => (&**name, &args[..]),
+            _ => return self.test(id, Kinds::BOOLEAN, Test::Among(Values::new([&Value::Bool(true)]))),
+        };
+        match (name, args) {
+            (op::LOGICAL_NOT, &[inner]) => Some(self.truth(inner).negated()),
+            (op::LOGICAL_AND, &[a, b]) => {
+                let (a, b) = (self.truth(a), self.truth(b));
+                Some(Truth { yes: a.yes & b.yes, no: a.no | b.no })
+            }
+            (op::LOGICAL_OR, &[a, b]) => {
+                let (a, b) = (self.truth(a), self.truth(b));
+                Some(Truth { yes: a.yes | b.yes, no: a.no & b.no })
+            }
+            (op::CONDITIONAL, &[condition, then, otherwise]) => {
+                Some(self.truth(condition).choose(self.truth(then), self.truth(otherwise)))
+            }
+            (op::EQUALS, &[a, b]) => Some(self.compare(a, Relation::Equal, b)),
+            (op::NOT_EQUALS, &[a, b]) => Some(self.compare(a, Relation::Equal, b).negated()),
+            (op::LESS, &[a, b]) | (op::GREATER, &[b, a]) => Some(self.compare(a, Relation::Less, b)),
+            (op::GREATER_EQUALS, &[a, b]) | (op::LESS_EQUALS, &[b, a]) => {
+                Some(self.compare(a, Relation::Less, b).negated())
+            }
+            (op::IN, &[value, list]) => {
+                let Kind::List(entries) = &self.tree[list].kind else { return None };
+                let values = entries.iter().map(|entry| self.literal(entry.value)).collect::<Option<Vec<Value>>>()?;
+                self.test(value, !Kinds::BLANK, Test::Among(Values::new(&values)))
+            }
+            ("matches" | "startsWith" | "endsWith" | "contains", &[value, argument]) => {
+                let argument = self.tree.string(argument)?;
+                let pattern = match name {
+                    "matches" => argument.to_owned(),
+                    "startsWith" => format!("^{}", regex::escape(argument)),
+                    "endsWith" => format!("{}$", regex::escape(argument)),
+                    _ => regex::escape(argument),
+                };
+                self.test(value, Kinds::STRING, Test::Matches(pattern.into()))
+            }
+            ("hasValue", &[optional]) => {
+                self.optional_place(optional).map(|place| Truth::new(Formula::Constant(true), self.is_set(place)))
+            }
+            _ => None,
+        }
+    }
+
+    /// `test` of the value of `id`, which is an error unless that value is of these `kinds`.
+    fn test(&mut self, id: Id, kinds: Kinds, test: Test) -> Option<Truth> {
+        let place = self.place(id)?;
+        Some(Truth::new(Formula::is(place, kinds), Formula::Fact(place, test)))
+    }
+
+    fn compare(&mut self, a: Id, relation: Relation, b: Id) -> Truth {
+        let mirrored = if relation == Relation::Less { Relation::Greater } else { relation };
+        let against_constant = match (self.literal(a), self.literal(b)) {
+            (_, Some(constant)) => self.compare_with(a, relation, &constant),
+            (Some(constant), _) => self.compare_with(b, mirrored, &constant),
+            _ => None,
+        };
+        if let Some(truth) = against_constant {
+            return truth;
+        }
+        if relation == Relation::Equal && self.is_boolean(a) && self.is_boolean(b) {
+            let b = self.truth(b);
+            return self.truth(a).choose(b.clone(), b.negated());
+        }
+        // Three outcomes from two unknowns, so that `a < b` is known to imply `b >= a`.
+        let (a, b) = (self.text(a), self.text(b));
+        let (pair, relation) = if a <= b { (format!("{a}, {b}"), relation) } else { (format!("{b}, {a}"), mirrored) };
+        let (defined, equal) = (self.unknown("defined", &pair), self.unknown("equal", &pair));
+        let less = self.unknown("less", &pair);
+        match relation {
+            Relation::Equal => Truth::new(defined, equal),
+            Relation::Less => Truth::new(defined & self.unknown("ordered", &pair), !equal & less),
+            Relation::Greater => Truth::new(defined & self.unknown("ordered", &pair), !equal & !less),
+        }
+    }
+
+    fn compare_with(&mut self, id: Id, relation: Relation, constant: &Value) -> Option<Truth> {
+        // Beyond this a double does not hold every integer.
+        let number = constant.as_f64().filter(|number| number.abs() < 2f64.powi(53));
+        let measure = |place, of| {
+            let reaches = |strictly| Some(Formula::Fact(place, Test::Reaches { of, bound: number?, strictly }));
+            let holds = match relation {
+                Relation::Equal => reaches(false)? & !reaches(true)?,
+                Relation::Less => !reaches(false)?,
+                Relation::Greater => reaches(true)?,
+            };
+            Some(Truth::new(Formula::is(place, of), holds))
+        };
+        if let Some(parts) = self.tally(id) {
+            let count = usize::try_from(constant.as_u64()?).ok()?;
+            return Some(match relation {
+                Relation::Equal => counted(count, count, parts),
+                Relation::Less => counted(count, usize::MAX, parts).negated(),
+                Relation::Greater => counted(0, count, parts).negated(),
+            });
+        }
+        match self.call(id) {
+            Some(("size", &[value])) => {
+                let place = self.place(value)?;
+                let typed = Kinds::typed(self.problem.slot(place)?.schema);
+                measure(place, typed & (Kinds::STRING | Kinds::ARRAY | Kinds::OBJECT))
+            }
+            Some(("orValue", &[optional, fallback])) => {
+                let (place, fallback) = (self.optional_place(optional)?, self.literal(fallback)?);
+                let (set, fallback_holds) = match relation {
+                    Relation::Equal => (equals(place, constant), stored(&fallback) == stored(constant)),
+                    Relation::Less => (measure(place, Kinds::NUMBER)?, fallback.as_f64()? < number?),
+                    Relation::Greater => (measure(place, Kinds::NUMBER)?, fallback.as_f64()? > number?),
+                };
+                let unset = Truth::new(Formula::Constant(true), Formula::Constant(fallback_holds));
+                Some(Truth::new(Formula::Constant(true), self.is_set(place)).choose(set, unset))
+            }
+            _ if relation == Relation::Equal => self.place(id).map(|place| equals(place, constant)),
+            _ => measure(self.place(id)?, Kinds::NUMBER),
+        }
+    }
+
+    /// `list.all(x, …)` and `list.exists(x, …)`.
+    fn quantifier(&mut self, fold: &'r Loop) -> Option<Truth> {
+        let (joint @ (op::LOGICAL_AND | op::LOGICAL_OR), &[_, predicate]) = self.call(fold.step)? else { return None };
+        let [variable] = &fold.variables[..] else { return None };
+        let list = self.place(fold.range)?;
+        // One item stands for all, so an inner loop must be over something that depends on the outer one's item.
+        let is_own = self.within.is_none_or(|outer| self.problem.is_within(list, outer));
+        (is_own && self.problem.slot(list)?.schema["type"] == "array").then_some(())?;
+
+        let item = self.problem.child(list, Key::Item);
+        self.scope.push((variable, Binding::Place(item)));
+        let outer = self.within.replace(item);
+        let body = self.truth(predicate);
+        self.within = outer;
+        self.scope.pop();
+
+        // `exists(p)` is `!all(!p)`.
+        let body = if joint == op::LOGICAL_AND { body } else { body.negated() };
+        let (all_true, none_false) = (self.problem.every(list, body.yes), self.problem.every(list, !body.no));
+        let all = Truth { yes: all_true, no: Formula::is(list, Kinds::ARRAY) & !none_false };
+        Some(if joint == op::LOGICAL_AND { all } else { all.negated() })
+    }
+
+    /// `[a, b].exists_one(x, x)`.
+    fn exists_one(&mut self, fold: &Loop) -> Option<Truth> {
+        let (op::EQUALS, _) = self.call(fold.result)? else { return None };
+        Some(counted(1, 1, self.picked(fold)?))
+    }
+
+    /// The conditions that `id` counts, if it is `(a ? 1 : 0) + …` or `[a, …].filter(x, x).size()`.
+    fn tally(&mut self, id: Id) -> Option<Vec<Truth>> {
+        match self.call(id)? {
+            (op::ADD, &[a, b]) => Some([self.tally(a)?, self.tally(b)?].concat()),
+            (op::CONDITIONAL, &[condition, one, zero]) => {
+                ((self.tree.int(one)?, self.tree.int(zero)?) == (1, 0)).then(|| vec![self.truth(condition)])
+            }
+            ("size", &[list]) if let Kind::Loop(fold) = &self.tree[list].kind => {
+                let (_, &[_, appended, _]) = self.call(fold.step)? else { return None };
+                // `filter` appends the item itself, which cannot fail, as what `map` appends can.
+                let appends = self.tree.children(*self.call(appended)?.1.get(1)?);
+                (appends.len() == 1 && matches!(self.tree[appends[0]].kind, Kind::Ident(_))).then_some(())?;
+                self.picked(fold)
+            }
+            _ => None,
+        }
+    }
+
+    /// The items of a list of conditions, if `fold` takes those that are true.
+    fn picked(&mut self, fold: &Loop) -> Option<Vec<Truth>> {
+        let (op::CONDITIONAL, &[condition, _, _]) = self.call(fold.step)? else { return None };
+        match (&self.tree[fold.range].kind, &self.tree[condition].kind, &fold.variables[..]) {
+            (Kind::List(entries), Kind::Ident(name), [variable]) if name == variable => {
+                entries.iter().map(|entry| (!entry.optional).then(|| self.truth(entry.value))).collect()
+            }
+            _ => None,
+        }
+    }
+
+    fn is_boolean(&self, id: Id) -> bool {
+        let is_logic =
+            |name| [op::LOGICAL_NOT, op::LOGICAL_AND, op::LOGICAL_OR, op::EQUALS, op::NOT_EQUALS].contains(&name);
+        matches!(self.tree[id].kind, Kind::Select { test: true, .. } | Kind::Literal(LiteralValue::Boolean(_)))
+            || self.call(id).is_some_and(|(name, _)| is_logic(name))
+    }
+}
+
+fn equals(place: PlaceId, constant: &Value) -> Truth {
+    Truth::new(!Formula::is(place, Kinds::BLANK), Formula::Fact(place, Test::Among(Values::new([constant]))))
+}
+
+/// That from `least` to `most` of the parts are true. An error in any part is an error of the whole.
+fn counted(least: usize, most: usize, parts: Vec<Truth>) -> Truth {
+    let defined = Formula::all(parts.iter().map(Truth::defined));
+    Truth::new(defined, Formula::count(least, most, parts.into_iter().map(|part| part.yes)))
+}

@@ -1,0 +1,32 @@
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::{Check, CrdUnderCheck, Report};
+use crdgen_core::server::cel::Fault;
+
+pub const RULE: Rule = Rule {
+    name: "cel-default",
+    profiles: &[Profile::Apiserver],
+    level: Level::Error,
+    summary: "a default breaks a CEL rule",
+    explanation: "\
+The server runs the rules at and below each `default` on that default:
+
+```text
+default: Invalid value: \"object\": no such key: replicas evaluating rule: self.replicas > 0
+```
+
+It does not fill in the defaults further down first, so `default: {}` fails a rule that reads a field without \
+`has(…)`. Transition rules run with the default as both `self` and `oldSelf`.
+
+In the rare case that crdgen cannot run a rule within its limits, this is only a note.",
+};
+
+pub const CHECKS: &[Check] = &[Check::Crd(check)];
+
+fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+    crd.report_cel(&[Fault::Default], report);
+    let errors = report.drafts.len();
+    crd.report_cel(&[Fault::Unchecked], report);
+    for unchecked in &mut report.drafts[errors..] {
+        unchecked.level(Level::Note);
+    }
+}

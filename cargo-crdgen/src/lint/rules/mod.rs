@@ -1,0 +1,27 @@
+//! The registry. A rule is one file, with a `RULE` and its `CHECKS`, named in its folder's `mod.rs`.
+
+use super::Check;
+use crate::finding::Rule;
+
+/// Pairs the `RULE` and the `CHECKS` of each of these modules.
+macro_rules! registered {
+    ($($name:ident),* $(,)?) => {
+        &[$((&$name::RULE, $name::CHECKS),)*]
+    };
+}
+
+pub mod apiserver;
+pub mod input;
+mod kubectl;
+mod logic;
+pub mod project;
+mod terraform;
+
+type Registered = (&'static Rule, &'static [Check]);
+
+pub fn all() -> impl Iterator<Item = Registered> {
+    [input::RULES, project::RULES, apiserver::RULES, logic::RULES, kubectl::RULES, terraform::RULES]
+        .into_iter()
+        .flatten()
+        .copied()
+}

@@ -1,0 +1,53 @@
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::clients::provider::{self, Shape, describe};
+use crate::lint::{Check, CrdUnderCheck, Report};
+use crdgen_core::crd::{Edge, SchemaNode};
+
+pub const RULE: Rule = Rule {
+    name: "pruned-content",
+    profiles: &[Profile::Terraform, Profile::Kubectl],
+    level: Level::Warning,
+    summary: "A field looks open, but the server prunes what is put in it",
+    explanation: "\
+A nested `metadata: {type: object}` keeps none of its keys, labels included. `additionalProperties: true` keeps scalars,
+but empties every object in it, even beside `x-kubernetes-preserve-unknown-fields`. kubectl refuses such a resource, and
+Terraform fails after it has created it (provider 3.1.0):
+
+```text
+strict decoding error: unknown field \"spec.template.metadata.labels\"
+Provider produced inconsistent result after apply: wrong final value type
+```
+
+Declare the fields, or write `x-kubernetes-preserve-unknown-fields: true` alone. `additionalProperties: true` without
+that marker may be meant for scalars, and gets only a note.",
+};
+
+pub const CHECKS: &[Check] = &[Check::Crd(check)];
+
+fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+    for map in crd.schemas.with("additionalProperties").filter(|schema| schema.located().flag("additionalProperties")) {
+        if provider::is_configured(crd, map) {
+            let message =
+                format!("the server empties an object that is put in {} under an undeclared key", describe(map));
+            report
+                .add(&map.path.child("additionalProperties"), message)
+                .level(if map.preserves_unknown_fields() { Level::Warning } else { Level::Note })
+                .help("replace `additionalProperties: true` with `x-kubernetes-preserve-unknown-fields: true`");
+        }
+    }
+    for metadata in crd.schemas.iter().filter(|schema| is_bare_metadata(schema) && provider::is_configured(crd, schema))
+    {
+        report
+            .add(&metadata.path, format!("the server prunes every key of {}, labels included", describe(metadata)))
+            .help("declare `labels`, `annotations` and the other fields that are used");
+    }
+}
+
+fn is_bare_metadata(schema: &SchemaNode<'_>) -> bool {
+    schema.edge == Edge::Property("metadata")
+        && schema.type_name() == Some("object")
+        && Shape::of(schema.value) == Shape::Untyped
+        && !schema.preserves_unknown_fields()
+        && !schema.has("additionalProperties")
+        && !schema.parent().is_some_and(|parent| parent.is_embedded_resource())
+}

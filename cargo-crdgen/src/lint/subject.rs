@@ -1,0 +1,101 @@
+//! What a rule is given to check.
+
+use std::cell::OnceCell;
+use std::ops::Deref;
+
+use super::{Options, Report};
+use crate::document::{Document, Source};
+use crdgen_core::crd::{Crd, Located, SchemaNodes, SchemaPath};
+use crdgen_core::server::cel;
+
+/// A rule's check, by what it looks at.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// Each document as it is written, empty ones too. Paths start at the document's root.
+    Text(fn(&Text<'_>, &mut Report)),
+    /// Each CRD, inside a List or not. Paths start at the CRD.
+    Crd(fn(&CrdUnderCheck<'_>, &mut Report)),
+    /// Each OpenAPI v2 document.
+    OpenApi(fn(&OpenApi<'_>, &mut Report)),
+}
+
+/// One document of a file.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    /// The whole file.
+    pub source: &'a Source,
+    /// The document.
+    pub document: &'a Document,
+    /// Its index in the file.
+    pub index: usize,
+    /// What this run asked for.
+    pub options: &'a Options,
+}
+
+/// One CRD, with what its rules share. It dereferences to its [`Crd`].
+pub struct CrdUnderCheck<'a> {
+    /// The CRD.
+    pub crd: Crd<'a>,
+    /// The same, as the root of paths.
+    pub root: Located<'a>,
+    /// Every schema of every version.
+    pub schemas: SchemaNodes<'a>,
+    /// The document that holds it.
+    pub text: Text<'a>,
+    /// Where it is in that document: the root, or an item of a List.
+    pub base: SchemaPath,
+    /// What this run asked for.
+    pub options: &'a Options,
+    /// What compiling its CEL finds, which several rules share.
+    pub(super) cel: OnceCell<Vec<cel::Problem>>,
+}
+
+impl<'a> Deref for CrdUnderCheck<'a> {
+    type Target = Crd<'a>;
+
+    fn deref(&self) -> &Crd<'a> {
+        &self.crd
+    }
+}
+
+impl CrdUnderCheck<'_> {
+    /// Reports the problems of these kinds in its CEL.
+    pub(super) fn report_cel(&self, faults: &[cel::Fault], report: &mut Report) {
+        let problems = self.cel.get_or_init(|| cel::check(&self.schemas, self.options.kube_version));
+        problems.iter().filter(|problem| faults.contains(&problem.fault)).for_each(|problem| report.add_cel(problem));
+    }
+}
+
+/// What a server answers at `/openapi/v2`.
+pub struct OpenApi<'a> {
+    /// The document.
+    pub root: Located<'a>,
+    /// Every schema: the definitions, and those written inline for parameters and responses.
+    pub schemas: SchemaNodes<'a>,
+    /// What this run asked for.
+    pub options: &'a Options,
+}
+
+impl<'a> OpenApi<'a> {
+    pub(super) fn new(root: Located<'a>, options: &'a Options) -> Self {
+        Self { schemas: SchemaNodes::new(Self::roots(&root)), root, options }
+    }
+
+    /// Whatever stands where the document expects a whole schema, even if it is not an object.
+    pub fn roots(root: &Located<'a>) -> Vec<Located<'a>> {
+        let members = |node: &Located<'a>, name: &str| -> Vec<Located<'a>> {
+            node.get(name).into_iter().flat_map(|map| map.members()).map(|(_, member)| member).collect()
+        };
+        let mut holders = [members(root, "parameters"), members(root, "responses")].concat();
+        for path in members(root, "paths") {
+            holders.extend(path.list("parameters"));
+            for (_, operation) in path.members() {
+                holders.extend(operation.list("parameters").chain(members(&operation, "responses")));
+            }
+        }
+        members(root, "definitions")
+            .into_iter()
+            .chain(holders.iter().filter_map(|holder| holder.get("schema")))
+            .collect()
+    }
+}

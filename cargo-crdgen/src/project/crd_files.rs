@@ -1,0 +1,94 @@
+//! The CRDs in some files, for the commands that take them as one set.
+
+use std::collections::BTreeMap;
+
+use crate::document::{self, Document, Lines, Source};
+use crate::finding::Finding;
+use crate::lint;
+use anyhow::{Result, ensure};
+use crdgen_core::crd::Located;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::project::input::Input;
+
+/// A file that parses.
+pub struct CrdFile {
+    /// As findings give it.
+    pub name: String,
+    pub source: Source,
+}
+
+impl CrdFile {
+    /// Its CRDs. Objects of other kinds are left out.
+    pub fn crds(&self) -> impl Iterator<Item = &Value> {
+        self.objects().map(|(_, object)| object.value)
+    }
+
+    fn objects(&self) -> impl Iterator<Item = (&Document, Located<'_>)> {
+        let documents = self.source.documents.iter();
+        let objects = documents.flat_map(|document| document.objects().into_iter().map(move |it| (document, it)));
+        objects.filter(|(_, object)| document::is_crd(object.value))
+    }
+
+    /// Gives this file's name and a position in it to each finding that is on one of its CRDs and has no file yet.
+    pub fn place(&self, findings: &mut [Finding]) {
+        let (text, lines) = (&self.source.text, Lines::new(&self.source.text));
+        let crds: BTreeMap<Option<&str>, _> = self.objects().map(|it| (document::name_of(it.1.value), it)).collect();
+        for finding in findings.iter_mut().filter(|finding| finding.file.is_none()) {
+            if let Some((document, crd)) = crds.get(&finding.crd.as_deref()) {
+                let (entry, _) =
+                    document.marks.nearest(&crd.path.join(&finding.path.clone().unwrap_or_default()), text);
+                finding.position =
+                    Some(lines.position(document.marks.all()[entry.key.unwrap_or(entry.value)].span.clone()));
+                finding.file = Some(self.name.clone());
+            }
+        }
+    }
+}
+
+/// Files that have been read, and a finding for each that does not parse.
+#[derive(Default)]
+pub struct CrdFiles {
+    pub files: Vec<CrdFile>,
+    pub unreadable: Vec<Finding>,
+}
+
+impl CrdFiles {
+    pub fn read(inputs: &[Input]) -> Result<Self> {
+        Ok(Self::parse(inputs.iter().map(|input| Ok((input.name(), input.read()?))).collect::<Result<_>>()?))
+    }
+
+    /// From each file's name and bytes.
+    pub fn parse(contents: Vec<(String, Vec<u8>)>) -> Self {
+        let sources: Vec<_> = contents.into_par_iter().map(|(name, bytes)| (name, Source::read(&bytes))).collect();
+        let mut all = Self::default();
+        for (name, source) in sources {
+            match source {
+                Ok(source) => all.files.push(CrdFile { name, source }),
+                Err(error) => all.unreadable.push(Finding { file: Some(name), ..lint::unreadable(error) }),
+            }
+        }
+        all
+    }
+
+    /// Whether there is neither a CRD, nor a file that may have been meant to hold one.
+    pub fn is_empty(&self) -> bool {
+        self.unreadable.is_empty() && self.files.iter().all(|file| file.crds().next().is_none())
+    }
+
+    /// Each CRD by its name. Copies of one must agree, or there is no telling which is meant.
+    pub fn by_name(&self) -> Result<BTreeMap<&str, &Value>> {
+        let mut found: BTreeMap<&str, (&str, &Value)> = BTreeMap::new();
+        for (file, crd) in self.files.iter().flat_map(|file| file.crds().map(move |crd| (file.name.as_str(), crd))) {
+            let name = document::name_of(crd).unwrap_or_default();
+            let (first_file, first) = *found.entry(name).or_insert((file, crd));
+            ensure!(
+                first["spec"] == crd["spec"],
+                "{first_file} and {file} hold different CRDs that are both named {name}\n\
+                 help: name a file or folder that holds only the one that you mean"
+            );
+        }
+        Ok(found.into_iter().map(|(name, (_, crd))| (name, crd)).collect())
+    }
+}

@@ -1,0 +1,1 @@
+//! Holding each schema against its type.

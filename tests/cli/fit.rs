@@ -1,0 +1,1 @@
+//! Fitting the repository that a project already has.

@@ -1,0 +1,1 @@
+//! A pass means that everything was checked.

@@ -1,0 +1,1 @@
+//! Rules that install and cannot work.

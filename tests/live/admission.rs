@@ -1,0 +1,1 @@
+//! The model of admission against real servers.

@@ -1,0 +1,1 @@
+//! The JSON schemas in a real language server.

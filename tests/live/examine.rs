@@ -1,0 +1,1 @@
+//! The examples of the search, on a real server.

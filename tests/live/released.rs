@@ -1,0 +1,1 @@
+//! Objects that were stored under the CRDs of the last release.

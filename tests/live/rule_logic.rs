@@ -1,0 +1,1 @@
+//! The examples of rules that cannot work, on a real server.

@@ -1,0 +1,1 @@
+//! Schemas keep, require and guard what serde reads and writes.
