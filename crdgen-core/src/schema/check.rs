@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::shape::{Kind, Limits, distinct, extend_distinct};
+use super::shape::{JsonKind, Limits, distinct, extend_distinct};
 
 /// A schema that only validates. The empty one passes everything.
 pub type Check = Map<String, Value>;
@@ -24,7 +24,7 @@ pub fn not(check: Check) -> Check {
 }
 
 /// Passes every kind but `kind`: a bound applies to one kind only, so one that cannot be met refuses just that kind.
-pub fn is_not(kind: Kind) -> Check {
+pub fn is_not(kind: JsonKind) -> Check {
     match kind.bounds() {
         Some(_) => of_limits(kind, &Limits::between(Some(1), Some(0))),
         None => not(is(kind)),
@@ -32,7 +32,7 @@ pub fn is_not(kind: Kind) -> Check {
 }
 
 /// Passes only `kind`.
-pub fn is(kind: Kind) -> Check {
+pub fn is(kind: JsonKind) -> Check {
     match kind.bounds() {
         Some(_) => not(is_not(kind)),
         None => keyword("enum", json!([true, false])),
@@ -102,7 +102,7 @@ pub fn admit_null(check: &mut Check) {
 }
 
 /// Passes the values of `kind` that keep `limits`. A number's format is left out, since the server checks none.
-pub fn of_limits(kind: Kind, limits: &Limits) -> Check {
+pub fn of_limits(kind: JsonKind, limits: &Limits) -> Check {
     let mut check = Check::new();
     let ends = [(&limits.min, "exclusiveMinimum"), (&limits.max, "exclusiveMaximum")];
     for (name, (bound, exclusive)) in kind.bounds().into_iter().flatten().zip(ends) {
@@ -112,7 +112,7 @@ pub fn of_limits(kind: Kind, limits: &Limits) -> Check {
         }
     }
     check.extend(limits.values.clone().map(|values| ("enum".into(), values.into())));
-    check.extend(limits.format.clone().filter(|_| kind == Kind::String).map(|name| ("format".into(), name.into())));
+    check.extend(limits.format.clone().filter(|_| kind == JsonKind::String).map(|name| ("format".into(), name.into())));
     let whole = limits.whole.then(|| keyword("multipleOf", 1));
     all(std::iter::once(check).chain(limits.tests.iter().cloned()).chain(whole))
 }
@@ -120,7 +120,7 @@ pub fn of_limits(kind: Kind, limits: &Limits) -> Check {
 /// Whether `value` passes the validating keywords of `schema`, as far as that can be told without a regex engine: of
 /// the strings, a pattern or a format is taken to refuse the empty one only, which is what `Default` gives.
 pub fn passes(schema: &Value, value: &Value) -> bool {
-    let Some(kind) = Kind::of(value) else { return schema.get("enum").is_none() };
+    let Some(kind) = JsonKind::of(value) else { return schema.get("enum").is_none() };
     let size = match value {
         Value::String(text) => text.chars().count() as f64,
         Value::Array(items) => items.len() as f64,
@@ -160,8 +160,8 @@ mod tests {
     #[test]
     fn a_kind_test_passes_its_kind_alone() {
         for value in [json!(true), json!(0), json!(""), json!([]), json!({}), json!(1.5), json!("a"), json!([1])] {
-            for kind in Kind::ALL {
-                assert_eq!(passes(&is(kind).into(), &value), Kind::of(&value) == Some(kind), "{kind:?} {value}");
+            for kind in JsonKind::ALL {
+                assert_eq!(passes(&is(kind).into(), &value), JsonKind::of(&value) == Some(kind), "{kind:?} {value}");
             }
         }
     }

@@ -158,16 +158,16 @@ pub fn exactly_one_of<const N: usize>(fields: [&str; N]) -> impl Transform {
 ///
 /// assert_eq!(schema::of::<Range>().schema["x-kubernetes-validations"][0]["fieldPath"], ".max");
 /// ```
-pub fn rule(expression: &str) -> Rule {
-    Rule(Map::new()).with("rule", expression)
+pub fn rule(expression: &str) -> RuleTransform {
+    RuleTransform(Map::new()).with("rule", expression)
 }
 
 /// What [`rule`] returns.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Rule(Map<String, Value>);
+pub struct RuleTransform(Map<String, Value>);
 
-impl Rule {
+impl RuleTransform {
     /// What a refusal says.
     pub fn message(self, message: &str) -> Self {
         self.with("message", message)
@@ -199,7 +199,7 @@ impl Rule {
     }
 }
 
-impl Transform for Rule {
+impl Transform for RuleTransform {
     fn transform(&mut self, schema: &mut Schema) {
         add(schema, json!({"x-kubernetes-validations": [self.0]}));
     }

@@ -1,17 +1,17 @@
 //! CEL rules, and moving one to an enclosing schema without changing what it says.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
-/// Words that a field must not be called in CEL.
-const RESERVED: &str = "true false null in as break const continue else for function if import let loop package \
-                        namespace return var void while";
+use crate::crd::cel_names;
 
 /// The rule of a value that may not change.
 pub const UNCHANGED: &str = "self == oldSelf";
 
 /// One entry of `x-kubernetes-validations`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rule {
+pub struct CelRule {
     pub text: String,
     /// `message`, `reason` and the other keys.
     pub options: Map<String, Value>,
@@ -19,7 +19,7 @@ pub struct Rule {
     pub permanent: bool,
 }
 
-impl Rule {
+impl CelRule {
     pub fn new(text: impl Into<String>, message: impl Into<String>) -> Self {
         let options = Map::from_iter([("message".to_owned(), message.into().into())]);
         Self { text: text.into(), options, permanent: false }
@@ -152,12 +152,7 @@ pub fn literal(value: &Value) -> String {
 
 /// What a rule calls the field `name`, unless no rule can reach it.
 pub fn identifier(name: &str) -> Option<String> {
-    if RESERVED.split_whitespace().any(|word| word == name) {
-        return Some(format!("__{name}__"));
-    }
-    let escapes = [("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__")];
-    let escaped = escapes.iter().fold(name.to_owned(), |name, (from, to)| name.replace(from, to));
-    (escaped.chars().all(is_word) && escaped.starts_with(|c: char| !c.is_ascii_digit())).then_some(escaped)
+    cel_names::escape(name).map(Cow::into_owned)
 }
 
 fn is_word(c: char) -> bool {
@@ -218,8 +213,8 @@ mod tests {
 
     use super::*;
 
-    fn rule(text: &str) -> Rule {
-        Rule::read(&json!({"rule": text})).unwrap()
+    fn rule(text: &str) -> CelRule {
+        CelRule::read(&json!({"rule": text})).unwrap()
     }
 
     #[test]

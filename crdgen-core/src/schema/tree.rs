@@ -1,28 +1,31 @@
-//! The structural schema before it is written: one [`Node`] for each place in a resource.
+//! The structural schema before it is written: one [`TreeNode`] for each place in a resource.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::algebra::{field, list_hull, rest};
 use super::rule::identifier;
-use super::shape::{Kind, List, ListMerge, Object, Shape};
+use super::shape::{JsonKind, List, ListMerge, Object, TypeShape};
 
 /// One schema of the tree. The passes change how it is spelled; the writer works out the checks from its shape.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Node {
-    pub shape: Shape,
+pub struct TreeNode {
+    pub shape: TypeShape,
     pub spelling: Spelling,
-    pub properties: BTreeMap<String, Node>,
-    pub items: Option<Box<Node>>,
+    pub properties: BTreeMap<String, TreeNode>,
+    pub items: Option<Box<TreeNode>>,
     /// `additionalProperties`.
-    pub values: Option<Box<Node>>,
+    pub values: Option<Box<TreeNode>>,
     /// Whether it keeps members that it does not declare.
     pub open: bool,
     /// The list that all its lists fit.
     pub list: Option<List>,
     /// Whether rules check what its checks cannot: a tuple's positions, a map's keys, a catch-all's values, null items.
-    pub ruled: Ruled,
+    pub covered: RuleCoverage,
 }
+
+/// The name that `structural` still uses.
+pub type Node = TreeNode;
 
 /// How a node says what kinds it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +40,7 @@ pub enum Spelling {
 
 /// What rules of our own have taken care of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Ruled {
+pub struct RuleCoverage {
     pub positions: bool,
     pub keys: bool,
     pub catch_all: bool,
@@ -46,62 +49,63 @@ pub struct Ruled {
 
 /// How a node hangs from its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Edge<'a> {
+pub enum ChildLink<'a> {
     Property(&'a str),
     Items,
     Values,
 }
 
-impl Node {
+impl TreeNode {
     /// The tree for `shape`, in the plainest spelling.
-    pub fn new(shape: Shape) -> Self {
+    pub fn new(shape: TypeShape) -> Self {
         let is_typed = shape.kinds().len() < 2;
         let list = list_hull(&shape.lists);
         let items = match list.as_ref().map(|list| &list.items) {
             Some(Some(items)) if is_typed || !items.is_unconstrained() => Some((**items).clone()),
-            Some(None) if is_typed => Some(Shape::any()),
+            Some(None) if is_typed => Some(TypeShape::any()),
             _ => None,
         };
         let object = shape.object.as_deref();
-        let of_name = |(object, name): (&Object, &String)| (name.clone(), Node::new(field(object, name)));
+        let of_name = |(object, name): (&Object, &String)| (name.clone(), TreeNode::new(field(object, name)));
         let names = object.into_iter().flat_map(|object| object.names().into_iter().map(move |name| (object, name)));
-        let properties: BTreeMap<String, Node> = names.map(of_name).collect();
+        let properties: BTreeMap<String, TreeNode> = names.map(of_name).collect();
         // The server allows `properties` or `additionalProperties`, never both.
         let kept = object.and_then(rest);
-        let is_map = |values: &Shape| properties.is_empty() && (!values.is_unconstrained() || !values.rules.is_empty());
+        let is_map =
+            |values: &TypeShape| properties.is_empty() && (!values.is_unconstrained() || !values.rules.is_empty());
         Self {
             spelling: if is_typed { Spelling::Typed } else { Spelling::Typeless },
-            items: items.map(|items| Box::new(Node::new(items))),
+            items: items.map(|items| Box::new(TreeNode::new(items))),
             open: kept.as_ref().is_some_and(|values| !is_map(values)),
-            values: kept.filter(is_map).map(|values| Box::new(Node::new(values))),
+            values: kept.filter(is_map).map(|values| Box::new(TreeNode::new(values))),
             properties,
             list,
-            ruled: Ruled::default(),
+            covered: RuleCoverage::default(),
             shape,
         }
     }
 
     /// Its children, in the order in which they are written.
-    pub fn children(&self) -> impl Iterator<Item = &Node> {
+    pub fn children(&self) -> impl Iterator<Item = &TreeNode> {
         self.properties.values().chain(self.items.as_deref()).chain(self.values.as_deref())
     }
 
-    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut TreeNode> {
         self.properties.values_mut().chain(self.items.as_deref_mut()).chain(self.values.as_deref_mut())
     }
 
     /// The node for the member `name`.
-    pub fn member(&self, name: &str) -> Option<&Node> {
+    pub fn member(&self, name: &str) -> Option<&TreeNode> {
         self.properties.get(name).or(self.values.as_deref())
     }
 
     /// Whether `test` holds for it or for anything under it.
-    pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
+    pub fn contains(&self, test: &impl Fn(&TreeNode) -> bool) -> bool {
         test(self) || self.children().any(|child| child.contains(test))
     }
 
     /// Whether it is spelled `type: <kind>`.
-    pub fn is_typed(&self, kind: Kind) -> bool {
+    pub fn is_typed(&self, kind: JsonKind) -> bool {
         self.spelling == Spelling::Typed && self.shape.kind() == Some(kind)
     }
 
@@ -112,13 +116,13 @@ impl Node {
 
     /// Whether Terraform has no type for it.
     pub fn is_untyped(&self) -> bool {
-        self.spelling == Spelling::Typeless || self.is_typed(Kind::Object) && self.children().next().is_none()
+        self.spelling == Spelling::Typeless || self.is_typed(JsonKind::Object) && self.children().next().is_none()
     }
 
     /// Whether the server would take a null as an item, though the type has none.
     pub fn admits_stray_null(&self) -> bool {
-        let is_exposed = |items: &Node| items.spelling == Spelling::Typeless && !items.shape.null;
-        self.items.as_deref().is_some_and(is_exposed) && !self.ruled.nulls && !self.ruled.positions
+        let is_exposed = |items: &TreeNode| items.spelling == Spelling::Typeless && !items.shape.null;
+        self.items.as_deref().is_some_and(is_exposed) && !self.covered.nulls && !self.covered.positions
     }
 
     pub fn has_rules(&self) -> bool {
@@ -126,7 +130,7 @@ impl Node {
     }
 
     pub fn is_embedded(&self) -> bool {
-        self.shape.kind() == Some(Kind::Object) && self.shared(|object| object.embedded.then_some(())).is_some()
+        self.shape.kind() == Some(JsonKind::Object) && self.shared(|object| object.embedded.then_some(())).is_some()
     }
 
     pub fn list_merge(&self) -> Option<&ListMerge> {
@@ -153,32 +157,33 @@ impl Node {
     }
 
     /// Calls `visit` on it, and then on everything that is under it afterwards.
-    pub fn walk(&mut self, visit: &mut impl FnMut(&mut Node, &Place)) {
-        self.walk_from(&Place::default(), visit);
+    pub fn walk(&mut self, visit: &mut impl FnMut(&mut TreeNode, &Placement)) {
+        self.walk_from(&Placement::default(), visit);
     }
 
-    fn walk_from(&mut self, place: &Place, visit: &mut impl FnMut(&mut Node, &Place)) {
+    fn walk_from(&mut self, place: &Placement, visit: &mut impl FnMut(&mut TreeNode, &Placement)) {
         visit(self, place);
-        let edges = self.properties.keys().map(|name| Edge::Property(name));
-        let edges =
-            edges.chain(self.items.as_ref().map(|_| Edge::Items)).chain(self.values.as_ref().map(|_| Edge::Values));
-        let places: Vec<Place> = edges.map(|edge| place.below(self, edge)).collect();
+        let edges = self.properties.keys().map(|name| ChildLink::Property(name));
+        let edges = edges
+            .chain(self.items.as_ref().map(|_| ChildLink::Items))
+            .chain(self.values.as_ref().map(|_| ChildLink::Values));
+        let places: Vec<Placement> = edges.map(|edge| place.below(self, edge)).collect();
         self.children_mut().zip(places).for_each(|(child, place)| child.walk_from(&place, visit));
     }
 }
 
 /// A node's surroundings.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct Placement {
     /// The number of nodes above it.
     pub depth: usize,
     pub is_property: bool,
     /// Whether it is in or under the resource's `status`, which Terraform never writes.
     pub in_status: bool,
     /// Whether a node above is typeless.
-    pub hidden: bool,
+    pub under_typeless: bool,
     /// Whether a rule further out may look at it.
-    pub watched: bool,
+    pub is_read_above: bool,
     /// Whether it is a variant's field.
     pub of_variant: bool,
     /// Whether it is in or under a variant's field, with no list between.
@@ -195,40 +200,41 @@ pub struct Place {
     words: Rc<Vec<String>>,
 }
 
-impl Place {
+impl Placement {
     /// Whether a rule on `node`, or further out, may look at it.
-    pub fn is_read(&self, node: &Node) -> bool {
-        self.watched || node.has_rules()
+    pub fn is_read(&self, node: &TreeNode) -> bool {
+        self.is_read_above || node.has_rules()
     }
 
     /// The place of a child of `node`, which is here.
-    pub fn below(&self, node: &Node, edge: Edge<'_>) -> Place {
-        let mut below = Place { depth: self.depth + 1, is_property: false, of_variant: false, ..self.clone() };
-        below.hidden |= node.spelling == Spelling::Typeless;
-        if !self.watched {
+    pub fn below(&self, node: &TreeNode, edge: ChildLink<'_>) -> Placement {
+        let mut below = Placement { depth: self.depth + 1, is_property: false, of_variant: false, ..self.clone() };
+        below.under_typeless |= node.spelling == Spelling::Typeless;
+        if !self.is_read_above {
             below.words = Rc::default();
         }
         if node.has_rules() {
             let own = node.shape.rules.iter().flat_map(|rule| rule.words().map(str::to_owned));
             below.words = Rc::new(below.words.iter().cloned().chain(own).collect());
         }
-        below.watched = self.is_read(node);
+        below.is_read_above = self.is_read(node);
         let holder = match edge {
-            Edge::Property(name) => {
+            ChildLink::Property(name) => {
                 below.is_property = true;
                 below.in_status |= self.depth == 0 && name == "status";
-                below.watched = below.watched && identifier(name).is_some_and(|word| below.words.contains(&word));
+                below.is_read_above =
+                    below.is_read_above && identifier(name).is_some_and(|word| below.words.contains(&word));
                 below.of_variant = !node.owns(name);
                 below.in_variant |= below.of_variant;
                 return below;
             }
-            Edge::Items => {
+            ChildLink::Items => {
                 (below.lists, below.in_variant) = (self.lists + 1, false);
-                Kind::List
+                JsonKind::List
             }
-            Edge::Values => {
+            ChildLink::Values => {
                 below.maps += 1;
-                Kind::Object
+                JsonKind::Object
             }
         };
         match node.shape.hull(holder).max.and_then(|max| max.value.as_u64()) {

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::list_hull;
-use crate::schema::shape::{Hint, Limits, List, Object, Rest, Shape, extend_distinct};
+use crate::schema::shape::{Limits, List, Object, OtherMembers, SpellingHint, TypeShape, extend_distinct};
 
 /// More alternatives than this are replaced by their hull, as each intersection can multiply them.
 const MAX_ALTERNATIVES: usize = 256;
 
 /// The values that are in both. Where only one can have its way, as with a default or a description, it is `outer`.
-pub fn merge(mut outer: Shape, inner: Shape) -> Shape {
+pub fn merge(mut outer: TypeShape, inner: TypeShape) -> TypeShape {
     outer.null &= inner.null;
     for (own, other) in outer.scalars.iter_mut().zip(&inner.scalars) {
         if own.len().min(other.len()) > 1 && own.len() * other.len() > MAX_ALTERNATIVES {
@@ -28,7 +28,7 @@ pub fn merge(mut outer: Shape, inner: Shape) -> Shape {
     extend_distinct(&mut outer.rules, inner.rules);
     outer.default = outer.default.or(inner.default);
     outer.aliased |= inner.aliased;
-    if outer.hint == Hint::None {
+    if outer.hint == SpellingHint::None {
         outer.hint = inner.hint;
     }
     outer.about.absorb(inner.about);
@@ -44,7 +44,7 @@ fn pairs<T: Clone>(ones: &[T], others: &[T], narrow: fn(&mut T, &T)) -> Vec<T> {
     ones.iter().flat_map(|one| others.iter().map(move |other| pair(one, other))).collect()
 }
 
-fn merge_shared(outer: Option<Rc<Shape>>, inner: Option<Rc<Shape>>) -> Option<Rc<Shape>> {
+fn merge_shared(outer: Option<Rc<TypeShape>>, inner: Option<Rc<TypeShape>>) -> Option<Rc<TypeShape>> {
     match (outer, inner) {
         (Some(outer), Some(inner)) if outer != inner && !inner.is_unconstrained() => match outer.is_unconstrained() {
             true => Some(inner),
@@ -85,9 +85,9 @@ fn merge_objects(outer: Rc<Object>, inner: Rc<Object>) -> Rc<Object> {
     }
     outer.required.extend(inner.required);
     outer.rest = match (outer.rest, inner.rest) {
-        (Rest::Kept(outer), Rest::Kept(inner)) => Rest::Kept(merge_shared(outer, inner)),
-        (kept @ Rest::Kept(_), _) | (_, kept @ Rest::Kept(_)) => kept,
-        (Rest::Ignored, rest) | (rest, _) => rest,
+        (OtherMembers::Kept(outer), OtherMembers::Kept(inner)) => OtherMembers::Kept(merge_shared(outer, inner)),
+        (kept @ OtherMembers::Kept(_), _) | (_, kept @ OtherMembers::Kept(_)) => kept,
+        (OtherMembers::Ignored, rest) | (rest, _) => rest,
     };
     outer.keys = outer.keys.or(inner.keys);
     outer.choices.extend(inner.choices);
@@ -100,8 +100,8 @@ fn merge_objects(outer: Rc<Object>, inner: Rc<Object>) -> Rc<Object> {
 fn allow_siblings(object: &mut Object) {
     for variant in object.choices.iter_mut().flat_map(|choice| &mut choice.variants) {
         let variant = Rc::make_mut(variant);
-        if variant.rest == Rest::Denied {
-            variant.rest = Rest::Ignored;
+        if variant.rest == OtherMembers::Denied {
+            variant.rest = OtherMembers::Ignored;
         }
         allow_siblings(variant);
     }

@@ -4,41 +4,41 @@ use std::rc::Rc;
 
 use super::scope;
 use crate::schema::shape::{
-    About, Choice, Hint, Kind, Limits, List, Object, Pick, Shape, agreed, distinct, extend_distinct,
+    About, Choice, JsonKind, Junction, Limits, List, Object, SpellingHint, TypeShape, agreed, distinct, extend_distinct,
 };
 
 /// The values of an enum with these variants. Each variant's rules come to apply under that variant only.
-pub fn union(mut variants: Vec<Shape>, pick: Pick) -> Shape {
+pub fn union(mut variants: Vec<TypeShape>, junction: Junction) -> TypeShape {
     let null = variants.iter().any(|variant| variant.null);
     variants.retain(|variant| !variant.kinds().is_empty());
-    if variants.len() == 1 && pick != Pick::One {
-        return Shape { null, ..variants.remove(0) };
+    if variants.len() == 1 && junction != Junction::One {
+        return TypeShape { null, ..variants.remove(0) };
     }
-    let rules = scope::confine(&mut variants, pick);
-    let about = describe(&mut variants, pick);
+    let rules = scope::confine(&mut variants, junction);
+    let about = describe(&mut variants, junction);
     let objects = distinct(variants.iter().filter_map(|variant| variant.object.clone()));
-    let mut joined = Shape {
+    let mut joined = TypeShape {
         null,
-        scalars: Kind::SCALARS.map(|kind| join_enums(variants.iter().flat_map(|variant| variant.limits(kind)))),
+        scalars: JsonKind::SCALARS.map(|kind| join_enums(variants.iter().flat_map(|variant| variant.limits(kind)))),
         lists: distinct(variants.iter().flat_map(|variant| variant.lists.iter().cloned())),
-        object: choose(objects, pick),
+        object: choose(objects, junction),
         rules,
         about,
-        ..Shape::default()
+        ..TypeShape::default()
     };
-    if joined.is_int_or_string() && variants.iter().any(|variant| variant.hint == Hint::IntOrString) {
-        joined.hint = Hint::IntOrString;
+    if joined.is_int_or_string() && variants.iter().any(|variant| variant.hint == SpellingHint::IntOrString) {
+        joined.hint = SpellingHint::IntOrString;
     }
     joined
 }
 
 /// The narrowest shape that has the values of all `shapes` and does not ask which of them a value is.
-pub fn widen(shapes: &[&Shape]) -> Shape {
+pub fn widen(shapes: &[&TypeShape]) -> TypeShape {
     if let [only] = shapes {
         return (*only).clone();
     }
     let shapes_with_values = || shapes.iter().filter(|shape| !shape.kinds().is_empty());
-    let scalars = Kind::SCALARS.map(|kind| {
+    let scalars = JsonKind::SCALARS.map(|kind| {
         let each = distinct(shapes.iter().map(|shape| shape.limits(kind)).filter(|limits| !limits.is_empty()));
         match each.len() {
             0 | 1 => each.into_iter().flatten().cloned().collect(),
@@ -54,15 +54,16 @@ pub fn widen(shapes: &[&Shape]) -> Shape {
     let descriptions = distinct(shapes.iter().filter_map(|shape| shape.about.description.as_deref()));
     about.description = (!descriptions.is_empty()).then(|| descriptions.join("\n\n"));
     about.origins = agreed(shapes_with_values().map(|shape| shape.about.origins.clone())).unwrap_or_default();
-    Shape {
+    TypeShape {
         null: shapes.iter().any(|shape| shape.null),
         scalars,
         lists,
-        object: choose(distinct(shapes.iter().filter_map(|shape| shape.object.clone())), Pick::Elsewhere),
+        object: choose(distinct(shapes.iter().filter_map(|shape| shape.object.clone())), Junction::Elsewhere),
         rules: distinct(shapes.iter().flat_map(|shape| shape.rules.iter().cloned())),
         default: shapes.iter().find_map(|shape| shape.default.clone()),
         aliased: shapes.iter().any(|shape| shape.aliased),
-        hint: agreed(shapes_with_values().map(|shape| (shape.kinds(), shape.hint))).map_or(Hint::Blended, |all| all.1),
+        hint: agreed(shapes_with_values().map(|shape| (shape.kinds(), shape.hint)))
+            .map_or(SpellingHint::Blended, |all| all.1),
         about,
     }
 }
@@ -72,7 +73,7 @@ pub fn list_hull(lists: &[List]) -> Option<List> {
     if lists.len() < 2 {
         return lists.first().cloned();
     }
-    let items: Option<Vec<&Shape>> = lists.iter().map(|list| list.items.as_deref()).collect();
+    let items: Option<Vec<&TypeShape>> = lists.iter().map(|list| list.items.as_deref()).collect();
     let (merge, declared) = agreed(lists.iter().map(|list| (list.merge.clone(), list.declared))).unwrap_or_default();
     let mut items = items.map(|items| widen(&items));
     if let Some(items) = items.as_mut().filter(|_| merge.is_none() && lists.iter().any(|list| list.declared)) {
@@ -89,30 +90,34 @@ pub fn list_hull(lists: &[List]) -> Option<List> {
 }
 
 /// The lists that start with `positions` and go on with `rest`.
-pub fn tuple(mut positions: Vec<Shape>, rest: Option<Shape>) -> Shape {
+pub fn tuple(mut positions: Vec<TypeShape>, rest: Option<TypeShape>) -> TypeShape {
     let rules = scope::confine_to_positions(&mut positions);
     let alternatives = distinct(positions.iter().cloned().chain(rest));
     if alternatives.len() == 1 {
         positions.clear();
     }
-    let mut items = union(alternatives, Pick::Any);
+    let mut items = union(alternatives, Junction::Any);
     if !positions.is_empty() {
-        items.hint = Hint::Blended;
+        items.hint = SpellingHint::Blended;
     }
-    Shape { lists: vec![List { items: Some(Rc::new(items)), positions, ..List::default() }], rules, ..Shape::default() }
+    TypeShape {
+        lists: vec![List { items: Some(Rc::new(items)), positions, ..List::default() }],
+        rules,
+        ..TypeShape::default()
+    }
 }
 
-fn choose(variants: Vec<Rc<Object>>, pick: Pick) -> Option<Rc<Object>> {
+fn choose(variants: Vec<Rc<Object>>, junction: Junction) -> Option<Rc<Object>> {
     let spliced = |variant: Rc<Object>| match &variant.choices[..] {
-        [inner] if inner.pick == pick && *variant == bare(inner.clone()) => inner.variants.clone(),
+        [inner] if inner.junction == junction && *variant == bare(inner.clone()) => inner.variants.clone(),
         _ => vec![variant],
     };
     let mut variants: Vec<Rc<Object>> = variants.into_iter().flat_map(spliced).collect();
     // An enum of one variant keeps its choice, so that adding a second only adds to the schema.
-    if variants.is_empty() || variants.len() == 1 && pick != Pick::One {
+    if variants.is_empty() || variants.len() == 1 && junction != Junction::One {
         return variants.pop();
     }
-    Some(Rc::new(bare(Choice { pick, variants })))
+    Some(Rc::new(bare(Choice { junction, variants })))
 }
 
 /// The objects that suit `choice`.
@@ -135,8 +140,8 @@ fn join_enums<'a>(alternatives: impl Iterator<Item = &'a Limits>) -> Vec<Limits>
 
 /// Gathers the variants' comments, since the server allows none inside a junctor. An externally tagged variant's goes
 /// to its field.
-fn describe(variants: &mut [Shape], pick: Pick) -> About {
-    let choice = Choice { pick, variants: variants.iter().filter_map(|variant| variant.object.clone()).collect() };
+fn describe(variants: &mut [TypeShape], junction: Junction) -> About {
+    let choice = Choice { junction, variants: variants.iter().filter_map(|variant| variant.object.clone()).collect() };
     let is_external = choice.keys().is_some();
     let mut tags = choice.tag().map(|(_, values)| values).unwrap_or_default().into_iter();
     let mut about = About::default();

@@ -7,23 +7,23 @@ use serde_json::{Map, Value};
 
 use crate::crd::dropped::is_beyond_int64;
 use crate::schema::check::passes;
-use crate::schema::shape::{Kind, Shape, extend_distinct};
-use crate::schema::tree::{Node, Place, Spelling};
+use crate::schema::shape::{JsonKind, TypeShape, extend_distinct};
+use crate::schema::tree::{Placement, Spelling, TreeNode};
 use crate::schema::write;
 
 /// A default that is left out is named in the description, up to this length.
 const MAX_DESCRIBED: usize = 200;
 
-pub fn settle(node: &mut Node, place: &Place) {
+pub fn keep_harmless(node: &mut TreeNode, place: &Placement) {
     let Some(default) = node.shape.default.take().filter(|_| place.is_property) else { return };
     let Some(mut default) = storable(default, node).filter(|value| passes(&write::schema(node), value)) else { return };
-    let is_read = place.watched || node.contains(&Node::has_rules);
+    let is_read = place.is_read_above || node.contains(&TreeNode::has_rules);
     if !is_read {
         leave_out_implied(&mut default, node);
     }
     // In a variant it would make that variant present, and beside an alias it would give the field twice.
-    let is_impossible = place.hidden || place.of_variant || node.shape.aliased && !place.watched;
-    let upsets_terraform = place.in_variant || lingers(&default, node) || is_list_of_untyped(node);
+    let is_impossible = place.under_typeless || place.of_variant || node.shape.aliased && !place.is_read_above;
+    let upsets_terraform = place.in_variant || merges_into_later_value(&default, node) || is_list_of_untyped(node);
     if !is_impossible && (is_read || !upsets_terraform) {
         node.shape.default = Some(default);
     } else if !is_empty(&default) && !place.of_variant {
@@ -38,16 +38,16 @@ fn is_empty(value: &Value) -> bool {
 }
 
 /// `value` as clients can install it, if that means the same: without nulls, and the same on every run.
-pub fn storable(value: Value, node: &Node) -> Option<Value> {
-    let of_child = |value: Value, child: Option<&Node>| match child {
+pub fn storable(value: Value, node: &TreeNode) -> Option<Value> {
+    let of_child = |value: Value, child: Option<&TreeNode>| match child {
         Some(child) => storable(value, child),
-        None => storable(value, &Node::new(Shape::any())),
+        None => storable(value, &TreeNode::new(TypeShape::any())),
     };
     match value {
         Value::Null => None,
         Value::Number(_) if is_beyond_int64(&value) => None,
         // serde_json widens an `f32` to digits that nobody wrote.
-        Value::Number(number) if node.shape.hull(Kind::Number).format.as_deref() == Some("float") => {
+        Value::Number(number) if node.shape.hull(JsonKind::Number).format.as_deref() == Some("float") => {
             (number.as_f64()? as f32).to_string().parse::<f64>().ok().map(Value::from)
         }
         Value::Array(items) => {
@@ -74,7 +74,7 @@ pub fn storable(value: Value, node: &Node) -> Option<Value> {
 }
 
 /// Takes out the members that the fields' own defaults bring back.
-fn leave_out_implied(default: &mut Value, node: &Node) {
+fn leave_out_implied(default: &mut Value, node: &TreeNode) {
     let is_unconstrained = node.shape.object.as_ref().is_some_and(|object| object.limits == Default::default());
     let Some(members) = default.as_object_mut().filter(|_| is_unconstrained) else { return };
     members.retain(|name, value| {
@@ -87,12 +87,12 @@ fn leave_out_implied(default: &mut Value, node: &Node) {
 }
 
 /// Whether a member of this default would stay when a client later sets the object without it.
-fn lingers(default: &Value, node: &Node) -> bool {
+fn merges_into_later_value(default: &Value, node: &TreeNode) -> bool {
     default.as_object().into_iter().flatten().any(|(name, value)| {
-        !node.requires(name) || node.properties.get(name).is_none_or(|field| lingers(value, field))
+        !node.requires(name) || node.properties.get(name).is_none_or(|field| merges_into_later_value(value, field))
     })
 }
 
-fn is_list_of_untyped(node: &Node) -> bool {
-    !node.shape.lists.is_empty() && node.contains(&Node::is_untyped)
+fn is_list_of_untyped(node: &TreeNode) -> bool {
+    !node.shape.lists.is_empty() && node.contains(&TreeNode::is_untyped)
 }

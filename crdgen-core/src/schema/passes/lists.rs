@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::schema::shape::{Kind, ListMerge};
-use crate::schema::tree::{Node, Spelling};
+use crate::schema::shape::{JsonKind, ListMerge};
+use crate::schema::tree::{Placement, Spelling, TreeNode};
 
-pub fn settle(node: &mut Node) {
-    let is_typed = node.is_typed(Kind::List);
+pub fn choose_list_type(node: &mut TreeNode, _: &Placement) {
+    let is_typed = node.is_typed(JsonKind::List);
     let (Some(list), items) = (&mut node.list, node.items.as_deref_mut()) else { return };
     let outcome = match (items.filter(|_| is_typed), &list.merge) {
         (None, None | Some(ListMerge::Atomic)) => Ok(None),
@@ -24,13 +24,13 @@ pub fn settle(node: &mut Node) {
     list.merge = outcome.unwrap_or_default();
 }
 
-fn is_scalar(node: &Node) -> bool {
-    node.spelling == Spelling::IntOrString || Kind::SCALARS.into_iter().any(|kind| node.is_typed(kind))
+fn is_scalar(node: &TreeNode) -> bool {
+    node.spelling == Spelling::IntOrString || JsonKind::SCALARS.into_iter().any(|kind| node.is_typed(kind))
 }
 
 /// Server-side apply fails on a set of anything but scalars. The server allows one of atomic values all the same, so an
 /// author who has asked for both gets it.
-fn fit_for_set(items: &Node) -> Result<(), String> {
+fn fit_for_set(items: &TreeNode) -> Result<(), String> {
     let is_atomic = items.map_merge().as_deref() == Some("atomic") || items.list_merge() == Some(&ListMerge::Atomic);
     match (items.shape.null, is_scalar(items) || is_atomic) {
         (false, true) => Ok(()),
@@ -40,8 +40,8 @@ fn fit_for_set(items: &Node) -> Result<(), String> {
 }
 
 /// A key must be a scalar that is always there. One that the author chose is made so.
-fn fit_for_keys(items: &mut Node, keys: &[String], declared: bool) -> Result<(), String> {
-    if !items.is_typed(Kind::Object) || items.shape.null || keys.is_empty() {
+fn fit_for_keys(items: &mut TreeNode, keys: &[String], declared: bool) -> Result<(), String> {
+    if !items.is_typed(JsonKind::Object) || items.shape.null || keys.is_empty() {
         return Err("it needs items that are structs, and at least one key".to_owned());
     }
     if let Some(key) = keys.iter().find(|key| !items.properties.get(*key).is_some_and(is_scalar)) {

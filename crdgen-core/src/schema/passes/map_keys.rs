@@ -2,12 +2,12 @@
 
 use super::budget::{Budget, over_keys};
 use crate::schema::read::integer_range;
-use crate::schema::rule::{Rule, quoted};
+use crate::schema::rule::{CelRule, quoted};
 use crate::schema::shape::Keys;
-use crate::schema::tree::{Node, Place};
+use crate::schema::tree::{Placement, TreeNode};
 
-pub fn check(node: &mut Node, place: &Place, budget: &mut Budget) {
-    let Some(keys) = node.shared(|object| object.keys.clone()).filter(|_| !node.ruled.keys) else { return };
+pub fn check_keys(node: &mut TreeNode, place: &Placement, budget: &mut Budget) {
+    let Some(keys) = node.shared(|object| object.keys.clone()).filter(|_| !node.covered.keys) else { return };
     let (pattern, mut message) = match &keys {
         Keys::Matching(pattern) => (pattern.as_str(), "keys must match the pattern ".to_owned() + &quoted(pattern)),
         Keys::Integers { signed: false, .. } => ("^(0|[1-9][0-9]*)$", "keys must be whole numbers".to_owned()),
@@ -31,8 +31,8 @@ pub fn check(node: &mut Node, place: &Place, budget: &mut Budget) {
     let cost = 1 + (pattern.len() as u64).div_ceil(4) + 3 * (tests.len() as u64 - 1);
     let is_map = node.values.is_some() && node.is_visible();
     if is_map && budget.spend(place, &[over_keys(node, cost)]) {
-        node.shape.rules.push(Rule::new(format!("self.all(k, {})", tests.join(" && ")), message));
-        node.ruled.keys = true;
+        node.shape.rules.push(CelRule::new(format!("self.all(k, {})", tests.join(" && ")), message));
+        node.covered.keys = true;
         if matches!(keys, Keys::Integers { format: None, .. }) {
             node.shape.about.loose("the range of this map's integer keys is not checked");
         }

@@ -15,36 +15,52 @@ mod tuples;
 pub use defaults::storable;
 
 use self::budget::Budget;
-use super::tree::{Node, Place};
+use super::tree::{Placement, TreeNode};
 
-type Pass = fn(&mut Node, &Place, &mut Budget);
+/// One decision, which is made for each node from the root down.
+#[derive(Clone, Copy)]
+enum Pass {
+    /// One that costs the server nothing.
+    Free(fn(&mut TreeNode, &Placement)),
+    /// One that adds rules of our own, as far as the server's cost limits allow.
+    Budgeted(fn(&mut TreeNode, &Placement, &mut Budget)),
+}
 
 const PASSES: [Pass; 17] = [
-    |node, place, _| resource::declare_embedded(node, place),
-    |node, place, _| scalars::spell(node, place),
-    |node, _, _| rules::forbid_removal(node),
-    catch_all::as_map,
-    tuples::check_positions,
-    map_keys::check,
-    |node, place, _| rules::bring_into_view(node, place),
-    |node, place, _| defaults::settle(node, place),
-    |node, _, _| lists::settle(node),
-    |node, place, _| terraform::type_nested_quantities(node, place),
-    |node, place, _| terraform::spare_maps(node, place),
-    |node, place, _| terraform::spare_inner_lists(node, place),
-    |node, place, _| terraform::spare_outer_lists(node, place),
+    Pass::Free(resource::declare_embedded),
+    Pass::Free(scalars::choose_spelling),
+    Pass::Free(rules::forbid_removal),
+    Pass::Budgeted(catch_all::spell_as_map),
+    Pass::Budgeted(tuples::check_positions),
+    Pass::Budgeted(map_keys::check_keys),
+    Pass::Free(rules::move_into_view),
+    Pass::Free(defaults::keep_harmless),
+    Pass::Free(lists::choose_list_type),
+    Pass::Free(terraform::type_nested_quantities),
+    Pass::Free(terraform::untype_maps),
+    Pass::Free(terraform::untype_inner_lists),
+    Pass::Free(terraform::untype_outer_lists),
     // A node that has become typeless can keep neither.
-    |node, place, _| defaults::settle(node, place),
-    |node, _, _| lists::settle(node),
-    null_items::refuse,
-    |node, place, _| rules::report_unseen(node, place),
+    Pass::Free(defaults::keep_harmless),
+    Pass::Free(lists::choose_list_type),
+    Pass::Budgeted(null_items::refuse_null_items),
+    Pass::Free(rules::report_unseen),
 ];
 
+impl Pass {
+    fn run(self, root: &mut TreeNode, budget: &mut Budget) {
+        match self {
+            Pass::Free(decide) => root.walk(&mut |node, place| decide(node, place)),
+            Pass::Budgeted(decide) => root.walk(&mut |node, place| decide(node, place, budget)),
+        }
+    }
+}
+
 /// Runs every pass over the tree.
-pub fn run(root: &mut Node) {
+pub fn run(root: &mut TreeNode) {
     let mut budget = Budget::default();
     for pass in PASSES {
-        root.walk(&mut |node, place| pass(node, place, &mut budget));
+        pass.run(root, &mut budget);
     }
 }
 
@@ -92,11 +108,11 @@ mod tests {
     fn a_pass_changes_nothing_the_second_time() {
         let mut generator = generator();
         let schema = generator.subschema_for::<Everything>();
-        let mut tree = Node::new(read::read(schema.as_value(), generator.definitions()));
+        let mut tree = TreeNode::new(read::read(schema.as_value(), generator.definitions()));
         let mut budget = Budget::default();
         for (index, pass) in PASSES.into_iter().enumerate() {
             let [first, second] = [(); 2].map(|()| {
-                tree.walk(&mut |node, place| pass(node, place, &mut budget));
+                pass.run(&mut tree, &mut budget);
                 write::structural(&tree)
             });
             assert_eq!(first, second, "pass {index}");

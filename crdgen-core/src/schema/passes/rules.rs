@@ -1,33 +1,34 @@
 //! Makes the author's rules do what they say, or says that they cannot.
 
-use crate::schema::rule::{Rule, UNCHANGED, identifier};
-use crate::schema::shape::{Kind, extend_distinct};
-use crate::schema::tree::{Node, Place, Spelling};
+use crate::schema::rule::{CelRule, UNCHANGED, identifier};
+use crate::schema::shape::{JsonKind, extend_distinct};
+use crate::schema::tree::{Placement, Spelling, TreeNode};
 
 /// The server skips a transition rule when its field is absent, so an immutable field could be removed and set anew.
-pub fn forbid_removal(node: &mut Node) {
-    let is_permanent = |field: &Node| field.shape.rules.iter().any(|rule| rule.permanent);
-    let can_go = |name: &str, field: &Node| field.shape.null || !node.requires(name) && field.shape.default.is_none();
+pub fn forbid_removal(node: &mut TreeNode, _: &Placement) {
+    let is_permanent = |field: &TreeNode| field.shape.rules.iter().any(|rule| rule.permanent);
+    let can_go =
+        |name: &str, field: &TreeNode| field.shape.null || !node.requires(name) && field.shape.default.is_none();
     let fields =
         node.properties.iter().filter(|(name, field)| is_permanent(field) && node.owns(name) && can_go(name, field));
-    let rule = |(name, field): (&String, &Node)| {
+    let rule = |(name, field): (&String, &TreeNode)| {
         let (new, old) = if field.is_visible() { ("self", "oldSelf") } else { ("dyn(self)", "dyn(oldSelf)") };
         let field = identifier(name)?;
-        Some(Rule::new(
+        Some(CelRule::new(
             format!("!has({old}.{field}) || has({new}.{field})"),
             format!("{name} cannot be removed once set"),
         ))
     };
-    let rules: Vec<Rule> = fields.filter_map(rule).collect();
-    if node.is_typed(Kind::Object) {
+    let rules: Vec<CelRule> = fields.filter_map(rule).collect();
+    if node.is_typed(JsonKind::Object) {
         extend_distinct(&mut node.shape.rules, rules);
     }
 }
 
 /// Moves a rule off a field that CEL has no type for, to the object above, which reaches the field through `dyn`. There
 /// a list or map of typeless values works as usual, and a typeless value can only be compared.
-pub fn bring_into_view(node: &mut Node, place: &Place) {
-    if !node.is_typed(Kind::Object) || place.hidden {
+pub fn move_into_view(node: &mut TreeNode, place: &Placement) {
+    if !node.is_typed(JsonKind::Object) || place.under_typeless {
         return;
     }
     for (name, field) in
@@ -40,8 +41,8 @@ pub fn bring_into_view(node: &mut Node, place: &Place) {
 }
 
 /// Reports the rules that the server will refuse or never run. They stay, since the author declared them.
-pub fn report_unseen(node: &mut Node, place: &Place) {
-    let outcome = match (node.is_visible(), place.hidden) {
+pub fn report_unseen(node: &mut TreeNode, place: &Placement) {
+    let outcome = match (node.is_visible(), place.under_typeless) {
         (true, false) => return,
         (true, true) => "never runs: a value around it has no single JSON type",
         (false, _) => "cannot be compiled: CEL sees no value that lacks a single JSON type",

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::schema::builtin::{Marker, Merge, marked_types, markers};
 use crate::schema::check::keyword;
 use crate::schema::consult::READS_FRACTIONS;
-use crate::schema::shape::{Hint, Kind, Limits, ListMerge, Object, Shape};
+use crate::schema::shape::{JsonKind, Limits, ListMerge, Object, SpellingHint, TypeShape};
 
 pub const QUANTITY: &str = "io.k8s.apimachinery.pkg.api.resource.Quantity";
 const QUANTITY_PATTERN: &str = r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
@@ -22,27 +22,27 @@ pub fn is_builtin(name: &str) -> bool {
 }
 
 /// The shape of the type `name`, given its `schema` and what that says.
-pub fn correct(name: &str, schema: &Value, mut shape: Shape) -> Shape {
+pub fn correct(name: &str, schema: &Value, mut shape: TypeShape) -> TypeShape {
     let Some((_, short_name)) = name.rsplit_once('.').filter(|_| is_builtin(name)) else { return shape };
     match short_name {
         "Quantity" => {
-            shape.limit(Kind::String, |limits| limits.tests.push(keyword("pattern", QUANTITY_PATTERN)));
+            shape.limit(JsonKind::String, |limits| limits.tests.push(keyword("pattern", QUANTITY_PATTERN)));
             if schema[READS_FRACTIONS] == true {
-                shape.limit(Kind::Number, |limits| limits.whole = false);
-                shape.hint = Hint::Quantity;
+                shape.limit(JsonKind::Number, |limits| limits.whole = false);
+                shape.hint = SpellingHint::Quantity;
             }
         }
         "IntOrString" => {
             let int32 = Limits::between(Some(i32::MIN.into()), Some(i32::MAX.into()));
-            shape.limit(Kind::Number, |limits| limits.meet(&int32));
+            shape.limit(JsonKind::Number, |limits| limits.meet(&int32));
         }
-        "JSON" => shape = Shape { about: shape.about, ..Shape::any() },
+        "JSON" => shape = TypeShape { about: shape.about, ..TypeShape::any() },
         // `RawExtension` and its kin look like structs without fields.
         _ if shape.object.as_deref() == Some(&Object::default()) => shape.keep_unknown_fields(),
         _ => {}
     }
     if short_name == "FieldsV1" {
-        shape.hint = Hint::ManagedFields;
+        shape.hint = SpellingHint::ManagedFields;
     }
     if let Some(object) = shape.object_mut() {
         markers(name).iter().for_each(|marker| mark(object, marker));
@@ -52,7 +52,7 @@ pub fn correct(name: &str, schema: &Value, mut shape: Shape) -> Shape {
 }
 
 /// Corrects the built-in things that reach an author's schema without their names.
-pub fn recognize(schema: &Value, shape: &mut Shape) {
+pub fn recognize(schema: &Value, shape: &mut TypeShape) {
     for list in shape.lists.iter_mut().filter(|list| list.merge.is_none() && list.positions.is_empty()) {
         if list.items.as_ref().is_some_and(|items| items.about.origins.iter().any(|name| name == CONDITION)) {
             list.merge = Some(ListMerge::Keyed(vec!["type".to_owned()]));
@@ -80,7 +80,7 @@ fn is_flattened(markers: &[Marker], object: &Object) -> bool {
         && markers.iter().all(|marker| marker.field.is_none() || field(marker).is_some())
 }
 
-fn is_builtin_list(shape: &Shape) -> bool {
+fn is_builtin_list(shape: &TypeShape) -> bool {
     let mut items = shape.lists.iter().filter_map(|list| list.items.as_ref());
     items.any(|items| items.about.origins.iter().any(|name| is_builtin(name)))
 }
@@ -128,7 +128,7 @@ fn pin_type(name: &str, object: &mut Object) {
     if ["apiVersion", "kind", "metadata"].iter().all(|name| object.fields.contains_key(*name)) {
         for (name, value) in [("apiVersion", api_version.as_str()), ("kind", kind)] {
             if let Some(field) = object.fields.get_mut(name) {
-                Rc::make_mut(field).limit(Kind::String, |limits| limits.values = Some(vec![value.into()]));
+                Rc::make_mut(field).limit(JsonKind::String, |limits| limits.values = Some(vec![value.into()]));
             }
         }
     }

@@ -9,8 +9,10 @@ use crate::schema::algebra::{merge, tuple, widen};
 use crate::schema::check::{self, Check, keyword};
 use crate::schema::consult::{ALIASED, KEY_FORMAT};
 use crate::schema::field::{EXACTLY_ONE_OF, IMMUTABLE, MISTAKE};
-use crate::schema::rule::{Rule, UNCHANGED};
-use crate::schema::shape::{About, Bound, Hint, Keys, Kind, Limits, List, ListMerge, Object, Rest, Shape, distinct};
+use crate::schema::rule::{CelRule, UNCHANGED};
+use crate::schema::shape::{
+    About, JsonKind, Keys, Limits, List, ListMerge, Object, OtherMembers, RangeEnd, SpellingHint, TypeShape, distinct,
+};
 use crate::schema::text;
 
 const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
@@ -22,19 +24,20 @@ const MAX_BOUND: f64 = (1_u64 << 53) as f64;
 const INEXPRESSIBLE: [&str; 4] = ["contains", "dependentSchemas", "dependencies", "unevaluatedItems"];
 
 /// Every value of the kinds that the keyword `type` allows.
-pub fn kinds(schema: &Value) -> Shape {
+pub fn kinds(schema: &Value) -> TypeShape {
     let names: Vec<&str> = match &schema["type"] {
         _ if schema == false => Vec::new(),
         _ if is_int_or_string(schema) => vec!["integer", "string"],
         Value::String(name) => vec![name],
         Value::Array(names) => names.iter().filter_map(Value::as_str).collect(),
-        _ => return Shape::of(&Kind::ALL, true),
+        _ => return TypeShape::of(&JsonKind::ALL, true),
     };
     let has = |name: &str| names.contains(&name);
-    let is_named = |kind: &Kind| has(kind.name()) || *kind == Kind::Number && has("integer");
+    let is_named = |kind: &JsonKind| has(kind.name()) || *kind == JsonKind::Number && has("integer");
     let lists_null = schema["type"].as_array().is_some_and(|names| names.iter().any(|name| name == "null"));
-    let mut shape = Shape::of(&Vec::from_iter(Kind::ALL.into_iter().filter(is_named)), has("null") || lists_null);
-    shape.limit(Kind::Number, |limits| limits.whole = !has("number"));
+    let mut shape =
+        TypeShape::of(&Vec::from_iter(JsonKind::ALL.into_iter().filter(is_named)), has("null") || lists_null);
+    shape.limit(JsonKind::Number, |limits| limits.whole = !has("number"));
     shape
 }
 
@@ -43,7 +46,7 @@ fn is_int_or_string(schema: &Value) -> bool {
 }
 
 /// The shape that admits everything, with the documentation, default and rules of `schema`.
-pub fn annotations(schema: &Value) -> Shape {
+pub fn annotations(schema: &Value) -> TypeShape {
     let text = |keyword: &str| schema[keyword].as_str().filter(|text| !text.is_empty()).map(text::prose);
     let present = |value: &Value| (!value.is_null()).then(|| value.clone());
     let about = About {
@@ -54,10 +57,10 @@ pub fn annotations(schema: &Value) -> Shape {
         external_docs: present(&schema["externalDocs"]),
         ..About::default()
     };
-    let mut shape = Shape { default: present(&schema["default"]), about, ..Shape::of(&Kind::ALL, true) };
+    let mut shape = TypeShape { default: present(&schema["default"]), about, ..TypeShape::of(&JsonKind::ALL, true) };
     shape.aliased = schema[ALIASED] == true;
     for entry in schema["x-kubernetes-validations"].as_array().into_iter().flatten() {
-        match Rule::read(entry) {
+        match CelRule::read(entry) {
             Some(rule) => shape.rules.push(rule),
             None => shape.about.unmet(format!("the validation {entry} has no `rule`")),
         }
@@ -66,15 +69,15 @@ pub fn annotations(schema: &Value) -> Shape {
         shape.about.unmet(mistake);
     }
     if schema[IMMUTABLE] == true {
-        shape.rules.push(Rule { permanent: true, ..Rule::new(UNCHANGED, "is immutable") });
+        shape.rules.push(CelRule { permanent: true, ..CelRule::new(UNCHANGED, "is immutable") });
     }
     shape
 }
 
 /// Asks every value of `shape` to pass `test`.
-pub fn require(shape: &mut Shape, test: &Check) {
+pub fn require(shape: &mut TypeShape, test: &Check) {
     let limits = Limits { tests: vec![test.clone()], ..Limits::default() };
-    Kind::ALL.into_iter().for_each(|kind| shape.limit(kind, |own| own.meet(&limits)));
+    JsonKind::ALL.into_iter().for_each(|kind| shape.limit(kind, |own| own.meet(&limits)));
 }
 
 /// `check` as a branch of `allOf`, where a null does not reach it.
@@ -83,29 +86,29 @@ pub fn nested(check: Check) -> Check {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn keywords(&mut self, schema: &'a Value) -> Shape {
+    pub(super) fn keywords(&mut self, schema: &'a Value) -> TypeShape {
         let mut shape = merge(annotations(schema), kinds(schema));
         let values = schema["enum"].as_array().cloned().or_else(|| Some(vec![schema.get("const")?.clone()]));
         if let Some(values) = values {
             // schemars gives a unit enum inside a tagged variant the type of the variant.
-            let is_flattened = shape.kind() == Some(Kind::Object) && values.iter().all(Value::is_string);
+            let is_flattened = shape.kind() == Some(JsonKind::Object) && values.iter().all(Value::is_string);
             shape = merge(shape, if is_flattened { flattened(listed(&values)) } else { listed(&values) });
         }
         for kind in shape.kinds() {
             let limits = limits(schema, kind, &mut shape.about);
             shape.limit(kind, |own| own.meet(&limits));
         }
-        shape.limit(Kind::Number, round_inward);
+        shape.limit(JsonKind::Number, round_inward);
         if is_int_or_string(schema) {
-            shape.hint = Hint::IntOrString;
+            shape.hint = SpellingHint::IntOrString;
         }
-        let mut structure = if shape.lists.is_empty() { Shape::default() } else { self.list(schema) };
+        let mut structure = if shape.lists.is_empty() { TypeShape::default() } else { self.list(schema) };
         structure.object = shape.object.is_some().then(|| Rc::new(self.object(schema, &mut shape.about)));
         conditions(schema, &mut shape);
-        merge(shape, Shape { null: true, scalars: Shape::any().scalars, ..structure })
+        merge(shape, TypeShape { null: true, scalars: TypeShape::any().scalars, ..structure })
     }
 
-    fn list(&mut self, schema: &'a Value) -> Shape {
+    fn list(&mut self, schema: &'a Value) -> TypeShape {
         let (positions, rest) = match (&schema["prefixItems"], &schema["items"]) {
             (Value::Array(positions), rest) => (&positions[..], rest),
             (_, Value::Array(positions)) => (&positions[..], &schema["additionalItems"]),
@@ -113,11 +116,11 @@ impl<'a> Reader<'a> {
         };
         let rest = (!rest.is_null()).then(|| self.child(rest));
         let mut shape = if positions.is_empty() {
-            Shape { lists: vec![List { items: rest.map(Rc::new), ..List::default() }], ..Shape::default() }
+            TypeShape { lists: vec![List { items: rest.map(Rc::new), ..List::default() }], ..TypeShape::default() }
         } else {
             let goes_on = schema["maxItems"].as_u64().is_none_or(|max| max > positions.len() as u64);
             let positions = positions.iter().map(|position| self.child(position)).collect();
-            tuple(positions, goes_on.then(|| rest.unwrap_or_else(Shape::any)))
+            tuple(positions, goes_on.then(|| rest.unwrap_or_else(TypeShape::any)))
         };
         for list in &mut shape.lists {
             list.unordered = schema["uniqueItems"] == true;
@@ -151,12 +154,12 @@ impl<'a> Reader<'a> {
         let others = ["additionalProperties", "unevaluatedProperties"].iter().find_map(|keyword| schema.get(keyword));
         let is_closed = others.is_some_and(|others| others == false);
         let kept = patterns.iter().map(|(_, values)| *values).chain(others.filter(|_| !is_closed));
-        let kept: Vec<Shape> = kept.map(|values| self.child(values)).collect();
+        let kept: Vec<TypeShape> = kept.map(|values| self.child(values)).collect();
         object.rest = match &kept[..] {
-            [] if is_closed => Rest::Denied,
-            [] => Rest::Ignored,
-            [any] if any.is_unconstrained() && any.rules.is_empty() => Rest::Kept(None),
-            kept => Rest::Kept(Some(Rc::new(widen(&kept.iter().collect::<Vec<_>>())))),
+            [] if is_closed => OtherMembers::Denied,
+            [] => OtherMembers::Ignored,
+            [any] if any.is_unconstrained() && any.rules.is_empty() => OtherMembers::Kept(None),
+            kept => OtherMembers::Kept(Some(Rc::new(widen(&kept.iter().collect::<Vec<_>>())))),
         };
         let patterns: Vec<&str> = patterns.iter().map(|(pattern, _)| pattern.as_str()).collect();
         object.keys = match patterns[..] {
@@ -175,8 +178,8 @@ impl<'a> Reader<'a> {
 }
 
 /// Applies the keywords that speak of the whole value, branches and references included.
-pub fn finish(schema: &Value, shape: &mut Shape) {
-    if schema[PRESERVE] == true && shape.kinds() != Kind::ALL {
+pub fn finish(schema: &Value, shape: &mut TypeShape) {
+    if schema[PRESERVE] == true && shape.kinds() != JsonKind::ALL {
         shape.keep_unknown_fields();
     } else if schema[PRESERVE] == true {
         // The typeless spelling, which says `nullable` when it means it. With no checks at all it is a `Value`.
@@ -191,13 +194,13 @@ pub fn finish(schema: &Value, shape: &mut Shape) {
     }
 }
 
-fn exactly_one_of(fields: &[String], shape: &mut Shape) {
+fn exactly_one_of(fields: &[String], shape: &mut TypeShape) {
     // serde writes a `None` as null, which counts as not set.
     let is_set =
         |name: &String| check::all([check::required([name]), check::not(check::member(name, check::only_null()))]);
     if !fields.is_empty() {
         let test = nested(keyword("oneOf", fields.iter().map(is_set).collect::<Vec<_>>()));
-        shape.limit(Kind::Object, |limits| limits.tests.push(test.clone()));
+        shape.limit(JsonKind::Object, |limits| limits.tests.push(test.clone()));
         let listed = fields.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         shape.about.facts.push(format!("Set exactly one of {listed}."));
     }
@@ -207,40 +210,40 @@ fn names(list: &Value) -> impl Iterator<Item = String> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned)
 }
 
-fn listed(values: &[Value]) -> Shape {
-    let kinds = distinct(values.iter().filter_map(Kind::of));
-    let mut shape = Shape::of(&kinds, values.contains(&Value::Null));
+fn listed(values: &[Value]) -> TypeShape {
+    let kinds = distinct(values.iter().filter_map(JsonKind::of));
+    let mut shape = TypeShape::of(&kinds, values.contains(&Value::Null));
     for kind in kinds {
-        let values: Vec<Value> = values.iter().filter(|value| Kind::of(value) == Some(kind)).cloned().collect();
+        let values: Vec<Value> = values.iter().filter(|value| JsonKind::of(value) == Some(kind)).cloned().collect();
         let whole = values.iter().all(Value::is_i64);
         shape.limit(kind, |limits| *limits = Limits { values: Some(values.clone()), whole, ..Limits::default() });
     }
     shape
 }
 
-fn limits(schema: &Value, kind: Kind, about: &mut About) -> Limits {
+fn limits(schema: &Value, kind: JsonKind, about: &mut About) -> Limits {
     let mut limits = match (kind, schema["format"].as_str()) {
-        (Kind::Number, Some(format)) => formats::number(format),
-        (Kind::String, Some(format)) => formats::string(format, about),
+        (JsonKind::Number, Some(format)) => formats::number(format),
+        (JsonKind::String, Some(format)) => formats::string(format, about),
         _ => Limits::default(),
     };
     let Some([min, max]) = kind.bounds() else { return limits };
     let mut bound = |name: &str, exclusive: bool| {
-        let value = schema[name].as_number().filter(|_| kind == Kind::Number || schema[name].is_u64())?;
-        let bound = Bound { value: value.clone(), exclusive };
+        let value = schema[name].as_number().filter(|_| kind == JsonKind::Number || schema[name].is_u64())?;
+        let bound = RangeEnd { value: value.clone(), exclusive };
         if bound.float().abs() > MAX_BOUND {
             about.loose(format!("`{name}: {value}` is left out: Terraform cannot install a bound beyond 2^53"));
         }
         (bound.float().abs() <= MAX_BOUND).then_some(bound)
     };
-    let is_exclusive = |flag: &str| kind == Kind::Number && schema[flag] == true;
+    let is_exclusive = |flag: &str| kind == JsonKind::Number && schema[flag] == true;
     let (min, max) = (bound(min, is_exclusive("exclusiveMinimum")), bound(max, is_exclusive("exclusiveMaximum")));
     limits.meet(&Limits { min, max, ..Limits::default() });
     let mut more = Limits::default();
-    if kind == Kind::Number {
+    if kind == JsonKind::Number {
         (more.min, more.max) = (bound("exclusiveMinimum", true), bound("exclusiveMaximum", true));
         more.tests.extend(schema["multipleOf"].as_number().map(|factor| keyword("multipleOf", factor.clone())));
-    } else if kind == Kind::String {
+    } else if kind == JsonKind::String {
         more.tests.extend(schema["pattern"].as_str().map(|pattern| keyword("pattern", text::pattern(pattern))));
     }
     limits.meet(&more);
@@ -253,14 +256,14 @@ fn round_inward(limits: &mut Limits) {
         for (end, round) in [(&mut limits.min, f64::ceil as fn(f64) -> f64), (&mut limits.max, f64::floor)] {
             if let Some(bound) = end.as_mut().filter(|bound| bound.value.is_f64()) {
                 let exclusive = bound.exclusive && bound.float().fract() == 0.0;
-                *bound = Bound { exclusive, ..Bound::at(round(bound.float()) as i64) };
+                *bound = RangeEnd { exclusive, ..RangeEnd::at(round(bound.float()) as i64) };
             }
         }
     }
 }
 
 /// Reads `not`, `if` and `dependentRequired`, and says which validating keywords are lost.
-fn conditions(schema: &Value, shape: &mut Shape) {
+fn conditions(schema: &Value, shape: &mut TypeShape) {
     let mut lost = Vec::from_iter(INEXPRESSIBLE.into_iter().filter(|keyword| schema.get(keyword).is_some()));
     match schema.get("not").map(portable::convert) {
         Some(Some(refused)) => require(shape, &check::not(refused)),
@@ -283,7 +286,7 @@ fn conditions(schema: &Value, shape: &mut Shape) {
     for (name, needed) in dependents {
         let test =
             check::any([check::required(&names(needed).collect::<Vec<_>>()), check::not(check::required([name]))]);
-        shape.limit(Kind::Object, |limits| limits.tests.push(nested(test.clone())));
+        shape.limit(JsonKind::Object, |limits| limits.tests.push(nested(test.clone())));
     }
     for keyword in lost {
         shape.about.unmet(format!("this `{keyword}` cannot be written in a CRD, so it is not checked"));

@@ -18,11 +18,12 @@ pub use references::definition_name;
 use self::references::References;
 use super::algebra::{merge, union};
 use super::field::OPAQUE;
-use super::shape::{Kind, Object, Pick, Rest, Shape};
+use super::shape::{JsonKind, Junction, Object, OtherMembers, TypeShape};
+use crate::crd::terraform;
 
 /// The level at which a struct or list is kept whole, the root being 1. Terraform gives up beyond level 50, and a list
 /// needs one more for its items.
-const MAX_DEPTH: usize = 49;
+const MAX_DEPTH: usize = terraform::DEEPEST_LEVEL - 1;
 /// How often a recursive type appears inside itself, at most.
 const MAX_REPEATS: usize = 3;
 /// The weight of a schema of the author's. A built-in one weighs 1, as it needs no checks and loses its description.
@@ -35,7 +36,7 @@ const UNROLLING_WEIGHT: usize = 1_800;
 const CUT_WEIGHT: usize = 6_000;
 
 /// The shape of `root`, whose references lead to `definitions`.
-pub fn read(root: &Value, definitions: &Map<String, Value>) -> Shape {
+pub fn read(root: &Value, definitions: &Map<String, Value>) -> TypeShape {
     let attempt = |depth, repeats, limit| {
         let references = References::new(root, definitions);
         let mut reader = Reader { references, depth, repeats, limit, ..Reader::default() };
@@ -53,7 +54,7 @@ pub fn read(root: &Value, definitions: &Map<String, Value>) -> Shape {
             deepest.or_else(|| attempt(2, 0, usize::MAX))
         }
     };
-    best.map_or_else(Shape::any, |(shape, _)| shape)
+    best.map_or_else(TypeShape::any, |(shape, _)| shape)
 }
 
 /// One attempt to read a schema within limits.
@@ -69,14 +70,14 @@ struct Reader<'a> {
     weight: usize,
     met_recursion: bool,
     /// The outline of each definition that has been cut.
-    outlines: HashMap<*const Value, Shape>,
+    outlines: HashMap<*const Value, TypeShape>,
     /// The number of definitions whose outlines are being worked out.
     outlining: usize,
 }
 
 impl<'a> Reader<'a> {
     /// The shape of a field, an item or a map's value.
-    fn child(&mut self, schema: &'a Value) -> Shape {
+    fn child(&mut self, schema: &'a Value) -> TypeShape {
         self.level += 1;
         let outline = (self.level >= self.depth).then(|| self.outline(schema));
         let shape = match outline.filter(|outline| outline.object.is_some() || !outline.lists.is_empty()) {
@@ -88,18 +89,18 @@ impl<'a> Reader<'a> {
     }
 
     /// The shape of a child or of a branch. Past the limit it reads nothing more, and the attempt is void.
-    fn part(&mut self, schema: &'a Value) -> Shape {
+    fn part(&mut self, schema: &'a Value) -> TypeShape {
         self.weight += if self.is_in_builtin() { 1 } else { OWN_WEIGHT };
-        if self.weight > self.limit { Shape::default() } else { self.schema(schema) }
+        if self.weight > self.limit { TypeShape::default() } else { self.schema(schema) }
     }
 
-    fn schema(&mut self, schema: &'a Value) -> Shape {
+    fn schema(&mut self, schema: &'a Value) -> TypeShape {
         if schema[OPAQUE] == true {
             return merge(keywords::annotations(schema), self.outline(schema));
         }
         let scopes = self.references.enter(schema);
         let mut shape = self.keywords(schema);
-        let takes_objects_only = shape.kind() == Some(Kind::Object);
+        let takes_objects_only = shape.kind() == Some(JsonKind::Object);
         if let Some(reference) = schema["$ref"].as_str() {
             let target = self.reference(reference);
             shape = merge(shape, if takes_objects_only { flattened(target) } else { target });
@@ -110,14 +111,14 @@ impl<'a> Reader<'a> {
                 None => shape = merge(shape, self.part(part)),
             }
         }
-        for (keyword, pick) in [("oneOf", Pick::One), ("anyOf", Pick::Any)] {
+        for (keyword, junction) in [("oneOf", Junction::One), ("anyOf", Junction::Any)] {
             let Some(branches) = branches(schema, keyword) else { continue };
             if let Some(check) = portable::junctor(keyword, branches, schema) {
                 keywords::require(&mut shape, &check);
                 continue;
             }
             let variants = branches.iter().map(|branch| self.variant(branch, takes_objects_only)).collect();
-            shape = merge(shape, union(variants, pick));
+            shape = merge(shape, union(variants, junction));
         }
         self.references.leave(scopes);
         keywords::finish(schema, &mut shape);
@@ -131,7 +132,7 @@ impl<'a> Reader<'a> {
         self.open.last().is_some_and(|(name, _)| is_builtin(name))
     }
 
-    fn variant(&mut self, branch: &'a Value, takes_objects_only: bool) -> Shape {
+    fn variant(&mut self, branch: &'a Value, takes_objects_only: bool) -> TypeShape {
         let shape = self.part(branch);
         // schemars writes `{}` for the `None` of a flattened `Option`, and `true` for a `Value`.
         let is_absence = takes_objects_only && branch.as_object().is_some_and(Map::is_empty);
@@ -139,9 +140,9 @@ impl<'a> Reader<'a> {
         closed_if_wrapping(if takes_objects_only { flattened(shape) } else { shape })
     }
 
-    fn reference(&mut self, reference: &str) -> Shape {
+    fn reference(&mut self, reference: &str) -> TypeShape {
         let Some((name, target)) = self.references.resolve(reference) else {
-            let mut shape = Shape::any();
+            let mut shape = TypeShape::any();
             shape.about.loose(format!("`{reference}` leads to no schema, so any value is admitted"));
             return shape;
         };
@@ -166,7 +167,7 @@ impl<'a> Reader<'a> {
         shape
     }
 
-    fn cut(&mut self, schema: &Value, outline: Shape) -> Shape {
+    fn cut(&mut self, schema: &Value, outline: TypeShape) -> TypeShape {
         self.weight += OWN_WEIGHT;
         let reason = match self.depth {
             MAX_DEPTH => "Terraform cannot read a schema of more than 50 levels",
@@ -177,15 +178,15 @@ impl<'a> Reader<'a> {
         shape
     }
 
-    fn outline_of_definition(&mut self, definition: &'a Value) -> Shape {
+    fn outline_of_definition(&mut self, definition: &'a Value) -> TypeShape {
         let id = std::ptr::from_ref(definition);
         if let Some(known) = self.outlines.get(&id) {
             return known.clone();
         } else if self.outlining >= MAX_DEPTH {
-            return Shape::any();
+            return TypeShape::any();
         }
         // A definition that is one of its own variants adds no kind to itself.
-        self.outlines.insert(id, Shape::default());
+        self.outlines.insert(id, TypeShape::default());
         self.outlining += 1;
         let outline = self.outline(definition);
         self.outlining -= 1;
@@ -194,7 +195,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Every value of the kinds that `schema` has.
-    fn outline(&mut self, schema: &'a Value) -> Shape {
+    fn outline(&mut self, schema: &'a Value) -> TypeShape {
         let mut shape = keywords::kinds(schema);
         if let Some((_, target)) = schema["$ref"].as_str().and_then(|reference| self.references.resolve(reference)) {
             shape = merge(shape, self.outline_of_definition(target));
@@ -202,12 +203,13 @@ impl<'a> Reader<'a> {
         for part in branches(schema, "allOf").unwrap_or_default() {
             shape = merge(shape, self.outline(part));
         }
-        if shape.kind() != Some(Kind::Object) {
+        if shape.kind() != Some(JsonKind::Object) {
             for variants in ["oneOf", "anyOf"].into_iter().filter_map(|keyword| branches(schema, keyword)) {
-                shape = merge(shape, union(variants.iter().map(|variant| self.outline(variant)).collect(), Pick::Any));
+                shape =
+                    merge(shape, union(variants.iter().map(|variant| self.outline(variant)).collect(), Junction::Any));
             }
         }
-        Shape::opaque(&shape.kinds(), shape.null || schema["nullable"] == true)
+        TypeShape::opaque(&shape.kinds(), shape.null || schema["nullable"] == true)
     }
 }
 
@@ -216,39 +218,39 @@ fn branches<'a>(schema: &'a Value, keyword: &str) -> Option<&'a [Value]> {
 }
 
 /// A schema that says nothing of objects' fields and admits every kind is a `Value`, which keeps them all.
-fn kept_if_unconstrained(mut shape: Shape) -> Shape {
-    if shape.kinds() == Kind::ALL && shape.object.as_ref().is_some_and(|object| object.names().is_empty()) {
+fn kept_if_unconstrained(mut shape: TypeShape) -> TypeShape {
+    if shape.kinds() == JsonKind::ALL && shape.object.as_ref().is_some_and(|object| object.names().is_empty()) {
         shape.keep_unknown_fields();
     }
     shape
 }
 
 /// An internally tagged variant that wraps an externally tagged enum has two members and no more, which schemars forgets.
-fn closed_if_wrapping(mut shape: Shape) -> Shape {
-    let is_tag = |field: &Rc<Shape>| field.words().is_some_and(|words| words.len() == 1);
+fn closed_if_wrapping(mut shape: TypeShape) -> TypeShape {
+    let is_tag = |field: &Rc<TypeShape>| field.words().is_some_and(|words| words.len() == 1);
     let is_wrapping = shape.object.as_deref().is_some_and(|object| {
         let wraps = matches!(&object.choices[..], [only] if only.keys().is_some());
-        wraps && object.rest == Rest::Ignored && object.fields.len() == 1 && object.fields.values().all(is_tag)
+        wraps && object.rest == OtherMembers::Ignored && object.fields.len() == 1 && object.fields.values().all(is_tag)
     });
     if let Some(object) = is_wrapping.then(|| shape.object_mut()).flatten() {
-        object.rest = Rest::Denied;
+        object.rest = OtherMembers::Denied;
     }
     shape
 }
 
 /// What serde makes of a value that is written among an object's fields: a unit variant becomes a key whose value is
 /// null, and a unit becomes nothing.
-fn flattened(shape: Shape) -> Shape {
-    let words = shape.hull(Kind::String).values.unwrap_or_default();
+fn flattened(shape: TypeShape) -> TypeShape {
+    let words = shape.hull(JsonKind::String).values.unwrap_or_default();
     let unit_variant = |name: &str| {
-        let fields = [(name.to_owned(), Rc::new(Shape::of(&[], true)))].into();
-        Rc::new(Object { fields, required: [name.to_owned()].into(), rest: Rest::Ignored, ..Object::default() })
+        let fields = [(name.to_owned(), Rc::new(TypeShape::of(&[], true)))].into();
+        Rc::new(Object { fields, required: [name.to_owned()].into(), rest: OtherMembers::Ignored, ..Object::default() })
     };
     let mut variants: Vec<Rc<Object>> = words.iter().filter_map(Value::as_str).map(unit_variant).collect();
     variants.extend(shape.object.clone().or_else(|| shape.null.then(Rc::default)));
-    let variants: Vec<Shape> =
-        variants.into_iter().map(|one| Shape { object: Some(one), ..Shape::default() }).collect();
-    let pick = if words.is_empty() { Pick::Any } else { Pick::One };
-    let object = union(variants, pick).object;
-    Shape { null: false, scalars: Default::default(), lists: Vec::new(), object, ..shape }
+    let variants: Vec<TypeShape> =
+        variants.into_iter().map(|one| TypeShape { object: Some(one), ..TypeShape::default() }).collect();
+    let junction = if words.is_empty() { Junction::Any } else { Junction::One };
+    let object = union(variants, junction).object;
+    TypeShape { null: false, scalars: Default::default(), lists: Vec::new(), object, ..shape }
 }

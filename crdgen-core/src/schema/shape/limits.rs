@@ -9,8 +9,8 @@ use crate::schema::check::Check;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
     /// The least number, or the least length of anything else.
-    pub min: Option<Bound>,
-    pub max: Option<Bound>,
+    pub min: Option<RangeEnd>,
+    pub max: Option<RangeEnd>,
     /// Whether a number must be an integer.
     pub whole: bool,
     /// The only values allowed.
@@ -23,12 +23,12 @@ pub struct Limits {
 
 /// One end of a range.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Bound {
+pub struct RangeEnd {
     pub value: Number,
     pub exclusive: bool,
 }
 
-impl Bound {
+impl RangeEnd {
     /// The bound that includes `value`.
     pub fn at(value: i64) -> Self {
         Self { value: value.into(), exclusive: false }
@@ -40,7 +40,7 @@ impl Bound {
     }
 
     /// Whether this admits less than `other`. `inward` is 1 for lower bounds and -1 for upper ones.
-    fn is_tighter(&self, other: &Bound, inward: f64) -> bool {
+    fn is_tighter(&self, other: &RangeEnd, inward: f64) -> bool {
         (self.float() * inward, self.exclusive) > (other.float() * inward, other.exclusive)
     }
 }
@@ -48,7 +48,7 @@ impl Bound {
 impl Limits {
     /// Limits from `min` to `max`, both included.
     pub fn between(min: Option<i64>, max: Option<i64>) -> Self {
-        Self { min: min.map(Bound::at), max: max.map(Bound::at), ..Self::default() }
+        Self { min: min.map(RangeEnd::at), max: max.map(RangeEnd::at), ..Self::default() }
     }
 
     /// Whether no value is left.
@@ -76,8 +76,8 @@ impl Limits {
     /// The tightest limits that the values of all `alternatives` keep.
     pub fn hull(alternatives: &[&Limits]) -> Limits {
         let Some(first) = alternatives.first() else { return Limits::default() };
-        let loosest = |end: fn(&Limits) -> Option<&Bound>, inward: f64| {
-            let ends: Vec<&Bound> = alternatives.iter().map(|limits| end(limits)).collect::<Option<_>>()?;
+        let loosest = |end: fn(&Limits) -> Option<&RangeEnd>, inward: f64| {
+            let ends: Vec<&RangeEnd> = alternatives.iter().map(|limits| end(limits)).collect::<Option<_>>()?;
             ends.into_iter().reduce(|one, other| if one.is_tighter(other, inward) { other } else { one }).cloned()
         };
         let values: Option<Vec<&Vec<Value>>> = alternatives.iter().map(|limits| limits.values.as_ref()).collect();
@@ -97,7 +97,7 @@ impl Limits {
 
     /// What is left to check of a value that is known to keep `known`.
     pub fn beyond(&self, known: &Limits) -> Limits {
-        let end = |own: &Option<Bound>, known: &Option<Bound>, inward: f64| {
+        let end = |own: &Option<RangeEnd>, known: &Option<RangeEnd>, inward: f64| {
             own.clone().filter(|own| known.as_ref().is_none_or(|known| own.is_tighter(known, inward)))
         };
         let covers =

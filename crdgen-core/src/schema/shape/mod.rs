@@ -1,6 +1,6 @@
 //! The set of JSON values that a Rust type reads, in a form that can be intersected and joined.
 //!
-//! A [`Shape`] keeps each JSON kind apart, so a union of different kinds loses nothing, and keeps an object's variants
+//! A [`TypeShape`] keeps each JSON kind apart, so a union of different kinds loses nothing, and keeps an object's variants
 //! as a list of choices, so flattening many enums adds their sizes and does not multiply them.
 
 mod about;
@@ -13,32 +13,32 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub use about::About;
-pub use kind::Kind;
-pub use limits::{Bound, Limits};
-pub use object::{Choice, Keys, Object, Pick, Rest};
+pub use kind::JsonKind;
+pub use limits::{Limits, RangeEnd};
+pub use object::{Choice, Junction, Keys, Object, OtherMembers};
 
-use super::rule::Rule;
+use super::rule::CelRule;
 
 /// A set of JSON values. The default has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Shape {
+pub struct TypeShape {
     pub null: bool,
-    /// The alternatives for each of [`Kind::SCALARS`]. A kind without any is refused.
+    /// The alternatives for each of [`JsonKind::SCALARS`]. A kind without any is refused.
     pub scalars: [Vec<Limits>; 3],
     /// The alternatives for a list.
     pub lists: Vec<List>,
     pub object: Option<Rc<Object>>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<CelRule>,
     pub default: Option<Value>,
     /// Whether this is a field that can also be given under another name.
     pub aliased: bool,
-    pub hint: Hint,
+    pub hint: SpellingHint,
     pub about: About,
 }
 
 /// What decides between two spellings of the same values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Hint {
+pub enum SpellingHint {
     #[default]
     None,
     /// The type asks for `x-kubernetes-int-or-string`.
@@ -56,9 +56,9 @@ pub enum Hint {
 pub struct List {
     pub limits: Limits,
     /// What every item is. `None` is anything.
-    pub items: Option<Rc<Shape>>,
+    pub items: Option<Rc<TypeShape>>,
     /// What the first items are, for a tuple whose items differ.
-    pub positions: Vec<Shape>,
+    pub positions: Vec<TypeShape>,
     pub merge: Option<ListMerge>,
     /// Whether the author chose `merge`, so that it may ask things of the items.
     pub declared: bool,
@@ -74,20 +74,21 @@ pub enum ListMerge {
     Keyed(Vec<String>),
 }
 
-impl Shape {
+impl TypeShape {
     /// Every value of these kinds. An object's fields are not kept, as for a struct without any.
-    pub fn of(kinds: &[Kind], null: bool) -> Self {
+    pub fn of(kinds: &[JsonKind], null: bool) -> Self {
         Self {
             null,
-            scalars: Kind::SCALARS.map(|kind| if kinds.contains(&kind) { vec![Limits::default()] } else { Vec::new() }),
-            lists: if kinds.contains(&Kind::List) { vec![List::default()] } else { Vec::new() },
-            object: kinds.contains(&Kind::Object).then(Rc::default),
+            scalars: JsonKind::SCALARS
+                .map(|kind| if kinds.contains(&kind) { vec![Limits::default()] } else { Vec::new() }),
+            lists: if kinds.contains(&JsonKind::List) { vec![List::default()] } else { Vec::new() },
+            object: kinds.contains(&JsonKind::Object).then(Rc::default),
             ..Self::default()
         }
     }
 
     /// Every value of these kinds, kept whole.
-    pub fn opaque(kinds: &[Kind], null: bool) -> Self {
+    pub fn opaque(kinds: &[JsonKind], null: bool) -> Self {
         let mut shape = Self::of(kinds, null);
         shape.keep_unknown_fields();
         shape
@@ -95,7 +96,7 @@ impl Shape {
 
     /// Every value.
     pub fn any() -> Self {
-        Self::opaque(&Kind::ALL, true)
+        Self::opaque(&JsonKind::ALL, true)
     }
 
     /// These objects.
@@ -104,12 +105,12 @@ impl Shape {
     }
 
     /// The kinds that it has values of.
-    pub fn kinds(&self) -> Vec<Kind> {
-        Kind::ALL.into_iter().filter(|kind| !self.limits(*kind).is_empty()).collect()
+    pub fn kinds(&self) -> Vec<JsonKind> {
+        JsonKind::ALL.into_iter().filter(|kind| !self.limits(*kind).is_empty()).collect()
     }
 
     /// Its kind, if it has exactly one.
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<JsonKind> {
         match self.kinds()[..] {
             [kind] => Some(kind),
             _ => None,
@@ -117,36 +118,36 @@ impl Shape {
     }
 
     /// The limits of each alternative of `kind`.
-    pub fn limits(&self, kind: Kind) -> Vec<&Limits> {
+    pub fn limits(&self, kind: JsonKind) -> Vec<&Limits> {
         match kind {
-            Kind::List => self.lists.iter().map(|list| &list.limits).collect(),
-            Kind::Object => self.object.iter().map(|object| &object.limits).collect(),
+            JsonKind::List => self.lists.iter().map(|list| &list.limits).collect(),
+            JsonKind::Object => self.object.iter().map(|object| &object.limits).collect(),
             scalar => self.scalars[scalar as usize].iter().collect(),
         }
     }
 
     /// Changes the limits of each alternative of `kind`.
-    pub fn limit(&mut self, kind: Kind, mut change: impl FnMut(&mut Limits)) {
+    pub fn limit(&mut self, kind: JsonKind, mut change: impl FnMut(&mut Limits)) {
         match kind {
-            Kind::List => self.lists.iter_mut().for_each(|list| change(&mut list.limits)),
-            Kind::Object => self.object_mut().into_iter().for_each(|object| change(&mut object.limits)),
+            JsonKind::List => self.lists.iter_mut().for_each(|list| change(&mut list.limits)),
+            JsonKind::Object => self.object_mut().into_iter().for_each(|object| change(&mut object.limits)),
             scalar => self.scalars[scalar as usize].iter_mut().for_each(change),
         }
     }
 
     /// The limits that every value of `kind` keeps.
-    pub fn hull(&self, kind: Kind) -> Limits {
+    pub fn hull(&self, kind: JsonKind) -> Limits {
         Limits::hull(&self.limits(kind))
     }
 
     /// The only values that it has, if it is an enum of strings.
     pub fn words(&self) -> Option<Vec<Value>> {
-        (self.kind() == Some(Kind::String) && !self.null).then(|| self.hull(Kind::String).values).flatten()
+        (self.kind() == Some(JsonKind::String) && !self.null).then(|| self.hull(JsonKind::String).values).flatten()
     }
 
     /// Whether it has just integers and strings.
     pub fn is_int_or_string(&self) -> bool {
-        self.kinds() == [Kind::Number, Kind::String] && self.hull(Kind::Number).whole
+        self.kinds() == [JsonKind::Number, JsonKind::String] && self.hull(JsonKind::Number).whole
     }
 
     /// Whether it has every kind and says nothing about any.
@@ -162,8 +163,8 @@ impl Shape {
 
     /// Does what `x-kubernetes-preserve-unknown-fields` does, which on a list reaches the items.
     pub fn keep_unknown_fields(&mut self) {
-        if let Some(object) = self.object_mut().filter(|object| !matches!(object.rest, Rest::Kept(_))) {
-            object.rest = Rest::Kept(None);
+        if let Some(object) = self.object_mut().filter(|object| !matches!(object.rest, OtherMembers::Kept(_))) {
+            object.rest = OtherMembers::Kept(None);
         }
         if self.object.is_none() {
             let items = self.lists.iter_mut().filter_map(|list| list.items.as_mut());

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{Limits, Shape, agreed};
+use super::{Limits, TypeShape, agreed};
 
 /// A set of objects: those that have these fields and also suit one variant of each choice.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Object {
     pub limits: Limits,
-    pub fields: BTreeMap<String, Rc<Shape>>,
+    pub fields: BTreeMap<String, Rc<TypeShape>>,
     pub required: BTreeSet<String>,
-    pub rest: Rest,
+    pub rest: OtherMembers,
     pub keys: Option<Keys>,
     pub choices: Vec<Choice>,
     /// Its `x-kubernetes-map-type`.
@@ -24,14 +24,14 @@ pub struct Object {
 
 /// What becomes of a member that no field names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Rest {
+pub enum OtherMembers {
     /// serde skips it, so the server may prune it.
     #[default]
     Ignored,
     /// serde fails on it, so the server must prune or refuse it.
     Denied,
     /// serde keeps it. `None` is any value.
-    Kept(Option<Rc<Shape>>),
+    Kept(Option<Rc<TypeShape>>),
 }
 
 /// What a map's keys must be.
@@ -46,13 +46,13 @@ pub enum Keys {
 /// The variants of one enum.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
-    pub pick: Pick,
+    pub junction: Junction,
     pub variants: Vec<Rc<Object>>,
 }
 
 /// How many variants an object must suit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pick {
+pub enum Junction {
     /// Exactly one.
     One,
     /// At least one.
@@ -82,7 +82,7 @@ impl Object {
     /// The name of its only field, if that is required: the form of an externally tagged variant.
     pub fn sole_key(&self) -> Option<&String> {
         let name = self.fields.keys().next()?;
-        let is_sole = self.fields.len() == 1 && self.choices.is_empty() && !matches!(self.rest, Rest::Kept(_));
+        let is_sole = self.fields.len() == 1 && self.choices.is_empty() && !matches!(self.rest, OtherMembers::Kept(_));
         (is_sole && self.required.contains(name)).then_some(name)
     }
 }
@@ -93,10 +93,10 @@ impl Choice {
         let keys: Vec<&String> = self.variants.iter().map(|variant| variant.sole_key()).collect::<Option<_>>()?;
         let is_external = match &self.variants[..] {
             // Alone, a unit variant with a tag looks like a key. Only a key's object is closed.
-            [only] => only.rest == Rest::Denied || only.fields.values().all(|field| field.words().is_none()),
+            [only] => only.rest == OtherMembers::Denied || only.fields.values().all(|field| field.words().is_none()),
             _ => keys.iter().collect::<BTreeSet<_>>().len() == keys.len(),
         };
-        (self.pick == Pick::One && is_external).then_some(keys)
+        (self.junction == Junction::One && is_external).then_some(keys)
     }
 
     /// The field that tells the variants apart, and its values in each, if there is one.

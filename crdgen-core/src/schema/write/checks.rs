@@ -4,8 +4,8 @@
 //! The difference goes into checks, and what a check cannot say goes into notes.
 
 use crate::schema::check::{self, Check};
-use crate::schema::shape::{Kind, Limits, List, Object, Pick, Rest, Shape, agreed, distinct};
-use crate::schema::tree::{Node, Spelling};
+use crate::schema::shape::{JsonKind, Junction, Limits, List, Object, OtherMembers, TypeShape, agreed, distinct};
+use crate::schema::tree::{Spelling, TreeNode};
 
 /// Keywords that pass every value but of their own kind, and so can stand outside the branch for it.
 const OF_ONE_KIND: &str = "exclusiveMaximum exclusiveMinimum maxItems maxLength maxProperties maximum minItems \
@@ -26,7 +26,7 @@ pub struct Checker {
 /// The node that a check stands on or speaks of.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
-    pub node: &'a Node,
+    pub node: &'a TreeNode,
     /// Whether the node's own keywords are being written, so that none of them can be counted on.
     pub is_own: bool,
     /// Whether the server leaves undeclared members in it.
@@ -34,19 +34,19 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    fn new(node: &'a Node, is_own: bool, in_unpruned_list: bool) -> Self {
+    fn new(node: &'a TreeNode, is_own: bool, in_unpruned_list: bool) -> Self {
         let keeps_all = node.open || node.values.is_some() || node.spelling == Spelling::Typeless;
         Self { node, is_own, unpruned: in_unpruned_list || keeps_all }
     }
 
-    fn known(&self, kind: Kind) -> Limits {
+    fn known(&self, kind: JsonKind) -> Limits {
         self.node.shape.hull(kind)
     }
 }
 
 impl Checker {
     /// The validating keywords of `node` itself.
-    pub fn own(&mut self, node: &Node, in_unpruned_list: bool) -> Check {
+    pub fn own(&mut self, node: &TreeNode, in_unpruned_list: bool) -> Check {
         let (shape, target) = (&node.shape, Target::new(node, true, in_unpruned_list));
         // A tuple has a note for its positions, which covers this.
         let is_tuple = node.list.as_ref().is_some_and(|list| !list.positions.is_empty());
@@ -63,17 +63,17 @@ impl Checker {
             branches.push((kind, branch));
         }
         let tells_kinds =
-            node.spelling != Spelling::Typeless && !branches.is_empty() || branches.len() == Kind::ALL.len();
+            node.spelling != Spelling::Typeless && !branches.is_empty() || branches.len() == JsonKind::ALL.len();
         check::all([outer, by_kind(branches, tells_kinds)])
     }
 
     /// What `shape` asks of a value that has passed `target`, null aside.
-    fn beyond(&mut self, shape: &Shape, target: Target<'_>) -> Check {
-        let of_kind = |kind: Kind| {
+    fn beyond(&mut self, shape: &TypeShape, target: Target<'_>) -> Check {
+        let of_kind = |kind: JsonKind| {
             let hull = check::of_limits(kind, &shape.hull(kind).beyond(&target.known(kind)));
             (kind, check::all([hull, self.of_kind(kind, shape, target)]))
         };
-        let branches: Vec<(Kind, Check)> = shape.kinds().into_iter().map(of_kind).collect();
+        let branches: Vec<(JsonKind, Check)> = shape.kinds().into_iter().map(of_kind).collect();
         let mut check = by_kind(branches, shape.kinds() == target.node.shape.kinds());
         if shape.null {
             check::admit_null(&mut check);
@@ -82,13 +82,13 @@ impl Checker {
     }
 
     /// What `shape` asks of a value of `kind` beyond its own hull.
-    fn of_kind(&mut self, kind: Kind, shape: &Shape, target: Target<'_>) -> Check {
+    fn of_kind(&mut self, kind: JsonKind, shape: &TypeShape, target: Target<'_>) -> Check {
         let (own, hull) = (&target.node.shape, shape.hull(kind));
         let alternative = |limits: &Limits| check::of_limits(kind, &limits.beyond(&hull));
         match kind {
-            Kind::Object => shape.object.as_ref().map(|object| self.object(object, target)).unwrap_or_default(),
-            Kind::List if !target.is_own && shape.lists == own.lists => Check::new(),
-            Kind::List => {
+            JsonKind::Object => shape.object.as_ref().map(|object| self.object(object, target)).unwrap_or_default(),
+            JsonKind::List if !target.is_own && shape.lists == own.lists => Check::new(),
+            JsonKind::List => {
                 let of_list = |list: &List| check::all([alternative(&list.limits), self.list(list, target)]);
                 check::any(shape.lists.iter().map(of_list).collect::<Vec<_>>())
             }
@@ -106,7 +106,7 @@ impl Checker {
         let each = if **items == node.shape { Check::new() } else { self.beyond(items, inner) };
         self.report(node.shape.null && !items.null && !each.contains_key("enum"), NO_NULL_ITEM);
         let mut checks = vec![if each.is_empty() { each } else { check::keyword("items", each) }];
-        let is_ruled = target.is_own && target.node.ruled.positions;
+        let is_ruled = target.is_own && target.node.covered.positions;
         if !list.positions.is_empty() && !is_ruled {
             self.report(true, "which item of the tuple is at which position");
             for position in distinct(&list.positions).into_iter().filter(|position| !position.null) {
@@ -124,7 +124,7 @@ impl Checker {
         let node = target.node;
         let own = node.shape.object.as_deref();
         let is_whole = own.is_some_and(|own| std::ptr::eq(own, object) || !target.is_own && own == object);
-        if is_whole && !target.is_own && object.choices.iter().all(|choice| choice.pick != Pick::Elsewhere) {
+        if is_whole && !target.is_own && object.choices.iter().all(|choice| choice.junction != Junction::Elsewhere) {
             return Check::new();
         }
         let is_wanted = |name: &&String| is_whole && target.is_own || !node.requires(name);
@@ -132,16 +132,16 @@ impl Checker {
         checks.extend(object.fields.iter().map(|(name, field)| self.field(name, field, node)));
         checks.extend(object.choices.iter().map(|choice| self.choice(choice, target, is_whole && target.is_own)));
         match &object.rest {
-            Rest::Denied => checks.push(self.closed(object, target)),
-            Rest::Kept(Some(values)) => self.kept(values, node),
-            Rest::Kept(None) | Rest::Ignored => {}
+            OtherMembers::Denied => checks.push(self.closed(object, target)),
+            OtherMembers::Kept(Some(values)) => self.kept(values, node),
+            OtherMembers::Kept(None) | OtherMembers::Ignored => {}
         }
-        self.report(object.keys.is_some() && !node.ruled.keys, "the keys of a map");
+        self.report(object.keys.is_some() && !node.covered.keys, "the keys of a map");
         check::all(checks)
     }
 
     /// What a variant, or a struct that is spelled as a map, asks of its field `name`.
-    pub(super) fn field(&mut self, name: &str, field: &Shape, parent: &Node) -> Check {
+    pub(super) fn field(&mut self, name: &str, field: &TypeShape, parent: &TreeNode) -> Check {
         let Some(node) = parent.member(name) else {
             self.report(!field.is_unconstrained(), &format!("the field `{name}`"));
             return Check::new();
@@ -158,9 +158,9 @@ impl Checker {
         check
     }
 
-    fn kept(&mut self, values: &Shape, node: &Node) {
+    fn kept(&mut self, values: &TypeShape, node: &TreeNode) {
         let is_checked = match &node.values {
-            Some(all) if node.ruled.catch_all => values.kinds().into_iter().all(|kind| {
+            Some(all) if node.covered.catch_all => values.kinds().into_iter().all(|kind| {
                 values.limits(kind).len() == 1
                     && check::of_limits(kind, &values.hull(kind).beyond(&all.shape.hull(kind))).is_empty()
             }),
@@ -204,7 +204,7 @@ impl Checker {
 }
 
 /// Joins a check for each kind. Unless the value is known to be of one of them, each must test its kind.
-fn by_kind(branches: Vec<(Kind, Check)>, is_known: bool) -> Check {
+fn by_kind(branches: Vec<(JsonKind, Check)>, is_known: bool) -> Check {
     if let Some(same) = agreed(branches.iter().map(|(_, check)| check)).filter(|_| is_known) {
         return same.clone();
     }

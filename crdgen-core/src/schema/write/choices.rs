@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use super::checks::{Checker, Target};
 use crate::schema::check::{self, Check};
-use crate::schema::shape::{Choice, Kind, Object, Pick, Rest, Shape, agreed};
+use crate::schema::shape::{Choice, JsonKind, Junction, Object, OtherMembers, TypeShape, agreed};
 
 impl Checker {
     /// What `choice` asks of an object. `is_own` is whether it is a choice of the node that is being written.
     pub(super) fn choice(&mut self, choice: &Choice, target: Target<'_>, is_own: bool) -> Check {
-        if choice.pick == Pick::Elsewhere && is_own {
+        if choice.junction == Junction::Elsewhere && is_own {
             return Check::new();
         }
         if let Some(keys) = choice.keys() {
@@ -20,8 +20,8 @@ impl Checker {
         let Some((tag, values)) = choice.tag() else {
             return check::any(choice.variants.iter().map(|variant| self.variant(variant, target)).collect::<Vec<_>>());
         };
-        let mut tags = Shape::of(&[Kind::String], false);
-        tags.limit(Kind::String, |limits| limits.values = Some(values.concat()));
+        let mut tags = TypeShape::of(&[JsonKind::String], false);
+        tags.limit(JsonKind::String, |limits| limits.values = Some(values.concat()));
         let mut checks = vec![check::required([tag]), self.field(tag, &tags, target.node)];
         let content = adjacent_content(choice, tag);
         for (variant, values) in choice.variants.iter().zip(values) {
@@ -44,21 +44,23 @@ impl Checker {
             check::all([check::required([*key]), self.field(key, &variant.fields[*key], target.node)])
         };
         let one = check::keyword("oneOf", choice.variants.iter().zip(keys).map(branch).collect::<Vec<_>>());
-        let is_closed = choice.variants.iter().all(|variant| variant.rest == Rest::Denied);
+        let is_closed = choice.variants.iter().all(|variant| variant.rest == OtherMembers::Denied);
         let has_others = target.unpruned || target.node.properties.len() > keys.len();
         check::all(std::iter::once(one).chain((is_closed && has_others).then(|| check::keyword("maxProperties", 1))))
     }
 
     fn variant(&mut self, variant: &Object, target: Target<'_>) -> Check {
-        let limits = variant.limits.beyond(&target.node.shape.hull(Kind::Object));
-        check::all([check::of_limits(Kind::Object, &limits), self.object(variant, target)])
+        let limits = variant.limits.beyond(&target.node.shape.hull(JsonKind::Object));
+        check::all([check::of_limits(JsonKind::Object, &limits), self.object(variant, target)])
     }
 }
 
 /// The one field beside the tag, if the enum looks adjacently tagged. serde then fails on a unit variant that has it.
 fn adjacent_content<'a>(choice: &'a Choice, tag: &str) -> Option<&'a String> {
     let is_plain = |variant: &Rc<Object>| {
-        variant.choices.is_empty() && variant.rest == Rest::Ignored && variant.fields.keys().eq(&variant.required)
+        variant.choices.is_empty()
+            && variant.rest == OtherMembers::Ignored
+            && variant.fields.keys().eq(&variant.required)
     };
     let others = choice.variants.iter().flat_map(|variant| variant.fields.keys()).filter(|name| *name != tag);
     agreed(others).filter(|_| choice.variants.iter().all(is_plain))

@@ -8,13 +8,13 @@ use serde_json::{Map, Value};
 use self::checks::Checker;
 use super::check::{self, Check};
 use super::read::is_builtin;
-use super::shape::{Kind, ListMerge, distinct};
-use super::tree::{Node, Spelling};
+use super::shape::{JsonKind, ListMerge, distinct};
+use super::tree::{Spelling, TreeNode};
 use super::{Note, Origin, Structural, passes};
 use crate::crd::SchemaPath;
 
 /// The schema of the tree under `root`, and all that is to be said about it.
-pub fn structural(root: &Node) -> Structural {
+pub fn structural(root: &TreeNode) -> Structural {
     let mut out = Structural { schema: Value::Null, notes: Vec::new(), origins: Vec::new() };
     out.schema = write(root, &SchemaPath::root(), false, &mut out);
     out.schema.sort_all_objects();
@@ -22,12 +22,12 @@ pub fn structural(root: &Node) -> Structural {
 }
 
 /// Just the schema.
-pub fn schema(node: &Node) -> Value {
+pub fn schema(node: &TreeNode) -> Value {
     structural(node).schema
 }
 
 /// `in_unpruned_list` is for the items of a typeless list, from which the server prunes nothing.
-fn write(node: &Node, path: &SchemaPath, in_unpruned_list: bool, out: &mut Structural) -> Value {
+fn write(node: &TreeNode, path: &SchemaPath, in_unpruned_list: bool, out: &mut Structural) -> Value {
     let mut checker = Checker::default();
     let mut schema = checker.own(node, in_unpruned_list);
     spell_kinds(node, &mut schema);
@@ -51,7 +51,7 @@ fn write(node: &Node, path: &SchemaPath, in_unpruned_list: bool, out: &mut Struc
     if let Some(items) = schema.remove("items") {
         check::add(&mut schema, check::keyword("allOf", vec![check::keyword("items", items)]));
     }
-    let field = |(name, field): (&String, &Node)| {
+    let field = |(name, field): (&String, &TreeNode)| {
         (name.clone(), write(field, &path.descend(&["properties", name]), false, out))
     };
     let properties: Map<String, Value> = node.properties.iter().map(field).collect();
@@ -68,23 +68,23 @@ fn write(node: &Node, path: &SchemaPath, in_unpruned_list: bool, out: &mut Struc
     schema.into()
 }
 
-fn spell_kinds(node: &Node, schema: &mut Check) {
+fn spell_kinds(node: &TreeNode, schema: &mut Check) {
     let shape = &node.shape;
     match (node.spelling, shape.kind()) {
-        (Spelling::Typed, Some(Kind::Number)) => {
-            let numbers = shape.hull(Kind::Number);
+        (Spelling::Typed, Some(JsonKind::Number)) => {
+            let numbers = shape.hull(JsonKind::Number);
             schema.insert("type".into(), if numbers.whole { "integer" } else { "number" }.into());
             let suits = |format: &String| format.starts_with("int") == numbers.whole;
             schema.extend(numbers.format.clone().filter(suits).map(|format| ("format".into(), format.into())));
         }
         // A value that can only be null needs some type, and gets one that its check then refuses.
-        (Spelling::Typed, kind) => drop(schema.insert("type".into(), kind.unwrap_or(Kind::String).name().into())),
+        (Spelling::Typed, kind) => drop(schema.insert("type".into(), kind.unwrap_or(JsonKind::String).name().into())),
         (Spelling::IntOrString, _) => drop(schema.insert("x-kubernetes-int-or-string".into(), true.into())),
         (Spelling::Typeless, _) => {}
     }
-    if node.is_typed(Kind::String) && schema.contains_key("format") {
+    if node.is_typed(JsonKind::String) && schema.contains_key("format") {
         // The server lets a list pass for a string that has a format.
-        check::add(schema, check::keyword("allOf", vec![check::is_not(Kind::List)]));
+        check::add(schema, check::keyword("allOf", vec![check::is_not(JsonKind::List)]));
     }
     if shape.null {
         check::admit_null(schema);
@@ -97,9 +97,9 @@ fn spell_kinds(node: &Node, schema: &mut Check) {
     schema.extend(flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| (flag.into(), true.into())));
 }
 
-fn annotate(node: &Node, schema: &mut Check) {
+fn annotate(node: &TreeNode, schema: &mut Check) {
     let (shape, about) = (&node.shape, &node.shape.about);
-    let (list_type, keys) = match node.list_merge().filter(|_| node.is_typed(Kind::List)) {
+    let (list_type, keys) = match node.list_merge().filter(|_| node.is_typed(JsonKind::List)) {
         Some(ListMerge::Atomic) => (Some("atomic"), None),
         Some(ListMerge::Set) => (Some("set"), None),
         Some(ListMerge::Keyed(keys)) => (Some("map"), Some(keys.clone())),
@@ -114,17 +114,17 @@ fn annotate(node: &Node, schema: &mut Check) {
         ("externalDocs", about.external_docs.clone()),
         ("x-kubernetes-list-type", list_type.map(Value::from)),
         ("x-kubernetes-list-map-keys", keys.map(Value::from)),
-        ("x-kubernetes-map-type", node.map_merge().filter(|_| node.is_typed(Kind::Object)).map(Value::from)),
+        ("x-kubernetes-map-type", node.map_merge().filter(|_| node.is_typed(JsonKind::Object)).map(Value::from)),
         ("x-kubernetes-validations", (!rules.is_empty()).then(|| rules.into())),
     ];
     schema.extend(keywords.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
 }
 
-fn description(node: &Node) -> Option<String> {
+fn description(node: &TreeNode) -> Option<String> {
     let about = &node.shape.about;
     // `kubectl explain` shows no `enum` that is inside a junctor.
     let is_shown = node.spelling == Spelling::Typed && !node.shape.null;
-    let words = node.shape.hull(Kind::String).values.filter(|_| !is_shown).unwrap_or_default();
+    let words = node.shape.hull(JsonKind::String).values.filter(|_| !is_shown).unwrap_or_default();
     let words: Vec<String> = words.iter().filter_map(Value::as_str).map(|word| format!("`{word}`")).collect();
     let is_listed = words.iter().all(|word| about.parts.iter().any(|part| part.starts_with(&format!("- {word}:"))));
     let lead = if node.shape.kind().is_some() { "One of" } else { "As a string, one of" };
