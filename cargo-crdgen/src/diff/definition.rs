@@ -66,7 +66,7 @@ fn names(old: &Value, new: &Value, changes: &mut Changes) {
 /// Reports what the server refuses in the new CRD and did not in the old.
 pub fn validity(old: &Value, new: &Value, kube_version: KubeVersion, changes: &mut Changes) {
     let errors = |crd: &Value| -> Vec<Finding> {
-        let options = Options { profiles: Vec::new(), kube_version };
+        let options = Options { profiles: Vec::new(), kube_version, ..Options::default() };
         let findings = lint_bytes(crd.to_string().as_bytes(), &options).findings;
         findings.into_iter().filter(|finding| finding.level == Level::Error).collect()
     };
