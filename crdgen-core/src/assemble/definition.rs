@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Export, fit, root};
+use super::{CrdOptions, Export, fit, root};
 use crate::crd::{SchemaPath, dropped};
 use crate::schema::{self, Note, Structural};
 
@@ -19,7 +19,8 @@ pub trait Defined {
 pub struct Definition {
     /// kube-derive's CRD, which has no schema.
     pub envelope: Value,
-    /// A JSON object with what kube's CRD lacks: `annotations`, `labels`, `conversion` and `scale`, each optional.
+    /// A JSON object with what kube's CRD lacks: `annotations`, `labels`, `conversion` and `scale`, each optional,
+    /// and the [`CrdOptions`] as `options`.
     pub additions: &'static str,
     /// The schema of the whole object.
     pub schema: SchemaSource,
@@ -58,7 +59,7 @@ impl Definition {
     pub fn typed_crd<Crd: DeserializeOwned + Default>(&self) -> Crd {
         let Structural { schema, origins, .. } = self.structural();
         let mut crd = self.crd(schema);
-        fit::fit(&mut crd, &[&origins]);
+        fit::fit(&mut crd, &[&origins], self.options().descriptions);
         // The author can give a keyword a value of the wrong type. `crd()` can neither fail nor hand out a looser schema,
         // so it gives one that the server refuses, with the reason in it.
         Crd::deserialize(&crd).unwrap_or_else(|error| {
@@ -89,9 +90,18 @@ impl Definition {
             line: site.line,
             column: site.column,
             crd: self.crd(schema),
+            options: self.options(),
             notes,
             origins,
         }
+    }
+
+    fn additions(&self) -> Value {
+        serde_json::from_str(self.additions).unwrap_or_default()
+    }
+
+    fn options(&self) -> CrdOptions {
+        serde_json::from_value(self.additions()["options"].take()).unwrap_or_default()
     }
 
     fn has_status(&self) -> bool {
@@ -130,7 +140,7 @@ impl Definition {
 
     fn crd(&self, schema: Value) -> Value {
         let mut crd = self.envelope.clone();
-        let additions: Value = serde_json::from_str(self.additions).unwrap_or_default();
+        let additions = self.additions();
         for map in ["annotations", "labels"] {
             for (key, value) in additions[map].as_object().into_iter().flatten() {
                 crd["metadata"][map][key] = value.clone();

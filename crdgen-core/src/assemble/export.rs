@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::CrdOptions;
 use crate::schema::{Note, Origin};
 
 /// What the line of an [`Export`] starts with.
@@ -25,6 +26,9 @@ pub struct Export {
     pub column: u32,
     /// A CRD with one version and all its descriptions.
     pub crd: Value,
+    /// What `#[crd]` says of its file.
+    #[serde(default)]
+    pub options: CrdOptions,
     /// Where the schema is looser than the type. Paths start at the root of the schema.
     pub notes: Vec<Note>,
     /// The types behind the parts of the schema. Paths start at the root of the schema.

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::Descriptions;
 use crate::crd::size::{APPLY_LIMIT, apply_bytes, string_bytes};
 use crate::crd::{Crd, Edge, SchemaNode, SchemaNodes, SchemaPath};
 use crate::schema::Origin;
 
-/// The sizes to aim for, best first, each with what it allows. etcd stores about 1.5 MiB; 1400 KiB is known to pass.
-const LIMITS: [(usize, &str); 2] =
-    [(APPLY_LIMIT, "client-side `kubectl apply`"), (1400 * 1024, "the size that the server can store")];
+/// A size that the server can store. etcd takes about 1.5 MiB; this much is known to pass.
+const STORE_LIMIT: usize = 1400 * 1024;
 
 /// Bytes left free, if trimming can free them, for the labels and annotations that Helm or kustomize add.
 const HEADROOM: usize = 2048;
@@ -31,20 +31,63 @@ struct Description<'a> {
     kept: &'a str,
 }
 
-/// Trims `crd` if it is too large and trimming helps, and says what was trimmed. `origins` has one entry a version.
+/// Leaves out the descriptions that are not `wanted`, and trims the rest if `crd` is too large. Says what was trimmed for
+/// its size. `origins` has one entry a version.
 ///
-/// Built-in types are cut to first sentences and then lose those, before the author's words are touched in the same two
-/// steps. Each step goes from the deepest fields up, and stops once the CRD fits.
-pub fn fit(crd: &mut Value, origins: &[&[Origin]]) -> Option<String> {
-    let mut size = apply_bytes(crd);
-    if size <= APPLY_LIMIT {
+/// A CRD that client-side `kubectl apply` can take is made to fit that. One that is too large even with no descriptions
+/// loses those of Kubernetes' types, which are most of its size, so that Helm can store it.
+pub fn fit(crd: &mut Value, origins: &[&[Origin]], wanted: Descriptions) -> Option<String> {
+    let whole = apply_bytes(crd);
+    if whole <= APPLY_LIMIT && wanted == Descriptions::Fit {
         return None;
     }
-    let mut descriptions = descriptions(crd, origins);
-    let bare = size - descriptions.iter().map(|description| cost(description.original)).sum::<usize>();
-    let (limit, purpose) = LIMITS.into_iter().find(|(limit, _)| bare <= *limit).filter(|(limit, _)| size > *limit)?;
-    let target = if bare + HEADROOM <= limit { limit - HEADROOM } else { limit };
+    let mut all = descriptions(crd, origins);
+    let bare = whole.saturating_sub(all.iter().map(|description| cost(description.original)).sum());
+    let is_unwanted = |description: &Description<'_>| match wanted {
+        Descriptions::Fit => false,
+        Descriptions::Own => description.builtin,
+        Descriptions::None => true,
+    };
+    let unwanted: Vec<SchemaPath> = all.extract_if(.., |it| is_unwanted(it)).map(|it| it.path).collect();
 
+    let purpose = if bare <= APPLY_LIMIT {
+        trim(&mut all, APPLY_LIMIT - bare);
+        "to fit client-side `kubectl apply`"
+    } else {
+        all.iter_mut().filter(|description| description.builtin).for_each(|description| description.kept = "");
+        if let Some(room) = STORE_LIMIT.checked_sub(bare) {
+            trim(&mut all, room);
+        }
+        "to stay within what the server can store"
+    };
+
+    all.retain(|description| description.kept != description.original);
+    let builtin = all.iter().filter(|description| description.builtin).count();
+    let own = all.len() - builtin;
+    let trimmed: Vec<(SchemaPath, String)> = all.into_iter().map(|it| (it.path, it.kept.to_owned())).collect();
+    for (path, kept) in trimmed.into_iter().chain(unwanted.into_iter().map(|path| (path, String::new()))) {
+        let Some(Value::Object(keywords)) = path.find_mut(crd) else { continue };
+        if kept.is_empty() {
+            keywords.remove("description");
+        } else {
+            keywords.insert("description".into(), kept.into());
+        }
+    }
+    (builtin + own > 0).then(|| {
+        format!("descriptions were shortened or left out {purpose}: {builtin} in Kubernetes types and {own} in yours")
+    })
+}
+
+/// Shortens `descriptions`, if they take more than `room` bytes.
+///
+/// Built-in types are cut to first sentences and then lose those, before the author's words are touched in the same two
+/// steps. Each step goes from the deepest fields up, and stops once the rest fits.
+fn trim(descriptions: &mut [Description<'_>], room: usize) {
+    let mut size: usize = descriptions.iter().map(|description| cost(description.kept)).sum();
+    if size <= room {
+        return;
+    }
+    let target = room.checked_sub(HEADROOM).unwrap_or(room);
     descriptions.sort_by_key(|description| Reverse(description.depth));
     for builtin in [true, false] {
         for shorten in [first_sentence, |_| ""] as [fn(&str) -> &str; 2] {
@@ -57,22 +100,6 @@ pub fn fit(crd: &mut Value, origins: &[&[Origin]]) -> Option<String> {
             }
         }
     }
-
-    descriptions.retain(|description| description.kept != description.original);
-    let builtin = descriptions.iter().filter(|description| description.builtin).count();
-    let own = descriptions.len() - builtin;
-    let changes: Vec<(SchemaPath, String)> = descriptions.into_iter().map(|it| (it.path, it.kept.to_owned())).collect();
-    for (path, kept) in changes {
-        let Some(Value::Object(keywords)) = path.find_mut(crd) else { continue };
-        if kept.is_empty() {
-            keywords.remove("description");
-        } else {
-            keywords.insert("description".into(), kept.into());
-        }
-    }
-    Some(format!(
-        "descriptions were shortened or left out to fit {purpose}: {builtin} in Kubernetes types and {own} in yours"
-    ))
 }
 
 fn descriptions<'a>(crd: &'a Value, origins: &[&[Origin]]) -> Vec<Description<'a>> {
@@ -138,10 +165,14 @@ mod tests {
 
     /// Fits a CRD whose `pod` is a built-in type.
     fn fitted(properties: Value) -> (Value, Option<String>) {
+        fitted_as(properties, Descriptions::Fit)
+    }
+
+    fn fitted_as(properties: Value, wanted: Descriptions) -> (Value, Option<String>) {
         let mut crd = crd(properties);
         let pod =
             Origin { path: SchemaPath::root().descend(&["properties", "pod"]), type_name: "Pod".into(), builtin: true };
-        let note = fit(&mut crd, &[&[pod]]);
+        let note = fit(&mut crd, &[&[pod]], wanted);
         (crd, note)
     }
 
@@ -164,6 +195,24 @@ mod tests {
         let pod = &SchemaPath::of_root_schema(0).find(&trimmed).unwrap()["properties"]["pod"];
         assert_eq!(pod["description"], "First.");
         assert_eq!(pod["properties"]["spec"].get("description"), None);
+    }
+
+    #[test]
+    fn a_crd_that_cannot_be_applied_anyway_keeps_only_the_authors_words() {
+        let with = |inner| json!({"a": {"pattern": "x".repeat(APPLY_LIMIT)}, "pod": field(60, json!({"spec": inner}))});
+        let (trimmed, note) = fitted(with(field(60, json!({}))));
+        assert_eq!(trimmed, crd(with(json!({"type": "object", "properties": {}}))));
+        assert!(note.unwrap().ends_with("1 in Kubernetes types and 0 in yours"));
+    }
+
+    #[test]
+    fn unwanted_text_goes_without_a_note() {
+        let described = json!({"pod": field(60, json!({"spec": field(60, json!({}))}))});
+        let inner = json!({"spec": {"type": "object", "properties": {}}});
+        let own = crd(json!({"pod": field(60, inner.clone())}));
+        assert_eq!(fitted_as(described.clone(), Descriptions::Own), (own, None));
+        let none = crd(json!({"pod": {"type": "object", "properties": inner}}));
+        assert_eq!(fitted_as(described, Descriptions::None), (none, None));
     }
 
     #[test]

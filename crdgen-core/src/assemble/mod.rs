@@ -6,8 +6,10 @@
 mod definition;
 mod export;
 mod fit;
+mod options;
 mod root;
 
 pub use definition::{Defined, Definition, SchemaSource, Site, to_json};
 pub use export::{EXPORT_PREFIX, Export};
 pub use fit::fit;
+pub use options::{CrdOptions, Descriptions};

@@ -79,11 +79,16 @@ fn derived(input: &Input, spec: &Ident) -> TokenStream {
     let schemars = quote!(#crdgen::__private::schemars);
     let schemars_path = schemars.to_string();
     let name = root.to_string();
+    let description = match &input.kube.more_doc[..] {
+        [] => quote!(#[schemars(description = #doc)]),
+        more => quote!(#[doc = #doc] #(#[#more])*),
+    };
     let flatten = input.kube.no_spec.then(|| quote!(#[schemars(flatten)]));
     let status = input.kube.status.as_ref().map(|status| quote!(status: ::core::option::Option<#status>,));
     quote! {
         #[derive(#schemars::JsonSchema)]
-        #[schemars(crate = #schemars_path, title = #name, description = #doc)]
+        #[schemars(crate = #schemars_path, title = #name)]
+        #description
         struct __CrdgenFields {
             #flatten
             spec: #spec,

@@ -6,10 +6,11 @@ use syn::{Error, Lit, Meta, Result};
 use super::options::{self, Options};
 use crate::errors::Errors;
 
-const OPTIONS: &[&str] = &["conversion_webhook", "annotation", "label", "crate"];
+const OPTIONS: &[&str] = &["conversion_webhook", "annotation", "label", "file", "external", "descriptions", "crate"];
 const WEBHOOK_OPTIONS: &[&str] = &["service", "namespace", "path", "port", "url", "ca_bundle", "review_version"];
 
-/// The parts of the CRD that the options declare, each under its name in the CRD.
+/// The parts of the CRD that the options declare, each under its name in the CRD, and under `options` what
+/// they say of its file.
 pub fn additions(mut given: Options, errors: &mut Errors) -> Map<String, Value> {
     let mut additions = Map::new();
     if let Some(conversion) = given.take("conversion_webhook", errors).and_then(|option| conversion(&option, errors)) {
@@ -27,8 +28,31 @@ pub fn additions(mut given: Options, errors: &mut Errors) -> Map<String, Value> 
             additions.insert(key.into(), entries.into());
         }
     }
+    additions.insert("options".into(), file_options(&mut given, errors));
     given.refuse_rest(OPTIONS, errors);
     additions
+}
+
+/// In the form of `assemble::CrdOptions`.
+fn file_options(given: &mut Options, errors: &mut Errors) -> Value {
+    json!({
+        "file": given.read("file", file_name, errors),
+        "external": given.read("external", options::flag, errors).unwrap_or(false),
+        "descriptions": given.read("descriptions", descriptions, errors).unwrap_or_else(|| "fit".into()),
+    })
+}
+
+fn file_name(option: &Meta) -> Result<String> {
+    let is_file_name = |name: &str| {
+        let is_plain = !name.contains(|c: char| c.is_control() || matches!(c, '/' | '\\' | ':'));
+        is_plain && (name.ends_with(".yaml") || name.ends_with(".yml"))
+    };
+    checked_string(option, is_file_name, "`file` is a name that ends in `.yaml` or `.yml`, with no folder")
+}
+
+fn descriptions(option: &Meta) -> Result<String> {
+    let is_known = |word: &str| matches!(word, "fit" | "own" | "none");
+    checked_string(option, is_known, "`descriptions` is \"fit\", \"own\" or \"none\"")
 }
 
 fn conversion(option: &Meta, errors: &mut Errors) -> Option<Value> {

@@ -52,6 +52,8 @@ pub struct Kube {
     /// The name for the root type: `root`, or else `kind`.
     pub root: Option<LitStr>,
     pub doc: String,
+    /// The `doc = …` attributes that `attr` puts on the root type, which continue its description.
+    pub more_doc: Vec<Meta>,
     pub status: Option<Path>,
     pub schema: SchemaMode,
     pub no_spec: bool,
@@ -73,22 +75,21 @@ impl Kube {
             |doc| doc.value(),
         );
         let schema = given.read("schema", schema_mode, errors).unwrap_or(SchemaMode::Derived);
-        Self {
-            group,
-            version,
-            kind,
-            root,
-            doc,
-            schema,
-            status: given.read("status", options::path, errors),
-            no_spec: given.read("no_spec", options::flag, errors).unwrap_or(false),
-            cel: cel(&mut given, schema, errors),
-            validations: (given.take_all("validation").iter())
-                .filter_map(|rule| errors.keep(options::expression(rule)))
-                .collect(),
-            forwarded: forwarded(given, errors),
-        }
+        let status = given.read("status", options::path, errors);
+        let no_spec = given.read("no_spec", options::flag, errors).unwrap_or(false);
+        let cel = cel(&mut given, schema, errors);
+        let rules = given.take_all("validation");
+        let validations = rules.iter().filter_map(|rule| errors.keep(options::expression(rule))).collect();
+        let forwarded = forwarded(given, errors);
+        let more_doc = forwarded.iter().filter_map(doc_attribute).collect();
+        Self { group, version, kind, root, doc, schema, more_doc, status, no_spec, cel, validations, forwarded }
     }
+}
+
+/// The attribute in `attr = "doc = …"`.
+fn doc_attribute(option: &Meta) -> Option<Meta> {
+    let text = options::string(option).ok().filter(|_| option.path().is_ident("attr"))?;
+    text.parse().ok().filter(|attribute| matches!(attribute, Meta::NameValue(pair) if pair.path.is_ident("doc")))
 }
 
 fn required(given: &mut Options, name: &str, example: &str, spec: &Ident, errors: &mut Errors) -> Option<LitStr> {

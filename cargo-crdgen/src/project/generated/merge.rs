@@ -101,7 +101,12 @@ pub fn merge(exports: &[Export]) -> Result<Merged, Vec<MergeError>> {
         notes.extend(member.export.notes.iter().map(|note| Note { path: root.join(&note.path), ..note.clone() }));
     }
     let origins: Vec<&[_]> = members.iter().map(|member| &member.export.origins[..]).collect();
-    notes.extend(fit(&mut crd, &origins).map(|message| Note { path: SchemaPath::root(), message, declared: false }));
+    let descriptions = exports.iter().map(|export| export.options.descriptions).max().unwrap_or_default();
+    notes.extend(fit(&mut crd, &origins, descriptions).map(|message| Note {
+        path: SchemaPath::root(),
+        message,
+        declared: false,
+    }));
     Ok(Merged { crd, sources: members.iter().map(|member| member.index).collect(), notes })
 }
 
@@ -231,6 +236,7 @@ mod tests {
 
     fn export(version: &str, storage: bool) -> Export {
         Export {
+            options: Default::default(),
             version: "0".into(),
             type_name: "Spec".into(),
             module: format!("op::{version}"),
