@@ -37,16 +37,31 @@ pub enum Profile {
     Kubectl,
     /// Terraform and OpenTofu, through `kubernetes_manifest`.
     Terraform,
+    /// Flux, which substitutes variables in what it applies.
+    Flux,
 }
 
 impl Profile {
     /// Every profile.
-    pub const ALL: [Profile; 3] = [Profile::Apiserver, Profile::Kubectl, Profile::Terraform];
+    pub const ALL: [Profile; 4] = [Profile::Apiserver, Profile::Kubectl, Profile::Terraform, Profile::Flux];
+
+    /// The profiles that run when the user names none.
+    pub const DEFAULT: [Profile; 3] = [Profile::Apiserver, Profile::Kubectl, Profile::Terraform];
+
+    /// How flags and settings spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Profile::Apiserver => "apiserver",
+            Profile::Kubectl => "kubectl",
+            Profile::Terraform => "terraform",
+            Profile::Flux => "flux",
+        }
+    }
 }
 
 impl fmt::Display for Profile {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(out)
+        out.write_str(self.name())
     }
 }
 
@@ -82,7 +97,7 @@ pub struct Finding {
     pub profile: Option<Profile>,
     /// How bad it is.
     pub level: Level,
-    /// The file, as it was given or found. The caller sets it: this crate knows no file names.
+    /// The file, as it was given or found. The command sets it, since the checks do no I/O.
     pub file: Option<String>,
     /// Where in the file.
     pub position: Option<Position>,
@@ -126,6 +141,31 @@ impl Finding {
             diff: None,
         }
     }
+
+    /// The field of a resource that it is about, unless it is about a whole resource or another part of a CRD.
+    pub fn field(&self) -> Option<FieldPath> {
+        let field = match &self.resource {
+            Some(resource) => resource.field.clone(),
+            None => self.crd.as_ref().and(self.path.as_ref())?.field(),
+        };
+        (!field.is_root()).then_some(field)
+    }
+
+    /// Its `path` in JSON: the field as the server spells it for a finding on a resource, or else the place in the CRD.
+    pub fn spelled_path(&self) -> Option<String> {
+        match &self.resource {
+            Some(_) => self.field().map(|field| field.to_string()),
+            None => self.path.as_ref().map(ToString::to_string),
+        }
+    }
+
+    /// Where it is, in the words of the CRD's users: ``field `spec.a` ``, or else its path in the CRD.
+    pub fn place(&self) -> Option<String> {
+        match self.field() {
+            Some(field) => Some(format!("field `{field}`")),
+            None => self.path.as_ref().map(|path| format!("`{path}`")),
+        }
+    }
 }
 
 /// A place in a resource that a user wrote or a cluster holds.
@@ -144,6 +184,15 @@ pub struct Example {
     pub resource: Value,
     /// The part of it that matters.
     pub field: FieldPath,
+    /// The states in which it is written first, oldest first, if the fault shows only in an update.
+    pub earlier: Vec<Value>,
+}
+
+impl Example {
+    /// A resource that shows the fault when it is created.
+    pub fn new(resource: Value, field: FieldPath) -> Self {
+        Self { resource, field, earlier: Vec::new() }
+    }
 }
 
 /// The Rust code that a part of a generated CRD comes from.
@@ -152,9 +201,9 @@ pub struct Origin {
     /// The type that derives `SafeCrd`.
     #[serde(rename = "type")]
     pub type_name: String,
-    /// Its file.
+    /// The file of the Rust field, or else of that type.
     pub file: String,
-    /// Its line.
+    /// The line in it.
     pub line: u32,
     /// The field as a resource spells it, such as `spec.ports[*].name`.
     pub field: Option<String>,

@@ -1,6 +1,5 @@
 //! The `cargo crdgen` command. This library exists for crdgen's own tests, and has no stable API.
 
-mod args;
 mod commands;
 pub mod diff;
 pub mod document;
@@ -11,6 +10,7 @@ pub mod lint;
 mod markdown;
 pub mod package;
 mod project;
+mod proof;
 mod report;
 pub mod rules;
 pub mod sample;
@@ -22,14 +22,14 @@ use std::process::ExitCode;
 use crate::document::limits::STACK_BYTES;
 use anyhow::Result;
 
-use crate::args::Cli;
-use crate::report::Verdict;
+use crate::commands::Cli;
+use crate::project::findings::Verdict;
 use crate::terminal::Terminal;
 
 /// Runs the command line. The status is 0 if nothing failed, 1 after a failing finding, and 2 if it could not run.
 pub fn main() -> ExitCode {
     let cli = Cli::from_command_line();
-    let terminal = Terminal::new(&cli.common);
+    let terminal = Terminal::new(cli.common.output);
     match run(&cli, &terminal) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
@@ -43,5 +43,5 @@ pub fn main() -> ExitCode {
 /// All work runs on threads whose stacks hold the deepest input that the limits let in.
 fn run(cli: &Cli, terminal: &Terminal) -> Result<Verdict> {
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
-    threads.install(|| commands::run(cli, terminal))
+    threads.install(|| cli.run(terminal))
 }

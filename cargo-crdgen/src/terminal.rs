@@ -9,30 +9,48 @@ use clap::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::args::Common;
-
 /// A run that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// The flags that say how much is printed, and how. Every command takes them.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct OutputFlags {
+    /// When to use colour
+    #[arg(long, global = true, help_heading = "Output", value_name = "WHEN", env = "CARGO_TERM_COLOR")]
+    #[arg(default_value_t, hide_env = true)]
+    pub color: ColorChoice,
+    /// Print findings only, without progress or a summary
+    #[arg(short, long, global = true, help_heading = "Output", conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Show notes and every repeat of a finding; twice, make Cargo verbose too
+    #[arg(short, long, global = true, help_heading = "Output", action = clap::ArgAction::Count)]
+    pub verbose: u8,
+}
+
 /// Writes Cargo-style messages to standard error.
 pub struct Terminal {
-    quiet: bool,
+    pub flags: OutputFlags,
 }
 
 impl Terminal {
-    pub fn new(common: &Common) -> Self {
-        match common.color {
+    pub fn new(flags: OutputFlags) -> Self {
+        match flags.color {
             ColorChoice::Auto => anstream::ColorChoice::Auto,
             ColorChoice::Always => anstream::ColorChoice::Always,
             ColorChoice::Never => anstream::ColorChoice::Never,
         }
         .write_global();
-        Self { quiet: common.quiet }
+        Self { flags }
+    }
+
+    /// Whether notes and repeats are shown.
+    pub fn is_verbose(&self) -> bool {
+        self.flags.verbose > 0
     }
 
     /// Says what was done, as in `Wrote crds/a.yaml`.
     pub fn status(&self, verb: &str, message: &str) {
-        if !self.quiet {
+        if !self.flags.quiet {
             say(&format!("{verb:>12}"), AnsiColor::Green, &printable(message));
         }
     }
@@ -53,7 +71,7 @@ impl Terminal {
         if let Ok(style) = ProgressStyle::with_template("    Checking [{bar:25}] {pos}/{len} files") {
             bar.set_style(style.progress_chars("=> "));
         }
-        Progress { bar, due: (!self.quiet).then(|| Instant::now() + PATIENCE) }
+        Progress { bar, due: (!self.flags.quiet).then(|| Instant::now() + PATIENCE) }
     }
 }
 

@@ -71,7 +71,8 @@ const SCHEMAS: &[(&str, &str)] = &[
 
 #[test]
 fn each_schema_gets_its_findings() {
-    let results = SCHEMAS.iter().map(|(schema, expected)| (schema, expected, findings(&crd(schema), &Profile::ALL)));
+    let results =
+        SCHEMAS.iter().map(|(schema, expected)| (schema, expected, findings(&crd(schema), &Profile::DEFAULT)));
     let wrong: Vec<_> = results.filter(|(_, expected, found)| *expected != found).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
@@ -98,16 +99,16 @@ fn a_fault_has_the_level_of_the_client_that_was_asked_for() {
 #[test]
 fn what_terraform_never_writes_cannot_upset_it() {
     let shape = crd("{type: object, additionalProperties: {ANY}}");
-    assert_eq!(findings(&shape, &Profile::ALL), "warning untyped-in-map");
-    assert_eq!(findings(&shape.replace("{spec:", "{status:"), &Profile::ALL), "");
-    assert_eq!(findings(&shape.replace("served: true", "served: false"), &Profile::ALL), "");
+    assert_eq!(findings(&shape, &Profile::DEFAULT), "warning untyped-in-map");
+    assert_eq!(findings(&shape.replace("{spec:", "{status:"), &Profile::DEFAULT), "");
+    assert_eq!(findings(&shape.replace("served: true", "served: false"), &Profile::DEFAULT), "");
 }
 
 #[test]
 fn other_kinds_are_skipped_however_they_are_written_unless_they_are_in_a_list() {
     let config_map = "apiVersion: v1\nkind: ConfigMap\ndata: {on: 2024-01-02}\nstatus: {}\n";
-    assert_eq!(findings(&format!("{config_map}---\n{config_map}"), &Profile::ALL), "");
-    assert_eq!(findings("apiVersion: v1\nkind: ConfigMapList\nitems: []\n", &Profile::ALL), "error list-wrapper");
+    assert_eq!(findings(&format!("{config_map}---\n{config_map}"), &Profile::DEFAULT), "");
+    assert_eq!(findings("apiVersion: v1\nkind: ConfigMapList\nitems: []\n", &Profile::DEFAULT), "error list-wrapper");
 }
 
 #[test]
@@ -124,7 +125,7 @@ fn an_openapi_document_is_checked_wherever_it_has_a_schema() {
         (json!({"not": {"const": 1}}), "error openapi-unknown-keyword", "error openapi-unknown-keyword"),
         (json!({"properties": {"a": {"$ref": "#/definitions/B"}}}), "error openapi-invalid-model", ""),
     ] {
-        assert_eq!(findings(&document(&schema, &json!({})), &Profile::ALL), as_definition, "{schema}");
-        assert_eq!(findings(&document(&json!({}), &schema), &Profile::ALL), inline, "{schema}");
+        assert_eq!(findings(&document(&schema, &json!({})), &Profile::DEFAULT), as_definition, "{schema}");
+        assert_eq!(findings(&document(&json!({}), &schema), &Profile::DEFAULT), inline, "{schema}");
     }
 }

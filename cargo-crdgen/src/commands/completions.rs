@@ -1,11 +1,9 @@
 //! `cargo crdgen completions`.
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::args::Cli;
-use crate::report::Verdict;
+use crate::project::findings::Verdict;
 use crate::terminal::Stream;
 
 /// Print a shell's completion script for cargo-crdgen
@@ -15,9 +13,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> Result<Verdict> {
+pub fn run(args: &Args, mut command: clap::Command) -> Result<Verdict> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "cargo-crdgen", &mut script);
+    clap_complete::generate(args.shell, &mut command, "cargo-crdgen", &mut script);
     Stream::Stdout.write(&String::from_utf8(script)?)?;
     Ok(Verdict::Passed)
 }

@@ -1,11 +1,13 @@
 //! `cargo crdgen explain`.
 
-use crate::finding::Rule;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::args::{Common, Format, rule_named};
-use crate::report::Verdict;
+use super::Common;
+use crate::finding::Rule;
+use crate::project::findings::Verdict;
+use crate::report::Format;
+use crate::rules::{all_rules, rule_named};
 use crate::terminal::Stream;
 
 /// List the rules, or explain one
@@ -20,8 +22,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Verdict> {
-    let mut rules = crate::rules::all_rules();
-    rules.retain(|rule| common.profile.is_empty() || rule.profiles.iter().any(|it| common.profile.contains(it)));
+    let mut rules = all_rules();
+    rules.retain(|rule| {
+        common.checks.profile.is_empty() || rule.profiles.iter().any(|it| common.checks.profile.contains(it))
+    });
     let rules = args.rule.map_or(rules, |rule| vec![rule]);
     Stream::Stdout.write(&match args.rule {
         _ if common.format == Format::Json => {

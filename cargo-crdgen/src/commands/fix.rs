@@ -11,11 +11,12 @@ use crate::lint;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use crate::args::Common;
+use super::Common;
 use crate::project::files::{self, Change, shown};
+use crate::project::findings::Verdict;
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
-use crate::report::{Report, Verdict};
+use crate::report::Report;
 use crate::terminal::{Stream, Terminal, counted};
 
 /// Apply the repairs that keep a CRD's meaning, and report what remains
@@ -48,14 +49,14 @@ struct Work {
 }
 
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
-    let settings = Settings::nearest(common)?;
-    let mut inputs = input::find(&args.paths)?;
+    let settings = Settings::nearest(&common.checks)?;
+    let mut inputs = input::find(&args.paths, &settings.exclusions)?;
     match &args.out_dir {
         Some(folder) => leave_out_earlier_output(&mut inputs, &args.paths, folder),
         None => ensure!(!inputs.iter().any(Input::is_stdin), "standard input cannot be fixed in place; use --out-dir"),
     }
     let progress = terminal.progress(inputs.len());
-    let work = inputs.par_iter().with_max_len(1).map(|input| plan(input, args, &settings, common.verbose > 0));
+    let work = inputs.par_iter().with_max_len(1).map(|input| plan(input, args, &settings, terminal.is_verbose()));
     let mut work = work.inspect(|_| progress.advance()).collect::<Result<Vec<Work>>>()?;
     drop(progress);
     ensure!(!work.iter().all(|work| work.is_empty), "there is nothing to fix: the input is empty");
@@ -74,11 +75,10 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     files::apply(&changes, terminal)?;
     work.iter().flat_map(|work| &work.done).for_each(|line| terminal.status("Fixed", line));
 
-    remaining.retain(|finding| !settings.allows(finding));
     let repairs = counted(work.iter().map(|work| work.repairs).sum(), "repair");
     let mut report = Report::new(format!("Made {repairs} and wrote {}. Remaining", counted(changes.len(), "file")));
-    report.add(remaining, settings.deny_warnings);
-    report.print(common, Stream::Stdout)
+    report.findings.add(remaining, &settings);
+    report.print(common.format, terminal, Stream::Stdout)
 }
 
 /// An output folder inside an input folder would otherwise be read again on the next run.
@@ -129,10 +129,8 @@ fn describe(repaired: &[Finding], verbose: bool) -> Vec<String> {
     }
     let line = |group: &Vec<&Finding>| {
         let first = group[0];
-        let place = first.path.as_ref().map(|path| match path.field().to_string() {
-            field if field.is_empty() || verbose => format!(" at `{path}`"),
-            field => format!(" in the field `{field}`"),
-        });
+        let place = if verbose { first.path.as_ref().map(|path| format!("`{path}`")) } else { first.place() };
+        let place = place.map(|place| format!(" at {place}"));
         let more = (group.len() > 1).then(|| format!(", and {} more", group.len() - 1));
         format!("{}{}{}", first.rule.name, place.unwrap_or_default(), more.unwrap_or_default())
     };

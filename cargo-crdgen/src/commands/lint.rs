@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::finding::{Finding, Level};
+use crate::finding::{Finding, Level, Rule};
 use crate::lint::{self, Outcome};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use crate::args::Common;
-use crate::project::allowances::Ledger;
+use super::Common;
+use crate::project::findings::Verdict;
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
-use crate::report::{Report, Verdict};
+use crate::report::Report;
 use crate::terminal::{Stream, Terminal, counted};
 
 /// Check CRD files or an OpenAPI v2 document. Needs no Cargo project
@@ -24,21 +24,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
-    let settings = Settings::nearest(common)?;
-    let inputs = input::find(&args.paths)?;
-    let (mut all, unlisted_notes) = check_all(&inputs, &settings, common, terminal)?;
+    let settings = Settings::nearest(&common.checks)?;
+    let inputs = input::find(&args.paths, &settings.exclusions)?;
+    let (all, unlisted_notes) = check_all(&inputs, &settings, common, terminal)?;
     let is_empty = all.crds.is_empty() && all.findings.is_empty() && all.openapi_documents + all.skipped == 0;
     ensure!(!is_empty, "there is nothing to check: the input has no Kubernetes object");
 
-    let mut ledger = Ledger::default();
-    ledger.filter(&mut all.findings, &settings, |rule| settings.options.runs(rule) && lint::checks_files_for(rule));
-    let checked: HashSet<&str> = all.crds.iter().map(String::as_str).collect();
-    all.findings.extend(ledger.unused(&settings, |crd| crd.is_none_or(|crd| checked.contains(crd))));
-
     let mut report = Report::new(scope(&all, inputs.len()));
-    report.unlisted_notes = unlisted_notes;
-    report.add(all.findings, settings.deny_warnings);
-    report.print(common, Stream::Stdout)
+    report.findings.unlisted_notes = unlisted_notes;
+    report.findings.add(all.findings, &settings);
+    let checked: HashSet<&str> = all.crds.iter().map(String::as_str).collect();
+    let ran = |rule: &Rule| settings.options.runs(rule) && lint::checks_files_for(rule);
+    report.findings.add_unused_allowances(&settings, ran, |crd| crd.is_none_or(|crd| checked.contains(crd)));
+    report.print(common.format, terminal, Stream::Stdout)
 }
 
 /// Checks the files on all cores. Only the findings outlive each file, and they keep the files' order. Also gives
@@ -48,8 +46,9 @@ fn check_all(inputs: &[Input], settings: &Settings, common: &Common, terminal: &
     let check = |input: &Input| -> Result<(Outcome, usize)> {
         let mut outcome = lint::lint_bytes(&input.read()?, &settings.options);
         // Most findings on real CRDs are notes. Keeping those that are only counted would make memory grow with the files.
-        let is_only_counted =
-            |finding: &mut Finding| finding.level == Level::Note && !common.lists_notes() && !settings.allows(finding);
+        let is_only_counted = |finding: &mut Finding| {
+            finding.level == Level::Note && !common.format.lists_notes(terminal) && !settings.allows(finding)
+        };
         let notes = outcome.findings.extract_if(.., is_only_counted).count();
         outcome.findings.shrink_to_fit();
         progress.advance();

@@ -11,16 +11,16 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use super::Common;
 use super::generate;
-use crate::args::Common;
-use crate::project::allowances::Ledger;
 use crate::project::crd_files::{CrdFile, CrdFiles};
+use crate::project::findings::Verdict;
 use crate::project::generated::{Generated, OnDisk};
 use crate::project::packages::{NO_VERSION, Order, cargo_version};
 use crate::project::settings::Settings;
 use crate::project::workspace::{CargoArgs, Package, Workspace};
 use crate::project::{files, input};
-use crate::report::{Report, Verdict};
+use crate::report::Report;
 use crate::terminal::{Stream, Terminal, counted};
 
 /// Rules about text that is not read as its author meant. Writing the value out again would hide the fault, not mend it.
@@ -69,11 +69,10 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
         from_files(order, args, common)?
     };
 
-    if report.verdict() == Verdict::Passed {
-        let mut plan = order.plan(&crds)?;
-        Ledger::default().filter(&mut plan.findings, &settings, |_| false);
-        report.add(plan.findings, settings.deny_warnings);
-        if report.verdict() == Verdict::Passed {
+    if report.findings.passed() {
+        let plan = order.plan(&crds)?;
+        report.findings.add(plan.findings, &settings);
+        if report.findings.passed() {
             if order.version.is_none() && order.is_versioned() {
                 terminal.warn(&format!(
                     "Cargo gives no version here, so it is {NO_VERSION}; set it with `--package-version`"
@@ -82,10 +81,10 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
             files::apply(&plan.changes, terminal)?;
         }
     }
-    if report.verdict() == Verdict::Failed {
+    if !report.findings.passed() {
         report.scope.push_str(" and wrote nothing");
     }
-    report.print(common, Stream::Stdout)
+    report.print(common.format, terminal, Stream::Stdout)
 }
 
 /// The program that installs a kind of package, if it has faults of its own.
@@ -98,8 +97,8 @@ fn client(kind: Kind) -> Option<Profile> {
 }
 
 fn from_types(order: Order, args: &Args, common: &Common, terminal: &Terminal) -> Result<Checked> {
-    let mut workspace = Workspace::load(&args.cargo, common, terminal)?;
-    if common.profile.is_empty() {
+    let mut workspace = Workspace::load(&args.cargo, &common.checks, terminal)?;
+    if common.checks.profile.is_empty() {
         workspace.packages.iter_mut().for_each(|member| member.settings.options.profiles.extend(client(order.kind)));
     }
     let generated = Generated::new(&workspace, &OnDisk::read(&workspace, None)?, None, terminal)?;
@@ -120,32 +119,31 @@ fn from_types(order: Order, args: &Args, common: &Common, terminal: &Terminal) -
 
 fn from_files(mut order: Order, args: &Args, common: &Common) -> Result<Checked> {
     ensure!(args.cargo == CargoArgs::default(), "Cargo's flags choose types, so they do not go with a PATH");
-    let mut settings = Settings::nearest(common)?;
-    if common.profile.is_empty() {
+    let mut settings = Settings::nearest(&common.checks)?;
+    if common.checks.profile.is_empty() {
         settings.options.profiles = client(order.kind).into_iter().collect();
     }
-    let manifest = std::path::absolute(common.manifest_path.clone().unwrap_or("Cargo.toml".into()))?;
-    order.version = order.version.or_else(|| cargo_version(&manifest.with_file_name("")));
+    order.version = order.version.or_else(|| cargo_version(common.checks.manifest_path.as_deref()));
 
     // The folder may be inside an input, and what the last run wrote there is no source.
     let earlier: Vec<PathBuf> =
         order.written_earlier()?.iter().flat_map(|path| order.out_dir.join(path).canonicalize()).collect();
-    let mut inputs = input::find(&args.paths)?;
+    let mut inputs = input::find(&args.paths, &settings.exclusions)?;
     inputs.retain(|input| !input.path.canonicalize().is_ok_and(|path| earlier.contains(&path)));
     let read = CrdFiles::read(&inputs)?;
     ensure!(!read.is_empty(), "found no CRD to package");
     let count = read.by_name()?.len();
     let crds: Vec<Value> = read.files.iter().flat_map(CrdFile::crds).cloned().collect();
 
-    let mut findings: Vec<Finding> = read.files.par_iter().flat_map(|file| check(file, &settings.options)).collect();
-    Ledger::default().filter(&mut findings, &settings, |_| false);
+    let findings: Vec<Finding> = read.files.par_iter().flat_map(|file| check(file, &settings.options)).collect();
     let objects: usize = read.files.iter().flat_map(|file| &file.source.documents).map(|it| it.objects().len()).sum();
     let skipped = match objects - crds.len() {
         0 => String::new(),
         others => format!(", left out {}", counted(others, "other object")),
     };
     let mut report = Report::new(format!("Checked {}{skipped}", counted(count, "CRD")));
-    report.add([read.unreadable, findings].concat(), settings.deny_warnings);
+    report.findings.add_unconditionally(read.unreadable);
+    report.findings.add(findings, &settings);
     Ok(Checked { order, crds, settings, report })
 }
 
@@ -155,7 +153,7 @@ fn check(file: &CrdFile, options: &Options) -> Vec<Finding> {
         file.crds().flat_map(|crd| lint::lint_bytes(to_yaml(&installable(crd)).as_bytes(), options).findings);
     let mut findings: Vec<Finding> = packaged.filter(|finding| !MISREAD.contains(&finding.rule.name)).collect();
     file.place(&mut findings);
-    let as_written = lint::lint(&file.source, &Options { profiles: Profile::ALL.to_vec(), ..*options }).findings;
+    let as_written = lint::lint(&file.source, &Options { profiles: Profile::DEFAULT.to_vec(), ..*options }).findings;
     findings.extend(as_written.into_iter().filter(|finding| MISREAD.contains(&finding.rule.name)));
     findings.iter_mut().for_each(|finding| finding.file = Some(file.name.clone()));
     findings

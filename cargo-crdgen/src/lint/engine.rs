@@ -21,7 +21,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { profiles: Profile::ALL.to_vec(), kube_version: KubeVersion::default() }
+        Self { profiles: Profile::DEFAULT.to_vec(), kube_version: KubeVersion::default() }
     }
 }
 

@@ -9,14 +9,15 @@ use crate::finding::Finding;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use crate::commands::diff::{Review, read_released};
 use crate::project::crd_files::CrdFiles;
 use crate::project::files::{Change, shown};
+use crate::project::findings::Findings;
 use crate::project::generated::{Generated, MARK, folder_of};
 use crate::project::git::Revision;
 use crate::project::input::{self, is_manifest};
+use crate::project::review::Review;
+use crate::project::settings::Exclusions;
 use crate::project::workspace::Workspace;
-use crate::report::Report;
 use crate::terminal::Terminal;
 
 /// Where the released CRDs are.
@@ -38,7 +39,7 @@ impl Baseline {
                 !matches!(revision, Ok(Some(_))),
                 "the baseline {name} is both a path and a git revision\nhelp: write `./{name}` or `{name}^0`"
             );
-            return read_released(Path::new(name)).map(Self::Files);
+            return CrdFiles::read_released(Path::new(name), &Exclusions::default()).map(Self::Files);
         }
         let Some(revision) =
             revision.with_context(|| format!("the baseline {name} is no path, and cannot be read from git"))?
@@ -59,21 +60,22 @@ impl Baseline {
         Ok(Self::Files(files))
     }
 
-    /// Reports how the workspace's CRDs differ from the released ones. `pending` is what generating would change.
+    /// Reports how the workspace's CRDs differ from the released ones, and gives the summary as Markdown.
+    /// `pending` is what generating would change.
     pub fn compare(
         self,
         workspace: &Workspace,
         generated: &Generated<'_>,
         out_dir: Option<&Path>,
         pending: &[Change],
-        report: &mut Report,
+        all: &mut Findings,
         terminal: &Terminal,
-    ) -> Result<()> {
+    ) -> Result<String> {
         let old = match self {
             Self::Files(files) => files,
             Self::Commit(revision) => released(&revision, workspace, generated, out_dir, terminal)?,
         };
-        report.add(old.unreadable.clone(), false);
+        all.add_unconditionally(old.unreadable.clone());
         let mut old_crds = old.by_name()?;
 
         let mut review = Review::default();
@@ -83,7 +85,7 @@ impl Baseline {
                 diff(old_crds.remove(crd.name.as_str()).as_slice(), &[&crd.value], settings.options.kube_version);
             let file = shown(&folder_of(crd.package, out_dir).join(crd.file_name()));
             let mut written = CrdFiles::parse(vec![(file, crd.yaml.clone().into_bytes())]).files;
-            review.add(changes, settings, report, |findings| {
+            review.add(changes, settings, all, |findings| {
                 written.pop().into_iter().for_each(|file| file.place(findings));
                 findings.iter_mut().for_each(|finding| *finding = crd.trace(Finding::clone(finding)));
             });
@@ -91,7 +93,7 @@ impl Baseline {
 
         // The rest were written by hand, or left out of this run, or are gone.
         let Some(settings) = workspace.packages.iter().find(|it| it.built_with.is_some()).map(|it| &it.settings) else {
-            return Ok(());
+            return Ok(String::new());
         };
         let settings = generated.crds.first().map_or(settings, |crd| &crd.package.settings);
         let kept = if old_crds.is_empty() { CrdFiles::default() } else { kept_files(workspace, out_dir, pending)? };
@@ -103,13 +105,12 @@ impl Baseline {
             &Vec::from_iter(current.into_values()),
             settings.options.kube_version,
         );
-        review.add(changes, settings, report, |findings| {
+        review.add(changes, settings, all, |findings| {
             kept.files.iter().chain(&old.files).for_each(|file| file.place(findings))
         });
-        review.finish(settings, report, |name| {
+        Ok(review.finish(settings, all, |name| {
             workspace.is_complete || generated.crds.iter().any(|crd| Some(&*crd.name) == name)
-        });
-        Ok(())
+        }))
     }
 }
 
@@ -118,7 +119,7 @@ fn kept_files(workspace: &Workspace, out_dir: Option<&Path>, pending: &[Change])
     let folders: BTreeSet<PathBuf> = workspace.packages.iter().map(|package| folder_of(package, out_dir)).collect();
     let mut inputs = Vec::new();
     for folder in folders.iter().filter(|folder| folder.is_dir()) {
-        inputs.extend(input::in_folder(folder)?);
+        inputs.extend(input::in_folder(folder, &Exclusions::default())?);
     }
     inputs.retain(|input| !pending.iter().any(|change| change.path == input.path));
     CrdFiles::read(&inputs)

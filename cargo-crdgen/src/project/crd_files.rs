@@ -1,6 +1,7 @@
 //! The CRDs in some files, for the commands that take them as one set.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use crate::document::{self, Document, Lines, Source};
 use crate::finding::Finding;
@@ -10,7 +11,8 @@ use crdgen_core::crd::Located;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::project::input::Input;
+use crate::project::input::{self, Input};
+use crate::project::settings::Exclusions;
 
 /// A file that parses.
 pub struct CrdFile {
@@ -57,6 +59,13 @@ pub struct CrdFiles {
 impl CrdFiles {
     pub fn read(inputs: &[Input]) -> Result<Self> {
         Ok(Self::parse(inputs.iter().map(|input| Ok((input.name(), input.read()?))).collect::<Result<_>>()?))
+    }
+
+    /// The CRDs of a release. Finding none is an error, as a wrong path would otherwise pass every change.
+    pub fn read_released(path: &Path, excluded: &Exclusions) -> Result<Self> {
+        let files = Self::read(&input::find(&[path.to_owned()], excluded)?)?;
+        ensure!(!files.is_empty(), "found no CRD to compare with in {}", path.display());
+        Ok(files)
     }
 
     /// From each file's name and bytes.

@@ -5,9 +5,11 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::document::limits;
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
+
+use crate::document::limits;
+use crate::project::settings::Exclusions;
 
 /// A file, or standard input.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,12 +42,12 @@ impl Input {
 }
 
 /// The files that `paths` name, each once. A folder gives the YAML and JSON files under it, sorted.
-pub fn find(paths: &[PathBuf]) -> Result<Vec<Input>> {
+pub fn find(paths: &[PathBuf], excluded: &Exclusions) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for path in paths {
         let input = Input { path: path.clone() };
         if !input.is_stdin() && fs::metadata(path).with_context(|| format!("cannot read {}", input.name()))?.is_dir() {
-            inputs.extend(in_folder(path)?);
+            inputs.extend(in_folder(path, excluded)?);
         } else {
             inputs.push(input);
         }
@@ -57,12 +59,15 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Input>> {
     Ok(inputs)
 }
 
-/// The YAML and JSON files under `folder`, sorted, leaving out hidden ones and build folders.
-pub fn in_folder(folder: &Path) -> Result<Vec<Input>> {
+/// The YAML and JSON files under `folder`, sorted, leaving out hidden ones, build folders and what is excluded.
+pub fn in_folder(folder: &Path, excluded: &Exclusions) -> Result<Vec<Input>> {
+    let resolved = folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))?;
     let is_wanted = |entry: &DirEntry| {
         let is_build_folder = entry.file_type().is_dir()
             && (entry.file_name() == "node_modules" || entry.path().join("CACHEDIR.TAG").exists());
-        entry.depth() == 0 || !(entry.is_hidden() || is_build_folder)
+        let inside = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+        let is_excluded = || excluded.matches(&resolved.join(inside), entry.path());
+        entry.depth() == 0 || !(entry.is_hidden() || is_build_folder || is_excluded())
     };
     let mut inputs = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {

@@ -1,12 +1,15 @@
 //! A user's project: its settings, its Cargo workspace, its git history and its files.
 
-pub mod allowances;
 pub mod baseline;
 pub mod crd_files;
 pub mod files;
+pub mod findings;
 pub mod generated;
 pub mod git;
 pub mod input;
+pub mod manifests;
 pub mod packages;
+pub mod repository;
+pub mod review;
 pub mod settings;
 pub mod workspace;

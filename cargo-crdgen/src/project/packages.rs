@@ -16,7 +16,7 @@ use crate::project::crd_files::CrdFiles;
 use crate::project::files::{self, Change, shown};
 use crate::project::generated::{Generated, OnDisk};
 use crate::project::input::Input;
-use crate::project::settings::{manifests_from, read_manifest};
+use crate::project::manifests::{Manifests, read_manifest};
 use crate::project::workspace::{Package, Workspace};
 
 /// The version of a package that has none from Cargo or the user. Cargo's own default is the same.
@@ -60,7 +60,7 @@ impl Order {
         }
         if self.version.is_none() && self.is_versioned() {
             let versions: BTreeSet<String> =
-                members.iter().filter_map(|member| cargo_version(&member.folder)).collect();
+                members.iter().filter_map(|member| cargo_version(Some(&member.folder.join("Cargo.toml")))).collect();
             ensure!(
                 versions.len() <= 1,
                 "the CRDs come from packages with different versions: {}\n\
@@ -183,8 +183,7 @@ pub fn listed(
         members.retain(|member| with_crds.contains(&member.name));
         let cannot = || format!("cannot make the {} package in {}", order.kind.name(), shown(&order.out_dir));
         let mut plan = order.clone().for_members(&members).and_then(|order| order.plan(&crds)).with_context(cannot)?;
-        plan.findings
-            .retain(|finding| !members.iter().flat_map(|it| &it.settings.allowances).any(|it| it.covers(finding)));
+        plan.findings.retain(|finding| !members.iter().any(|it| it.settings.allows(finding)));
         let is_taken = |change: &&Change| pending.iter().chain(&all.changes).any(|other| other.path == change.path);
         if let Some(change) = plan.changes.iter().find(is_taken) {
             anyhow::bail!(
@@ -199,13 +198,16 @@ pub fn listed(
     Ok(all)
 }
 
-/// The version of the Cargo package or workspace that `folder` is in.
-pub fn cargo_version(folder: &Path) -> Option<String> {
-    let mut manifests = manifests_from(folder).map_while(|path| read_manifest::<Value>(&path).ok()).peekable();
-    let nearest = manifests.peek()?["package"].clone();
-    match &nearest["version"] {
+/// The version of the Cargo package or workspace at `manifest`, or else of the one that the current folder is in.
+pub fn cargo_version(manifest: Option<&Path>) -> Option<String> {
+    let manifests = Manifests::locate(manifest).ok()??;
+    let package = read_manifest::<Value>(&manifests.package).ok()?["package"].take();
+    match &package["version"] {
         Value::String(version) => Some(version.clone()),
-        Value::Null if nearest.is_object() => None,
-        _ => manifests.find_map(|manifest| manifest["workspace"]["package"]["version"].as_str().map(str::to_owned)),
+        Value::Null if package.is_object() => None,
+        _ => {
+            let workspace = read_manifest::<Value>(&manifests.workspace).ok()?;
+            workspace["workspace"]["package"]["version"].as_str().map(str::to_owned)
+        }
     }
 }

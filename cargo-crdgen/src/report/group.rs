@@ -1,4 +1,4 @@
-//! Groups the repeats of a rule in one CRD, so that a large CRD reads on one screen.
+//! Groups the repeats of a rule in one CRD or resource, so that a large CRD reads on one screen.
 
 use std::collections::HashMap;
 
@@ -11,9 +11,10 @@ pub struct Group<'a> {
 }
 
 /// The groups to show, errors first. `verbose` shows notes, and each finding on its own.
-pub fn groups(findings: &[Finding], verbose: bool) -> Vec<Group<'_>> {
+pub fn groups<'a>(findings: impl IntoIterator<Item = &'a Finding>, verbose: bool) -> Vec<Group<'a>> {
     let mut files: HashMap<Option<&str>, usize> = HashMap::new();
-    let mut shown: Vec<&Finding> = findings.iter().filter(|finding| verbose || finding.level < Level::Note).collect();
+    let mut shown: Vec<&Finding> =
+        findings.into_iter().filter(|finding| verbose || finding.level < Level::Note).collect();
     shown.sort_by_cached_key(|finding| {
         let next = files.len();
         let place = finding.position.as_ref().map(|position| (position.line, position.column));
@@ -23,7 +24,8 @@ pub fn groups(findings: &[Finding], verbose: bool) -> Vec<Group<'_>> {
     let mut groups: Vec<Group<'_>> = Vec::new();
     let mut known = HashMap::new();
     for finding in shown {
-        let key = (finding.level, finding.rule.name, &finding.file, &finding.crd);
+        let resource = finding.resource.as_ref().map(|resource| &resource.name);
+        let key = (finding.level, finding.rule.name, &finding.file, &finding.crd, resource);
         match *known.entry(key).or_insert(groups.len()) {
             index if index < groups.len() && !verbose => groups[index].repeats.push(finding),
             _ => groups.push(Group { first: finding, repeats: Vec::new() }),

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::document::Position;
-use crate::finding::{Finding, Level};
 use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::group::Group;
-use super::{place_to_edit, subject};
+use super::{Location, locations, wording};
+use crate::document::Position;
+use crate::finding::{Finding, Level};
 use crate::terminal::printable;
 
 /// How many repeats of a finding are named before the rest are counted.
@@ -45,16 +45,20 @@ fn diagnostic<'a>(group: &Group<'a>) -> annotate_snippets::Group<'a> {
         Level::Warning => Label::WARNING,
         Level::Note => Label::NOTE,
     };
-    let subject = subject(finding).map(|subject| Label::NOTE.with_name("at").message(clip(&subject)));
+    let example = wording::example(finding).map(|example| Label::NOTE.with_name("example").message(clip(&example)));
+    let details = finding.details.iter().map(|detail| Label::NOTE.no_name().message(clip(detail)));
+    let subject = wording::subject(finding).map(|subject| Label::NOTE.with_name("at").message(clip(&subject)));
     let help = finding.help.as_ref().map(|help| Label::HELP.message(clip(help)));
     let repeats = repeats(group).into_iter().map(|line| Label::NOTE.with_name("also").message(line));
     let title = level.primary_title(clip(&finding.message)).id(finding.rule.name);
-    title.elements(place(finding)).elements(subject.into_iter().chain(help).chain(repeats))
+    title
+        .elements(place(finding))
+        .elements(subject.into_iter().chain(example).chain(details).chain(help).chain(repeats))
 }
 
 fn place(finding: &Finding) -> Option<Element<'_>> {
-    let (file, line, column) = place_to_edit(finding);
-    let file = printable(file.map(|file| if file == "-" { "<stdin>" } else { file })?);
+    let Location { file, line, column } = locations(finding).next()?;
+    let file = printable(if file == "-" { "<stdin>" } else { file });
     Some(match (&finding.position, line) {
         (Some(position), _) if column.is_some() => snippet(file, position),
         (_, Some(line)) => Origin::path(file).line(line).into(),
@@ -80,11 +84,7 @@ fn repeats(group: &Group<'_>) -> Vec<String> {
     let (mut lines, mut places) = (Vec::new(), Vec::new());
     for finding in group.repeats.iter().take(NAMED_REPEATS) {
         let line = finding.position.as_ref().filter(|_| finding.origin.is_none()).map(|at| format!("line {}", at.line));
-        let field = finding.path.as_ref().map(|path| match path.field().to_string() {
-            field if field.is_empty() => format!("`{path}`"),
-            field => format!("`{field}`"),
-        });
-        match line.or(field) {
+        match line.or_else(|| finding.place()) {
             Some(place) if finding.level > Level::Error || finding.message == group.first.message => places.push(place),
             Some(place) => lines.push(clip(&format!("{place}: {}", finding.message))),
             None => lines.push(clip(&finding.message)),

@@ -1,19 +1,19 @@
 //! Findings as one JSON document.
 
-use crate::finding::{Finding, Level, Origin, Profile};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::finding::{Finding, Level, Origin, Profile};
 use crate::terminal::is_unprintable;
 
 #[derive(Serialize)]
-struct Document<'a> {
-    findings: Vec<Entry<'a>>,
+struct Output<'a> {
+    findings: Vec<JsonFinding<'a>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct JsonFinding<'a> {
     rule: &'a str,
     profile: Option<Profile>,
     level: Level,
@@ -32,10 +32,12 @@ struct Entry<'a> {
     details: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     example: Option<&'a Value>,
+    #[serde(skip_serializing_if = "<[Value]>::is_empty")]
+    earlier: &'a [Value],
 }
 
 pub fn render(findings: &[Finding]) -> Result<String> {
-    let entries = findings.iter().map(|finding| Entry {
+    let entries = findings.iter().map(|finding| JsonFinding {
         rule: finding.rule.name,
         profile: finding.profile,
         level: finding.level,
@@ -43,10 +45,7 @@ pub fn render(findings: &[Finding]) -> Result<String> {
         line: finding.position.as_ref().map(|position| position.line),
         column: finding.position.as_ref().map(|position| position.column),
         crd: finding.crd.as_deref(),
-        path: match &finding.resource {
-            Some(resource) => Some(resource.field.to_string()),
-            None => finding.path.as_ref().map(ToString::to_string),
-        },
+        path: finding.spelled_path(),
         message: &finding.message,
         help: finding.help.as_deref(),
         origin: finding.origin.as_ref(),
@@ -54,8 +53,9 @@ pub fn render(findings: &[Finding]) -> Result<String> {
         resource: finding.resource.as_ref().map(|resource| resource.name.as_str()),
         details: &finding.details,
         example: finding.example.as_ref().map(|example| &example.resource),
+        earlier: finding.example.as_ref().map_or(&[], |example| &example.earlier),
     });
-    to_text(&Document { findings: entries.collect() })
+    to_text(&Output { findings: entries.collect() })
 }
 
 /// Indented JSON. serde_json escapes only the C0 controls, so the other unprintable characters are escaped here.

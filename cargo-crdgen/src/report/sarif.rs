@@ -1,18 +1,19 @@
 //! Findings as SARIF 2.1.0.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use crate::finding::{Finding, Rule};
 use anyhow::Result;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{full_text, place_to_edit};
+use super::annotated::{Annotation, Annotator};
+use crate::finding::{Finding, Rule};
+
+const LONGEST_DESCRIPTION: usize = 1024;
 
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn render(findings: &[Finding]) -> Result<String> {
+pub fn render(findings: &[Finding], annotator: &Annotator) -> Result<String> {
     let rules: BTreeMap<&str, &Rule> = findings.iter().map(|finding| (finding.rule.name, finding.rule)).collect();
     super::json::to_text(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -24,7 +25,7 @@ pub fn render(findings: &[Finding]) -> Result<String> {
                 "rules": rules.into_values().map(rule).collect::<Value>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(result).collect::<Value>(),
+            "results": findings.iter().map(|finding| result(finding, annotator)).collect::<Value>(),
         }],
     }))
 }
@@ -33,33 +34,36 @@ fn rule(rule: &Rule) -> Value {
     json!({
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": first_paragraph(rule.explanation)},
         "help": {"text": rule.explanation, "markdown": rule.explanation},
         "defaultConfiguration": {"level": rule.level},
     })
 }
 
-fn result(finding: &Finding) -> Value {
+/// GitHub takes at most [`LONGEST_DESCRIPTION`] characters.
+fn first_paragraph(explanation: &str) -> String {
+    let paragraph = explanation.split("\n\n").next().unwrap_or_default();
+    paragraph.replace('\n', " ").chars().take(LONGEST_DESCRIPTION).collect()
+}
+
+fn result(finding: &Finding, annotator: &Annotator) -> Value {
+    let Annotation { file, line, column, lines } = annotator.annotate(finding);
     let mut location = json!({});
-    if let (Some(file), line, column) = place_to_edit(finding) {
-        location["physicalLocation"]["artifactLocation"]["uri"] = uri(file).into();
-        for (name, number) in [("startLine", line), ("startColumn", column)] {
-            if let Some(number) = number {
-                location["physicalLocation"]["region"][name] = number.into();
-            }
+    if let Some(file) = file {
+        let uri = utf8_percent_encode(&file, ESCAPED_IN_PATHS).to_string();
+        location["physicalLocation"] =
+            json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line.unwrap_or(1)}});
+        if let Some(column) = column {
+            location["physicalLocation"]["region"]["startColumn"] = column.into();
         }
     }
-    if let Some(path) = &finding.path {
-        location["logicalLocations"] = json!([{"fullyQualifiedName": path.to_string()}]);
+    if let Some(path) = finding.spelled_path() {
+        location["logicalLocations"] = json!([{"fullyQualifiedName": path}]);
     }
     json!({
         "ruleId": finding.rule.name,
         "level": finding.level,
-        "message": {"text": full_text(finding).join("\n")},
+        "message": {"text": lines.join("\n")},
         "locations": [location],
     })
-}
-
-fn uri(file: &str) -> String {
-    let path = utf8_percent_encode(&file.replace(std::path::MAIN_SEPARATOR, "/"), ESCAPED_IN_PATHS).to_string();
-    if Path::new(file).is_absolute() { format!("file:///{}", path.trim_start_matches('/')) } else { path }
 }

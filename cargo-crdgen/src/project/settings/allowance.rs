@@ -1,16 +1,13 @@
-//! Findings that the user has accepted, and acceptances that no longer match anything.
+//! An entry of the setting `allow`: findings that the user has accepted.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::finding::{Finding, Level, Rule};
-use crate::lint::project::unused_allowance;
+use crdgen_core::crd::{FieldPath, FieldStep, SchemaPath};
 use serde::de::{Error, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
 
-use crate::args::rule_named;
-use crate::project::files::shown;
-use crate::project::settings::Settings;
+use crate::finding::{Finding, Rule};
+use crate::rules::rule_named;
 
 /// Switches a rule off: everywhere, for one CRD, or at and under one path.
 #[derive(Clone, Debug)]
@@ -34,31 +31,52 @@ impl Allowance {
     }
 
     pub fn covers(&self, finding: &Finding) -> bool {
-        let is_under = |allowed: &str, place: String| {
-            place.strip_prefix(allowed).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
-        self.rule.name == finding.rule.name
+        self.rule == finding.rule
             && (self.crd.is_none() || self.crd == finding.crd)
-            && self.path.as_deref().is_none_or(|allowed| {
-                let path = finding.path.as_ref();
-                path.is_some_and(|path| {
-                    is_under(allowed, path.to_string()) || is_under(allowed, path.field().to_string())
-                })
-            })
+            && self.path.as_deref().is_none_or(|allowed| is_at_or_under(allowed, finding))
     }
 
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let crd = self.crd.as_ref().map(|crd| format!(" for {crd}")).unwrap_or_default();
         let path = self.path.as_ref().map(|path| format!(" at `{path}`")).unwrap_or_default();
         format!("`{}`{crd}{path}", self.rule.name)
     }
 }
 
-impl Settings {
-    /// Whether the user has accepted `finding`.
-    pub fn allows(&self, finding: &Finding) -> bool {
-        self.allowances.iter().any(|allowance| allowance.covers(finding))
+/// Whether `allowed` names the place of `finding`, or a place above it.
+fn is_at_or_under(allowed: &str, finding: &Finding) -> bool {
+    if finding.field().is_some_and(|field| names_field_above(allowed, &field)) {
+        return true;
     }
+    let Some(path) = &finding.path else { return false };
+    // Every schema lies under the CRD's own `spec.versions`, and a resource may have a field of that name too. No field is
+    // spelled with a number in brackets, so only such a path names a place in a schema.
+    let names_a_version = allowed.strip_prefix("spec.versions[").is_some_and(|rest| !rest.starts_with('*'));
+    (names_a_version || !is_in_schema(path)) && names_place_above(allowed, path)
+}
+
+fn is_in_schema(path: &SchemaPath) -> bool {
+    path.steps().get(3).is_some_and(|step| step.name() == Some("schema"))
+}
+
+/// Steps are compared, and not text, because a name may hold a dot.
+fn names_field_above(allowed: &str, field: &FieldPath) -> bool {
+    let for_every_item = |step: &FieldStep| match step {
+        FieldStep::Index(_) => FieldStep::EveryItem,
+        FieldStep::Key(_) => FieldStep::EveryValue,
+        step => step.clone(),
+    };
+    // Each step takes at least one character.
+    let steps: Vec<&FieldStep> = field.steps().into_iter().take(allowed.len()).collect();
+    let exact: FieldPath = steps.iter().copied().cloned().collect();
+    let general: FieldPath = steps.into_iter().map(for_every_item).collect();
+    let mut above = [&exact, &general].into_iter().flat_map(|path| std::iter::successors(Some(path), |it| it.parent()));
+    above.any(|path| !path.is_root() && path.to_string() == allowed)
+}
+
+fn names_place_above(allowed: &str, path: &SchemaPath) -> bool {
+    let spelled = path.to_string();
+    spelled.strip_prefix(allowed).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 /// A rule's name, or a table that narrows it.
@@ -96,37 +114,51 @@ impl<'de> Deserialize<'de> for Allowance {
     }
 }
 
-/// Keeps track, over a run, of which allowances were needed.
-#[derive(Debug, Default)]
-pub struct Ledger {
-    /// Each allowance whose rule ran, by its manifest and description, and whether it matched.
-    entries: BTreeMap<(PathBuf, String), (Allowance, bool)>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::InResource;
+    use crate::lint::project::loose_schema::RULE;
 
-impl Ledger {
-    /// Drops the findings that `settings` allow. `ran` says which rules could have reported.
-    pub fn filter(&mut self, findings: &mut Vec<Finding>, settings: &Settings, ran: impl Fn(&Rule) -> bool) {
-        for allowance in &settings.allowances {
-            if let Some(manifest) = allowance.manifest.clone().filter(|_| ran(allowance.rule)) {
-                let entry = self.entries.entry((manifest, allowance.describe())).or_insert((allowance.clone(), false));
-                entry.1 |= findings.iter().any(|finding| allowance.covers(finding));
-            }
-        }
-        findings.retain(|finding| !settings.allows(finding));
+    fn covers(allowed: &str, finding: &Finding) -> bool {
+        Allowance { path: Some(allowed.to_owned()), ..Allowance::everywhere(&RULE) }.covers(finding)
     }
 
-    /// A finding for each allowance that matched nothing. `was_checked` says whether this run can speak for a CRD; an
-    /// allowance for any other may still be needed, and is only a note.
-    pub fn unused(&self, settings: &Settings, was_checked: impl Fn(Option<&str>) -> bool) -> Vec<Finding> {
-        let unused = self.entries.iter().filter(|(_, (_, used))| !used);
-        unused
-            .map(|((manifest, description), (allowance, _))| Finding {
-                level: if was_checked(allowance.crd.as_deref()) { Level::Warning } else { Level::Note },
-                file: Some(shown(manifest)),
-                help: Some("remove it from `allow`, or correct its `crd` or `path`".to_owned()),
-                ..Finding::new(&unused_allowance::RULE, format!("the allowance of {description} matches no finding"))
-            })
-            .filter(|finding| !settings.allows(finding))
-            .collect()
+    fn at(path: SchemaPath) -> Finding {
+        Finding { crd: Some("a".to_owned()), path: Some(path), ..Finding::new(&RULE, "") }
+    }
+
+    fn at_field(names: &[&str]) -> Finding {
+        at(names.iter().fold(SchemaPath::of_root_schema(0), |path, name| path.descend(&["properties", name])))
+    }
+
+    #[test]
+    fn a_field_covers_itself_and_what_is_under_it() {
+        for allowed in ["spec", "spec.versions", "spec.versions.old"] {
+            assert!(covers(allowed, &at_field(&["spec", "versions", "old"])), "{allowed}");
+            assert!(!covers(allowed, &at_field(&["status", "x"])), "{allowed}");
+            assert!(!covers(allowed, &at_field(&[])), "{allowed}");
+        }
+        for other in ["versions2", "versions.old", "versions[*]"] {
+            assert!(!covers("spec.versions", &at_field(&["spec", other])), "{other}");
+        }
+    }
+
+    #[test]
+    fn a_place_in_the_crd_is_named_by_its_path() {
+        let finding = at_field(&["status", "x"]);
+        assert!(covers("spec.versions[0].schema.openAPIV3Schema.properties[status]", &finding));
+        assert!(covers("spec.versions[0]", &finding));
+        assert!(!covers("spec.versions[1]", &finding));
+        assert!(!covers("spec.versions[*]", &finding));
+        assert!(covers("spec.names", &at(SchemaPath::root().descend(&["spec", "names", "categories"]))));
+    }
+
+    #[test]
+    fn a_field_of_a_resource_is_named_exactly_or_for_every_item() {
+        let field = FieldPath::root().field("spec").field("ports").index(2).field("name");
+        let finding = Finding { resource: Some(InResource { name: String::new(), field }), ..Finding::new(&RULE, "") };
+        let allowed = ["spec.ports", "spec.ports[2]", "spec.ports[*].name", "spec.ports[1]"];
+        assert_eq!(allowed.map(|allowed| covers(allowed, &finding)), [true, true, true, false]);
     }
 }

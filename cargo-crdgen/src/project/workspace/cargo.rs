@@ -9,8 +9,9 @@ use cargo_metadata::{DependencyKind, Message, Metadata, MetadataCommand, Target}
 use serde::Deserialize;
 
 use super::{CargoArgs, Package, options};
-use crate::args::Common;
-use crate::project::settings;
+use crate::project::manifests;
+
+use crate::project::settings::CheckFlags;
 use crate::terminal::Terminal;
 
 /// The unit tests of one library or binary.
@@ -25,17 +26,17 @@ pub struct TestBinary {
 }
 
 /// The workspace's members, without resolving their dependencies.
-pub fn metadata(args: &CargoArgs, common: &Common) -> Result<Metadata> {
-    let output = output(command("metadata", args, common).args(["--no-deps", "--format-version", "1"]))?;
+pub fn metadata(args: &CargoArgs, flags: &CheckFlags, terminal: &Terminal) -> Result<Metadata> {
+    let output = output(command("metadata", args, flags, terminal).args(["--no-deps", "--format-version", "1"]))?;
     let help = "help: run this in a Cargo project, or check files with `cargo crdgen lint PATH`";
     Ok(MetadataCommand::parse(output.with_context(|| format!("Cargo cannot read the project\n{help}"))?)?)
 }
 
-fn command(subcommand: &str, args: &CargoArgs, common: &Common) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    command.arg(subcommand).args(args.lock_flags()).arg(format!("--color={}", common.color));
-    command.args(common.quiet.then_some("--quiet")).args((common.verbose > 1).then_some("--verbose"));
-    if let Some(manifest) = &common.manifest_path {
+fn command(subcommand: &str, args: &CargoArgs, flags: &CheckFlags, terminal: &Terminal) -> Command {
+    let mut command = manifests::cargo();
+    command.arg(subcommand).args(args.lock_flags()).arg(format!("--color={}", terminal.flags.color));
+    command.args(terminal.flags.quiet.then_some("--quiet")).args((terminal.flags.verbose > 1).then_some("--verbose"));
+    if let Some(manifest) = &flags.manifest_path {
         command.arg("--manifest-path").arg(manifest);
     }
     command
@@ -53,7 +54,8 @@ pub struct Cargo<'a> {
     built: &'a BTreeSet<usize>,
     selection: Vec<String>,
     args: &'a CargoArgs,
-    common: &'a Common,
+    flags: &'a CheckFlags,
+    terminal: &'a Terminal,
 }
 
 impl<'a> Cargo<'a> {
@@ -62,7 +64,8 @@ impl<'a> Cargo<'a> {
         built: &'a BTreeSet<usize>,
         packages: &[Package],
         args: &'a CargoArgs,
-        common: &'a Common,
+        flags: &'a CheckFlags,
+        terminal: &'a Terminal,
     ) -> Self {
         let mut selection = args.feature_flags();
         for package in built.iter().map(|index| &packages[*index]) {
@@ -72,14 +75,14 @@ impl<'a> Cargo<'a> {
                 selection.extend(options("--features", &features.collect::<Vec<String>>()));
             }
         }
-        Self { metadata, built, selection, args, common }
+        Self { metadata, built, selection, args, flags, terminal }
     }
 
     /// Builds the unit tests of every library and binary, and runs none.
     pub fn build_tests(&self, terminal: &Terminal) -> Result<Vec<TestBinary>> {
         let targets: Vec<&Target> =
             self.built.iter().flat_map(|index| &self.metadata.packages[*index].targets).collect();
-        let mut command = command("test", self.args, self.common);
+        let mut command = command("test", self.args, self.flags, self.terminal);
         command.args(["--no-run", "--message-format=json-render-diagnostics"]);
         command.args(&self.selection).args(self.args.build_flags());
         command.args(targets.iter().any(|target| is_library(target)).then_some("--lib"));
@@ -95,7 +98,7 @@ impl<'a> Cargo<'a> {
                 continue;
             }
             let manifest = self.metadata.packages[package].manifest_path.as_std_path();
-            if !settings::read_manifest::<Targets>(manifest)?.has_harness(&target) {
+            if !manifests::read_manifest::<Targets>(manifest)?.has_harness(&target) {
                 terminal.warn(&format!("`{}` has `harness = false`, so its types cannot be found", target.name));
                 continue;
             }
@@ -120,7 +123,7 @@ impl<'a> Cargo<'a> {
         if features.is_empty() || !dependencies.any(|it| it.name == name && it.kind == DependencyKind::Development) {
             return Ok(features);
         }
-        let mut command = command("tree", self.args, self.common);
+        let mut command = command("tree", self.args, self.flags, self.terminal);
         command.args(["--edges=normal", "--depth=0", "--prefix=none", "--format={p}|{f}"]).args(&self.selection);
         let tree = output(&mut command)?.context("Cargo cannot list the features")?;
         let line = tree.lines().find(|line| line.split(' ').next() == Some(name));

@@ -23,9 +23,8 @@ pub use gate::Gate;
 
 use self::cargo::Cargo;
 use self::source::Sources;
-use crate::args::Common;
 use crate::project::files::shown;
-use crate::project::settings::Settings;
+use crate::project::settings::{CheckFlags, Settings};
 use crate::terminal::Terminal;
 
 /// A workspace, after building the packages that this run is about.
@@ -63,8 +62,8 @@ pub struct Type {
 
 impl Workspace {
     /// Builds the chosen packages and collects their types. Finding none is an error.
-    pub fn load(args: &CargoArgs, common: &Common, terminal: &Terminal) -> Result<Self> {
-        let metadata = cargo::metadata(args, common)?;
+    pub fn load(args: &CargoArgs, flags: &CheckFlags, terminal: &Terminal) -> Result<Self> {
+        let metadata = cargo::metadata(args, flags, terminal)?;
         let root = metadata.workspace_root.as_std_path();
         let mut packages = Vec::new();
         for member in &metadata.packages {
@@ -72,14 +71,14 @@ impl Workspace {
             packages.push(Package {
                 name: member.name.to_string(),
                 folder: manifest.with_file_name(""),
-                settings: Settings::of_package(manifest, &root.join("Cargo.toml"), common)?,
+                settings: Settings::of_package(manifest, &root.join("Cargo.toml"), flags)?,
                 features: member.features.keys().cloned().collect(),
                 built_with: None,
             });
         }
 
-        let selection = select::packages(&metadata, args, common)?;
-        let cargo = Cargo::new(&metadata, &selection.built, &packages, args, common);
+        let selection = select::packages(&metadata, args, flags)?;
+        let cargo = Cargo::new(&metadata, &selection.built, &packages, args, flags, terminal);
         let (mut types, mut sources) = (Vec::<Type>::new(), Sources::new(root));
         let binaries = cargo.build_tests(terminal)?;
         for (binary, exports) in binaries.iter().zip(exports::of_all(&binaries)?) {

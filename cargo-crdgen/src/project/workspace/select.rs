@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Metadata};
 
 use super::CargoArgs;
-use crate::args::Common;
-use crate::project::settings;
+use crate::project::manifests::nearest_manifest;
+use crate::project::settings::CheckFlags;
 
 pub struct Selection {
     /// Indices of the metadata's packages.
@@ -17,7 +17,7 @@ pub struct Selection {
 }
 
 /// The packages that were asked for and can have `SafeCrd` types.
-pub fn packages(metadata: &Metadata, args: &CargoArgs, common: &Common) -> Result<Selection> {
+pub fn packages(metadata: &Metadata, args: &CargoArgs, flags: &CheckFlags) -> Result<Selection> {
     let all = &metadata.packages;
     let named = |names: &[String]| -> Result<BTreeSet<usize>> {
         let find = |name: &String| {
@@ -29,7 +29,7 @@ pub fn packages(metadata: &Metadata, args: &CargoArgs, common: &Common) -> Resul
         names.iter().map(find).collect()
     };
     // Unlike Cargo, a workspace's root means all of it: a check that passed over members would pass stale files.
-    let manifest = settings::nearest_manifest(common)?.and_then(|path| path.canonicalize().ok());
+    let manifest = nearest_manifest(flags.manifest_path.as_deref())?.and_then(|path| path.canonicalize().ok());
     let is_at_root = manifest == metadata.workspace_root.join("Cargo.toml").canonicalize().ok();
     let asked: BTreeSet<usize> = if args.workspace || (args.package.is_empty() && is_at_root) {
         (0..all.len()).collect()

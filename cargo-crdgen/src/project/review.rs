@@ -1,0 +1,62 @@
+//! From the changes between two releases to findings, and to a summary for the release notes.
+
+use serde_json::Value;
+
+use crate::diff::{self, Change};
+use crate::finding::{Finding, Level};
+use crate::project::findings::Findings;
+use crate::project::settings::Settings;
+
+/// Turns changes into findings, but for those that the settings waive, and into a summary of them all.
+#[derive(Default)]
+pub struct Review {
+    /// Each change, and the reason for which it is waived.
+    changes: Vec<(Change, Option<String>)>,
+}
+
+impl Review {
+    /// `place` says where the findings are.
+    pub fn add(
+        &mut self,
+        changes: Vec<Change>,
+        settings: &Settings,
+        all: &mut Findings,
+        place: impl FnOnce(&mut [Finding]),
+    ) {
+        let mut findings: Vec<Finding> = changes.iter().map(Change::finding).collect();
+        for (change, finding) in changes.into_iter().zip(&mut findings) {
+            let waiver = settings.allowance_for(finding);
+            let reason = waiver.map(|waiver| waiver.reason.clone().unwrap_or_else(|| "with `--allow`".to_owned()));
+            if change.level != Level::Note {
+                let helps: Vec<String> = finding.help.take().into_iter().chain([how_to_waive(&change)]).collect();
+                finding.help = Some(helps.join("; "));
+            }
+            self.changes.push((change, reason));
+        }
+        place(&mut findings);
+        all.add(findings, settings);
+    }
+
+    /// Reports the waivers that matched nothing, which would hide a later break, and gives the summary as Markdown.
+    /// `was_compared` says whether this run can speak for a CRD, or for all of them.
+    pub fn finish(
+        mut self,
+        settings: &Settings,
+        all: &mut Findings,
+        was_compared: impl Fn(Option<&str>) -> bool,
+    ) -> String {
+        all.add_unused_allowances(settings, |rule| diff::RULES.contains(&rule), was_compared);
+        self.changes.sort_by(|(a, _), (b, _)| a.crd.cmp(&b.crd));
+        let changes: Vec<(&Change, Option<&str>)> =
+            self.changes.iter().map(|(change, reason)| (change, reason.as_deref())).collect();
+        diff::summary(&changes)
+    }
+}
+
+fn how_to_waive(change: &Change) -> String {
+    let quoted = |text: &str| Value::from(text).to_string();
+    let path = change.field().map(|field| format!(", path = {}", quoted(&field))).unwrap_or_default();
+    let entry =
+        format!("{{ rule = {}, crd = {}{path}, reason = \"…\" }}", quoted(change.rule.name), quoted(&change.crd));
+    format!("to accept it, add {entry} to `allow` in the settings")
+}

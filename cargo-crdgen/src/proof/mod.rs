@@ -1,0 +1,1 @@
+//! Proves things about the values that schemas admit.
