@@ -79,6 +79,39 @@ impl<'a> Crd<'a> {
         self.value["spec"]["conversion"]["strategy"] == "Webhook"
     }
 
+    /// Whether it is written for the retired `apiextensions.k8s.io/v1beta1`, which keeps its schema elsewhere.
+    pub fn is_v1beta1(self) -> bool {
+        self.value["apiVersion"] == "apiextensions.k8s.io/v1beta1"
+    }
+
+    /// `spec.preserveUnknownFields`, which switches pruning off for the whole CRD.
+    pub fn preserves_unknown_fields(self) -> bool {
+        self.value["spec"]["preserveUnknownFields"] == true
+    }
+
+    /// The versions that a cluster has stored objects in, if the CRD was read from one.
+    pub fn stored_versions(self) -> impl Iterator<Item = &'a str> {
+        strings(&self.value["status"]["storedVersions"])
+    }
+
+    /// Where its conversion webhook is, if it has one.
+    pub fn webhook_address(self) -> Option<WebhookAddress<'a>> {
+        if !self.has_conversion_webhook() {
+            return None;
+        }
+        let client = &self.value["spec"]["conversion"]["webhook"]["clientConfig"];
+        let service = &client["service"];
+        Some(match client["url"].as_str() {
+            Some(url) => WebhookAddress::Url(url),
+            None => WebhookAddress::Service {
+                namespace: text(&service["namespace"]),
+                name: text(&service["name"]),
+                path: text(&service["path"]),
+                port: service["port"].as_i64().unwrap_or(443),
+            },
+        })
+    }
+
     /// The entries of `spec.versions`.
     pub fn versions(self) -> impl ExactSizeIterator<Item = Version<'a>> + Clone {
         items(&self.value["spec"]["versions"]).iter().enumerate().map(|(index, value)| Version { value, index })
@@ -102,6 +135,24 @@ impl<'a> Crd<'a> {
     fn names(self) -> &'a Value {
         &self.value["spec"]["names"]
     }
+}
+
+/// Where the server calls a conversion webhook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WebhookAddress<'a> {
+    /// Outside the cluster.
+    Url(&'a str),
+    /// Behind a Service.
+    Service {
+        /// The Service's namespace.
+        namespace: &'a str,
+        /// Its name.
+        name: &'a str,
+        /// The path of the request.
+        path: &'a str,
+        /// The port, which is 443 unless it is given.
+        port: i64,
+    },
 }
 
 /// One entry of a CRD's `spec.versions`.

@@ -33,7 +33,7 @@ mod trail;
 mod validation_rule;
 mod walk;
 
-pub use definition::{Crd, Scale, Version};
+pub use definition::{Crd, Scale, Version, WebhookAddress};
 pub use field_path::{FieldPath, FieldStep};
 pub use formats::StringFormat;
 pub use json_type::JsonType;
