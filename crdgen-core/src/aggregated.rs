@@ -87,8 +87,9 @@ pub fn resource<T: JsonSchema + ?Sized>(group: &str, version: &str, kind: &str) 
 }
 
 fn to_v2(keywords: &mut Map<String, Value>) {
-    // `Option<enum>` keeps its values in `allOf` for the sake of null, which v2 cannot express anyway.
-    let mut branches = keywords.get("allOf").and_then(Value::as_array).into_iter().flatten();
+    // `Option<enum>` keeps its values in a junctor for the sake of null, which v2 cannot express anyway.
+    let lone_branch = keywords.get("anyOf").and_then(Value::as_array).filter(|branches| branches.len() == 1);
+    let mut branches = lone_branch.into_iter().chain(keywords.get("allOf").and_then(Value::as_array)).flatten();
     if let Some(values) = branches.find_map(|branch| branch.get("enum")).cloned() {
         keywords.entry("enum").or_insert(values);
     }

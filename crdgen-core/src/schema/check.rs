@@ -55,6 +55,16 @@ pub fn has(name: &str, check: Check) -> Check {
     all([keyword("required", json!([name])), member(name, check)])
 }
 
+/// Passes objects whose member `name` is not null, if they have it.
+pub fn not_null(name: &str) -> Check {
+    not(has(name, only_null()))
+}
+
+/// Passes lists that have an item which passes `check`: not every item fails it.
+pub fn some_item(check: Check) -> Check {
+    not(keyword("items", not(check)))
+}
+
 /// Passes what any of `checks` does.
 pub fn any(checks: impl IntoIterator<Item = Check>) -> Check {
     let mut checks = distinct(checks);

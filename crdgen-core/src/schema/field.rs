@@ -25,14 +25,22 @@
 //! assert_eq!(listeners["items"]["properties"]["port"]["x-kubernetes-validations"][0]["rule"], "self == oldSelf");
 //! ```
 
+use std::ops::{Bound, RangeBounds};
+
 use schemars::Schema;
 use schemars::transform::Transform;
 use serde_json::{Map, Value, json};
 
+use crate::crd::{LIST_KEYS, LIST_TYPE, MAP_TYPE, VALIDATIONS};
+
+pub(super) const ATOMIC_LISTS: &str = "x-crdgen-atomic-lists";
 pub(super) const EXACTLY_ONE_OF: &str = "x-crdgen-exactly-one-of";
 pub(super) const IMMUTABLE: &str = "x-crdgen-immutable";
+pub(super) const LENGTH: &str = "x-crdgen-length";
 pub(super) const MISTAKE: &str = "x-crdgen-mistake";
+pub(super) const NO_DEFAULT: &str = "x-crdgen-no-default";
 pub(super) const OPAQUE: &str = "x-crdgen-opaque";
+pub(super) const TYPELESS: &str = "x-crdgen-typeless";
 
 /// Makes a list of structs merge by these fields, which no two items may share. A key without a default is required.
 ///
@@ -47,8 +55,8 @@ pub(super) const OPAQUE: &str = "x-crdgen-opaque";
 /// ```
 pub fn keyed<const N: usize>(keys: [&str; N]) -> impl Transform {
     move |schema: &mut Schema| {
-        schema.insert("x-kubernetes-list-type".into(), "map".into());
-        schema.insert("x-kubernetes-list-map-keys".into(), keys[..].into());
+        schema.insert(LIST_TYPE.into(), "map".into());
+        schema.insert(LIST_KEYS.into(), keys[..].into());
     }
 }
 
@@ -62,7 +70,7 @@ pub fn keyed<const N: usize>(keys: [&str; N]) -> impl Transform {
 /// assert_eq!(schema::of::<Zones>().schema["x-kubernetes-list-type"], "set");
 /// ```
 pub fn set(schema: &mut Schema) {
-    schema.insert("x-kubernetes-list-type".into(), "set".into());
+    schema.insert(LIST_TYPE.into(), "set".into());
 }
 
 /// Makes server-side apply replace a list, map or struct whole, and give it to one manager.
@@ -76,11 +84,98 @@ pub fn set(schema: &mut Schema) {
 /// assert_eq!(schema::of::<Selector>().schema["x-kubernetes-map-type"], "atomic");
 /// ```
 pub fn atomic(schema: &mut Schema) {
-    schema.insert("x-kubernetes-list-type".into(), "atomic".into());
-    schema.insert("x-kubernetes-map-type".into(), "atomic".into());
+    schema.insert(LIST_TYPE.into(), "atomic".into());
+    schema.insert(MAP_TYPE.into(), "atomic".into());
 }
 
-/// Refuses to change or remove a value once it is set. Inside a list, that list must be [`keyed`].
+/// Makes every list in a Kubernetes type atomic, at any depth, so that an item may repeat. A pod allows two `env` entries
+/// of one name, which a keyed list refuses.
+///
+/// ```
+/// # use crdgen_core::{field, schema};
+/// # #[derive(schemars::JsonSchema)]
+/// # #[schemars(rename = "io.k8s.api.core.v1.Container")]
+/// # struct Container { env: Vec<EnvVar> }
+/// # #[derive(schemars::JsonSchema)]
+/// # struct EnvVar { name: String }
+/// #[derive(schemars::JsonSchema)]
+/// struct Sidecar(#[schemars(transform = field::atomic_lists)] Container);
+///
+/// assert_eq!(schema::of::<Sidecar>().schema["properties"]["env"]["x-kubernetes-list-type"], "atomic");
+/// ```
+pub fn atomic_lists(schema: &mut Schema) {
+    schema.insert(ATOMIC_LISTS.into(), true.into());
+}
+
+/// Bounds the number of a map's entries, a list's items or a string's characters. schemars ignores its own `length` on a
+/// map.
+///
+/// ```
+/// # use crdgen_core::{field, schema};
+/// # use std::collections::BTreeMap;
+/// #[derive(schemars::JsonSchema)]
+/// struct Labels(#[schemars(transform = field::length(1..=16))] BTreeMap<String, String>);
+///
+/// assert_eq!(schema::of::<Labels>().schema["maxProperties"], 16);
+/// ```
+pub fn length(range: impl RangeBounds<usize>) -> impl Transform {
+    let min = match range.start_bound() {
+        Bound::Included(min) => Some(*min),
+        Bound::Excluded(below) => Some(below.saturating_add(1)),
+        Bound::Unbounded => None,
+    };
+    let max = match range.end_bound() {
+        Bound::Included(max) => Some(*max),
+        Bound::Excluded(above) => Some(above.saturating_sub(1)),
+        Bound::Unbounded => None,
+    };
+    move |schema: &mut Schema| {
+        schema.insert(LENGTH.into(), json!({"min": min, "max": max}));
+    }
+}
+
+/// Keeps serde's default out of the schema, so that the server does not write it into stored objects, and a later release
+/// of the operator can change it for them all.
+///
+/// ```
+/// # use crdgen_core::{field, schema};
+/// #[derive(schemars::JsonSchema)]
+/// struct Agent {
+///     #[serde(default)]
+///     #[schemars(transform = field::no_default)]
+///     image: String,
+/// }
+///
+/// assert_eq!(schema::of::<Agent>().schema["properties"]["image"], serde_json::json!({"type": "string"}));
+/// ```
+pub fn no_default(schema: &mut Schema) {
+    schema.insert(NO_DEFAULT.into(), true.into());
+}
+
+/// Writes a value's schema without `type`. The server still checks the value, and Terraform passes it through as it is,
+/// which spares it the provider's faults with maps of structs. A `Quantity` in it takes a bare fraction.
+///
+/// The price is that rules, defaults and list keys do not work inside it, server-side apply does not report a misspelt
+/// field there, and providers up to 2.32 replace the whole resource when the value changes.
+///
+/// ```
+/// # use crdgen_core::{field, schema};
+/// # use std::collections::BTreeMap;
+/// # #[derive(schemars::JsonSchema)]
+/// # struct Pool { size: Option<u8> }
+/// #[derive(schemars::JsonSchema)]
+/// struct Pools(#[schemars(transform = field::typeless)] BTreeMap<String, Pool>);
+///
+/// let pools = schema::of::<Pools>().schema;
+/// assert_eq!(pools.get("type"), None);
+/// assert_eq!(pools["additionalProperties"]["type"], "object");
+/// ```
+pub fn typeless(schema: &mut Schema) {
+    schema.insert(TYPELESS.into(), true.into());
+}
+
+/// Refuses to change or remove a value once it is set, or to remove a struct around it. Inside a list, that list must be
+/// [`keyed`], and a whole item may still be removed.
 ///
 /// ```
 /// # use crdgen_core::{field, schema};
@@ -201,7 +296,7 @@ impl RuleTransform {
 
 impl Transform for RuleTransform {
     fn transform(&mut self, schema: &mut Schema) {
-        add(schema, json!({"x-kubernetes-validations": [self.0]}));
+        add(schema, json!({VALIDATIONS: [self.0]}));
     }
 }
 

@@ -25,6 +25,11 @@ impl CelRule {
         Self { text: text.into(), options, permanent: false }
     }
 
+    /// The rule of `field::immutable`.
+    pub fn immutable() -> Self {
+        Self { permanent: true, ..Self::new(UNCHANGED, "is immutable") }
+    }
+
     /// The rule in an entry, if it has one.
     pub fn read(entry: &Value) -> Option<Self> {
         let mut options = entry.as_object()?.clone();

@@ -20,7 +20,7 @@ pub struct TreeNode {
     pub open: bool,
     /// The list that all its lists fit.
     pub list: Option<List>,
-    /// Whether rules check what its checks cannot: a tuple's positions, a map's keys, a catch-all's values, null items.
+    /// What rules check that its keywords cannot.
     pub covered: RuleCoverage,
 }
 
@@ -44,7 +44,8 @@ pub struct RuleCoverage {
     pub positions: bool,
     pub keys: bool,
     pub catch_all: bool,
-    pub nulls: bool,
+    pub null_items: bool,
+    pub null_fields: bool,
 }
 
 /// How a node hangs from its parent.
@@ -58,7 +59,7 @@ pub enum ChildLink<'a> {
 impl TreeNode {
     /// The tree for `shape`, in the plainest spelling.
     pub fn new(shape: TypeShape) -> Self {
-        let is_typed = shape.kinds().len() < 2;
+        let is_typed = shape.kinds().len() < 2 && !shape.wants_typeless;
         let list = list_hull(&shape.lists);
         let items = match list.as_ref().map(|list| &list.items) {
             Some(Some(items)) if is_typed || !items.is_unconstrained() => Some((**items).clone()),
@@ -114,15 +115,28 @@ impl TreeNode {
         self.spelling != Spelling::Typeless && self.items.iter().chain(&self.values).all(|each| each.is_visible())
     }
 
-    /// Whether Terraform has no type for it.
-    pub fn is_untyped(&self) -> bool {
-        self.spelling == Spelling::Typeless || self.is_typed(JsonKind::Object) && self.children().next().is_none()
+    /// The fields that a null would remove though they are needed. It is `type` that refuses a null, and server-side apply
+    /// validates an object before the server drops the nulls from it.
+    pub fn fields_that_null_removes(&self) -> Vec<&String> {
+        let parts = self.shape.object.as_ref().map(|object| object.parts()).unwrap_or_default();
+        let is_exposed = |(name, field): &(&String, &TreeNode)| {
+            let is_needed =
+                field.shape.aliases.has_several_names() || parts.iter().any(|part| part.required.contains(*name));
+            is_needed && field.spelling == Spelling::Typeless && !field.shape.null
+        };
+        self.properties.iter().filter(is_exposed).map(|(name, _)| name).collect()
+    }
+
+    /// `name`, and the other names of that field.
+    pub fn names_of<'a>(&'a self, name: &'a String) -> Vec<&'a String> {
+        let aliases = self.properties.get(name).into_iter().flat_map(|field| &field.shape.aliases.names);
+        std::iter::once(name).chain(aliases.filter(|alias| self.properties.contains_key(*alias))).collect()
     }
 
     /// Whether the server would take a null as an item, though the type has none.
     pub fn admits_stray_null(&self) -> bool {
         let is_exposed = |items: &TreeNode| items.spelling == Spelling::Typeless && !items.shape.null;
-        self.items.as_deref().is_some_and(is_exposed) && !self.covered.nulls && !self.covered.positions
+        self.items.as_deref().is_some_and(is_exposed) && !self.covered.null_items && !self.covered.positions
     }
 
     pub fn has_rules(&self) -> bool {

@@ -53,7 +53,7 @@ spec:
                   One of `English`, `Norwegian`.
                 type: string
                 nullable: true
-                allOf:
+                anyOf:
                 - enum:
                   - English
                   - Norwegian

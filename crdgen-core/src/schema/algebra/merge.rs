@@ -27,7 +27,9 @@ pub fn merge(mut outer: TypeShape, inner: TypeShape) -> TypeShape {
     outer.object = outer.object.zip(inner.object).map(|(outer, inner)| merge_objects(outer, inner));
     extend_distinct(&mut outer.rules, inner.rules);
     outer.default = outer.default.or(inner.default);
-    outer.aliased |= inner.aliased;
+    outer.hides_default |= inner.hides_default;
+    outer.aliases.absorb(&inner.aliases);
+    outer.wants_typeless |= inner.wants_typeless;
     if outer.hint == SpellingHint::None {
         outer.hint = inner.hint;
     }
@@ -91,6 +93,7 @@ fn merge_objects(outer: Rc<Object>, inner: Rc<Object>) -> Rc<Object> {
     };
     outer.keys = outer.keys.or(inner.keys);
     outer.choices.extend(inner.choices);
+    extend_distinct(&mut outer.exactly_one_of, inner.exactly_one_of);
     outer.merge = outer.merge.or(inner.merge);
     outer.embedded |= inner.embedded;
     Rc::new(outer)

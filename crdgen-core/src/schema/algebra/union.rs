@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use super::scope;
+use crate::schema::builtin::is_builtin;
 use crate::schema::shape::{
-    About, Choice, JsonKind, Junction, Limits, List, Object, SpellingHint, TypeShape, agreed, distinct, extend_distinct,
+    About, Aliases, Choice, JsonKind, Junction, Limits, List, Object, SpellingHint, TypeShape, agreed, distinct,
+    extend_distinct,
 };
 
 /// The values of an enum with these variants. Each variant's rules come to apply under that variant only.
@@ -23,10 +25,11 @@ pub fn union(mut variants: Vec<TypeShape>, junction: Junction) -> TypeShape {
         lists: distinct(variants.iter().flat_map(|variant| variant.lists.iter().cloned())),
         object: choose(objects, junction),
         rules,
+        aliases: Aliases::joined(variants.iter().map(|variant| &variant.aliases)),
         about,
         ..TypeShape::default()
     };
-    if joined.is_int_or_string() && variants.iter().any(|variant| variant.hint == SpellingHint::IntOrString) {
+    if joined.is_int_or_string() && variants.iter().any(|variant| variant.hint.is_int_or_string()) {
         joined.hint = SpellingHint::IntOrString;
     }
     joined
@@ -61,7 +64,9 @@ pub fn widen(shapes: &[&TypeShape]) -> TypeShape {
         object: choose(distinct(shapes.iter().filter_map(|shape| shape.object.clone())), Junction::Elsewhere),
         rules: distinct(shapes.iter().flat_map(|shape| shape.rules.iter().cloned())),
         default: shapes.iter().find_map(|shape| shape.default.clone()),
-        aliased: shapes.iter().any(|shape| shape.aliased),
+        hides_default: shapes.iter().any(|shape| shape.hides_default),
+        aliases: Aliases::joined(shapes.iter().map(|shape| &shape.aliases)),
+        wants_typeless: shapes.iter().any(|shape| shape.wants_typeless),
         hint: agreed(shapes_with_values().map(|shape| (shape.kinds(), shape.hint)))
             .map_or(SpellingHint::Blended, |all| all.1),
         about,
@@ -154,7 +159,7 @@ fn describe(variants: &mut [TypeShape], junction: Junction) -> About {
                 (field.title, field.description) = (own.title.clone(), own.description.clone());
             }
             Some(_) => {}
-            None if own.origins.iter().any(|name| crate::schema::read::is_builtin(name)) => {}
+            None if own.origins.iter().any(|name| is_builtin(name)) => {}
             None => about.add_part(words.as_ref().and_then(|words| words.first()?.as_str()), &own),
         }
         extend_distinct(&mut about.parts, own.parts);

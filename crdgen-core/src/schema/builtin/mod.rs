@@ -1,7 +1,7 @@
 //! How server-side apply merges the lists and maps of the built-in Kubernetes types.
 //!
-//! k8s-openapi's schemas carry no list or map markers, but their ids are the server's own, so a table made from a
-//! server's `/openapi/v3` supplies them. `scripts/builtin-markers` writes `markers.tsv`.
+//! k8s-openapi's schemas carry no list or map markers, but their ids are Kubernetes' own, so a table made from its
+//! OpenAPI definitions supplies them. `scripts/builtin-markers` writes `markers.tsv`.
 //!
 //! The table says what the server publishes, and a CRD is held to stricter rules: a few list markers are on fields that
 //! are no lists, and a few keys are neither required nor defaulted. Check a marker against the schema that it goes on.
@@ -44,16 +44,12 @@ pub struct Key {
 
 const TABLE: &str = include_str!("markers.tsv");
 
+/// Whether `name` is that of a k8s-openapi type.
+pub fn is_builtin(name: &str) -> bool {
+    name.starts_with("io.k8s.")
+}
+
 /// The markers of the type whose schema id is `id`. Any other type has none.
-///
-/// ```
-/// use crdgen_core::builtin::{Merge, markers};
-///
-/// let container = markers("io.k8s.api.core.v1.Container");
-/// let ports = container.iter().find(|marker| marker.field == Some("ports")).unwrap();
-/// let Merge::Keyed(keys) = &ports.merge else { unreachable!() };
-/// assert_eq!((keys[1].name, keys[1].default), ("protocol", Some("TCP")));
-/// ```
 pub fn markers(id: &str) -> &'static [Marker] {
     static BY_ID: LazyLock<HashMap<&str, Vec<Marker>>> = LazyLock::new(|| {
         let mut by_id: HashMap<&str, Vec<Marker>> = HashMap::new();

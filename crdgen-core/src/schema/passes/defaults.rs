@@ -6,6 +6,7 @@
 use serde_json::{Map, Value};
 
 use crate::crd::dropped::is_beyond_int64;
+use crate::crd::{Schema, terraform};
 use crate::schema::check::passes;
 use crate::schema::shape::{JsonKind, TypeShape, extend_distinct};
 use crate::schema::tree::{Placement, Spelling, TreeNode};
@@ -15,14 +16,16 @@ use crate::schema::write;
 const MAX_DESCRIBED: usize = 200;
 
 pub fn keep_harmless(node: &mut TreeNode, place: &Placement) {
-    let Some(default) = node.shape.default.take().filter(|_| place.is_property) else { return };
+    let Some(default) = node.shape.default.take().filter(|_| place.is_property && !node.shape.hides_default) else {
+        return;
+    };
     let Some(mut default) = storable(default, node).filter(|value| passes(&write::schema(node), value)) else { return };
     let is_read = place.is_read_above || node.contains(&TreeNode::has_rules);
     if !is_read {
         leave_out_implied(&mut default, node);
     }
     // In a variant it would make that variant present, and beside an alias it would give the field twice.
-    let is_impossible = place.under_typeless || place.of_variant || node.shape.aliased && !place.is_read_above;
+    let is_impossible = place.under_typeless || place.of_variant || node.shape.aliases.has_several_names();
     let upsets_terraform = place.in_variant || merges_into_later_value(&default, node) || is_list_of_untyped(node);
     if !is_impossible && (is_read || !upsets_terraform) {
         node.shape.default = Some(default);
@@ -94,5 +97,5 @@ fn merges_into_later_value(default: &Value, node: &TreeNode) -> bool {
 }
 
 fn is_list_of_untyped(node: &TreeNode) -> bool {
-    !node.shape.lists.is_empty() && node.contains(&TreeNode::is_untyped)
+    !node.shape.lists.is_empty() && terraform::holds_untyped(Schema::new(&write::schema(node)))
 }

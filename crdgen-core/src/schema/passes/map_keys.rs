@@ -10,6 +10,7 @@ pub fn check_keys(node: &mut TreeNode, place: &Placement, budget: &mut Budget) {
     let Some(keys) = node.shared(|object| object.keys.clone()).filter(|_| !node.covered.keys) else { return };
     let (pattern, mut message) = match &keys {
         Keys::Matching(pattern) => (pattern.as_str(), "keys must match the pattern ".to_owned() + &quoted(pattern)),
+        Keys::Listed(_) => return,
         Keys::Integers { signed: false, .. } => ("^(0|[1-9][0-9]*)$", "keys must be whole numbers".to_owned()),
         Keys::Integers { signed: true, .. } => ("^(0|-?[1-9][0-9]*)$", "keys must be integers".to_owned()),
     };

@@ -4,12 +4,13 @@ mod budget;
 mod catch_all;
 mod defaults;
 mod lists;
+mod managed_fields;
 mod map_keys;
-mod null_items;
+mod nulls;
 mod resource;
 mod rules;
 mod scalars;
-mod terraform;
+
 mod tuples;
 
 pub use defaults::storable;
@@ -26,7 +27,7 @@ enum Pass {
     Budgeted(fn(&mut TreeNode, &Placement, &mut Budget)),
 }
 
-const PASSES: [Pass; 17] = [
+const PASSES: &[Pass] = &[
     Pass::Free(resource::declare_embedded),
     Pass::Free(scalars::choose_spelling),
     Pass::Free(rules::forbid_removal),
@@ -36,14 +37,9 @@ const PASSES: [Pass; 17] = [
     Pass::Free(rules::move_into_view),
     Pass::Free(defaults::keep_harmless),
     Pass::Free(lists::choose_list_type),
-    Pass::Free(terraform::type_nested_quantities),
-    Pass::Free(terraform::untype_maps),
-    Pass::Free(terraform::untype_inner_lists),
-    Pass::Free(terraform::untype_outer_lists),
-    // A node that has become typeless can keep neither.
-    Pass::Free(defaults::keep_harmless),
-    Pass::Free(lists::choose_list_type),
-    Pass::Budgeted(null_items::refuse_null_items),
+    Pass::Free(managed_fields::declare_a_member),
+    Pass::Budgeted(nulls::refuse_null_items),
+    Pass::Free(nulls::refuse_null_at_root),
     Pass::Free(rules::report_unseen),
 ];
 
@@ -110,7 +106,7 @@ mod tests {
         let schema = generator.subschema_for::<Everything>();
         let mut tree = TreeNode::new(read::read(schema.as_value(), generator.definitions()));
         let mut budget = Budget::default();
-        for (index, pass) in PASSES.into_iter().enumerate() {
+        for (index, pass) in PASSES.iter().enumerate() {
             let [first, second] = [(); 2].map(|()| {
                 pass.run(&mut tree, &mut budget);
                 write::structural(&tree)

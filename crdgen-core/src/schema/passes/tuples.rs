@@ -3,7 +3,7 @@
 use super::budget::Budget;
 use crate::schema::rule::{CelRule, identifier, literal};
 use crate::schema::shape::{JsonKind, Limits, TypeShape, agreed};
-use crate::schema::tree::{ChildLink, Placement, Spelling, TreeNode};
+use crate::schema::tree::{Placement, Spelling, TreeNode};
 
 /// What one item must be: an expression, the cost of running it, and the words for it.
 struct Test {
@@ -15,10 +15,6 @@ struct Test {
 pub fn check_positions(node: &mut TreeNode, place: &Placement, budget: &mut Budget) {
     if positions(node).is_some() && !node.covered.positions {
         with_own_rules(node, place, budget);
-        // `type: array` with untyped items crashes Terraform inside a list.
-        if !place.is_read(node) && node.items.as_ref().is_some_and(|items| items.spelling == Spelling::Typeless) {
-            node.spelling = Spelling::Typeless;
-        }
     }
     if node.is_typed(JsonKind::Object) {
         for name in node.properties.keys().cloned().collect::<Vec<_>>() {
@@ -128,13 +124,10 @@ fn value_tests(item: &str, kind: JsonKind, limits: &mut Limits, items: &TypeShap
 /// Places the booleans of a tuple, or of a list of tuples, that CEL has no type for. It reaches such an item only
 /// through `dyn` on the object above, and can do nothing with it but compare.
 fn with_rule_on_parent(parent: &mut TreeNode, name: &str, place: &Placement, budget: &mut Budget) {
-    let here = place.below(parent, ChildLink::Property(name));
     let (Some(field), Some(node)) = (identifier(name), parent.properties.get_mut(name)) else { return };
     let is_list = positions(node).is_none() && node.is_typed(JsonKind::List);
-    // Outside the status, a tuple in a list or map must be typeless for Terraform's sake.
-    let may_be_typed = here.in_status || !is_list && here.lists + here.maps == 0;
     let tuple = if is_list { node.items.as_deref_mut() } else { Some(node) };
-    let Some(tuple) = tuple.filter(|tuple| may_be_typed && !(is_list && tuple.shape.null)) else { return };
+    let Some(tuple) = tuple.filter(|tuple| !(is_list && tuple.shape.null)) else { return };
     let Some(positions) = positions(tuple).filter(|_| !tuple.covered.positions) else { return };
     let is_flag = |position: &TypeShape| position.kind() == Some(JsonKind::Boolean) && !position.null;
     let is_other = |position: &TypeShape| !position.kinds().contains(&JsonKind::Boolean);

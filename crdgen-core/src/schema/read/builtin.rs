@@ -4,22 +4,21 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::schema::builtin::{Marker, Merge, marked_types, markers};
+use crate::schema::builtin::{Marker, Merge, is_builtin, marked_types, markers};
 use crate::schema::check::keyword;
 use crate::schema::consult::READS_FRACTIONS;
 use crate::schema::shape::{JsonKind, Limits, ListMerge, Object, SpellingHint, TypeShape};
 
 pub const QUANTITY: &str = "io.k8s.apimachinery.pkg.api.resource.Quantity";
-const QUANTITY_PATTERN: &str = r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
+/// The syntax of a quantity, or the empty string, which is what its `Default` gives.
+const QUANTITY_PATTERN: &str = r"^([+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?)?$";
+/// In place of the two kilobytes of grammar that Kubernetes has.
+const QUANTITY_DESCRIPTION: &str = "A quantity, such as 2, 500m or 1.5Gi. A bare fraction needs quotes.";
+const RAW_EXTENSION: &str = "io.k8s.apimachinery.pkg.runtime.RawExtension";
 const CONDITION: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.Condition";
 
 /// How kube's derive describes a resource, whose schema then lacks `metadata`.
 const KUBE_RESOURCE: &str = "Auto-generated derived type for ";
-
-/// Whether `name` is that of a k8s-openapi type.
-pub fn is_builtin(name: &str) -> bool {
-    name.starts_with("io.k8s.")
-}
 
 /// The shape of the type `name`, given its `schema` and what that says.
 pub fn correct(name: &str, schema: &Value, mut shape: TypeShape) -> TypeShape {
@@ -27,10 +26,8 @@ pub fn correct(name: &str, schema: &Value, mut shape: TypeShape) -> TypeShape {
     match short_name {
         "Quantity" => {
             shape.limit(JsonKind::String, |limits| limits.tests.push(keyword("pattern", QUANTITY_PATTERN)));
-            if schema[READS_FRACTIONS] == true {
-                shape.limit(JsonKind::Number, |limits| limits.whole = false);
-                shape.hint = SpellingHint::Quantity;
-            }
+            shape.hint = SpellingHint::Quantity { reads_fractions: schema[READS_FRACTIONS] == true };
+            shape.about.description = Some(QUANTITY_DESCRIPTION.to_owned());
         }
         "IntOrString" => {
             let int32 = Limits::between(Some(i32::MIN.into()), Some(i32::MAX.into()));
@@ -53,13 +50,15 @@ pub fn correct(name: &str, schema: &Value, mut shape: TypeShape) -> TypeShape {
 
 /// Corrects the built-in things that reach an author's schema without their names.
 pub fn recognize(schema: &Value, shape: &mut TypeShape) {
-    for list in shape.lists.iter_mut().filter(|list| list.merge.is_none() && list.positions.is_empty()) {
-        if list.items.as_ref().is_some_and(|items| items.about.origins.iter().any(|name| name == CONDITION)) {
-            list.merge = Some(ListMerge::Keyed(vec!["type".to_owned()]));
-        }
-    }
     let Some(object) = schema.get("properties").and_then(|_| shape.object_mut()) else { return };
     object.embedded |= schema["description"].as_str().is_some_and(|text| text.starts_with(KUBE_RESOURCE));
+    key_conditions(object);
+    for (name, field) in &mut object.fields {
+        // Its `Default` is null.
+        if object.required.contains(name) && is_of_type(field, RAW_EXTENSION) {
+            Rc::make_mut(field).null = true;
+        }
+    }
     if object.fields.values().any(|field| is_builtin_list(field)) {
         for markers in marked_types().map(markers) {
             if is_flattened(markers, object) {
@@ -67,6 +66,25 @@ pub fn recognize(schema: &Value, shape: &mut TypeShape) {
             }
         }
     }
+}
+
+/// By Kubernetes' convention, `conditions` has one of each type. Another list of conditions may be a history.
+fn key_conditions(object: &mut Object) {
+    for (name, field) in &mut object.fields {
+        if name != "conditions" && field.aliases.main_name.as_deref() != Some("conditions") {
+            continue;
+        }
+        for list in &mut Rc::make_mut(field).lists {
+            let has_conditions = list.items.as_ref().is_some_and(|items| is_of_type(items, CONDITION));
+            if has_conditions && list.merge.is_none() && list.positions.is_empty() {
+                list.merge = Some(ListMerge::Keyed(vec!["type".to_owned()]));
+            }
+        }
+    }
+}
+
+fn is_of_type(shape: &TypeShape, name: &str) -> bool {
+    shape.about.origins.iter().any(|origin| origin == name)
 }
 
 /// Whether `object` seems to have a built-in type flattened into it: it has every field that the type marks, and the

@@ -4,18 +4,17 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{Reader, flattened, formats, portable};
+use super::{Reader, flattened, formats, options, portable};
+use crate::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS};
 use crate::schema::algebra::{merge, tuple, widen};
 use crate::schema::check::{self, Check, keyword};
-use crate::schema::consult::{ALIASED, KEY_FORMAT};
-use crate::schema::field::{EXACTLY_ONE_OF, IMMUTABLE, MISTAKE};
-use crate::schema::rule::{CelRule, UNCHANGED};
+use crate::schema::consult::KEY_FORMAT;
+
+use crate::schema::rule::CelRule;
 use crate::schema::shape::{
     About, JsonKind, Keys, Limits, List, ListMerge, Object, OtherMembers, RangeEnd, SpellingHint, TypeShape, distinct,
 };
 use crate::schema::text;
-
-const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
 
 /// The largest bound that survives the server's doubles and Terraform's integers.
 const MAX_BOUND: f64 = (1_u64 << 53) as f64;
@@ -42,7 +41,7 @@ pub fn kinds(schema: &Value) -> TypeShape {
 }
 
 fn is_int_or_string(schema: &Value) -> bool {
-    schema["x-kubernetes-int-or-string"] == true || schema["format"] == "int-or-string"
+    schema[INT_OR_STRING] == true || schema["format"] == "int-or-string"
 }
 
 /// The shape that admits everything, with the documentation, default and rules of `schema`.
@@ -58,19 +57,14 @@ pub fn annotations(schema: &Value) -> TypeShape {
         ..About::default()
     };
     let mut shape = TypeShape { default: present(&schema["default"]), about, ..TypeShape::of(&JsonKind::ALL, true) };
-    shape.aliased = schema[ALIASED] == true;
-    for entry in schema["x-kubernetes-validations"].as_array().into_iter().flatten() {
+
+    for entry in schema[VALIDATIONS].as_array().into_iter().flatten() {
         match CelRule::read(entry) {
             Some(rule) => shape.rules.push(rule),
             None => shape.about.unmet(format!("the validation {entry} has no `rule`")),
         }
     }
-    if let Some(mistake) = schema[MISTAKE].as_str() {
-        shape.about.unmet(mistake);
-    }
-    if schema[IMMUTABLE] == true {
-        shape.rules.push(CelRule { permanent: true, ..CelRule::new(UNCHANGED, "is immutable") });
-    }
+    options::annotate(schema, &mut shape);
     shape
 }
 
@@ -124,10 +118,10 @@ impl<'a> Reader<'a> {
         };
         for list in &mut shape.lists {
             list.unordered = schema["uniqueItems"] == true;
-            list.merge = match schema["x-kubernetes-list-type"].as_str() {
+            list.merge = match schema[LIST_TYPE].as_str() {
                 Some("atomic") => Some(ListMerge::Atomic),
                 Some("set") => Some(ListMerge::Set),
-                Some("map") => Some(ListMerge::Keyed(distinct(names(&schema["x-kubernetes-list-map-keys"])))),
+                Some("map") => Some(ListMerge::Keyed(distinct(names(&schema[LIST_KEYS])))),
                 _ => None,
             };
             list.declared = list.merge.is_some();
@@ -139,10 +133,10 @@ impl<'a> Reader<'a> {
         let mut object = Object {
             required: names(&schema["required"]).collect(),
             // kube's `StructMerge` writes a keyword that the server does not have.
-            merge: ["x-kubernetes-map-type", "x-kubernetes-struct-type"]
+            merge: [MAP_TYPE, "x-kubernetes-struct-type"]
                 .iter()
                 .find_map(|keyword| Some(schema[keyword].as_str()?.to_owned())),
-            embedded: schema["x-kubernetes-embedded-resource"] == true,
+            embedded: schema[EMBEDDED] == true,
             ..Object::default()
         };
         for (name, field) in schema["properties"].as_object().into_iter().flatten() {
@@ -189,24 +183,24 @@ pub fn finish(schema: &Value, shape: &mut TypeShape) {
         }
     }
     shape.null |= schema["nullable"] == true;
-    if let Some(fields) = schema.get(EXACTLY_ONE_OF) {
-        exactly_one_of(&names(fields).collect::<Vec<_>>(), shape);
-    }
+    options::apply(schema, shape);
 }
 
-fn exactly_one_of(fields: &[String], shape: &mut TypeShape) {
-    // serde writes a `None` as null, which counts as not set.
-    let is_set =
-        |name: &String| check::all([check::required([name]), check::not(check::member(name, check::only_null()))]);
-    if !fields.is_empty() {
-        let test = nested(keyword("oneOf", fields.iter().map(is_set).collect::<Vec<_>>()));
-        shape.limit(JsonKind::Object, |limits| limits.tests.push(test.clone()));
-        let listed = fields.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-        shape.about.facts.push(format!("Set exactly one of {listed}."));
+/// A handwritten schema that has `properties` or `items` and forgets `type` describes a struct or a list.
+pub fn infer_type(schema: &Value, shape: TypeShape) -> TypeShape {
+    let kind = match (schema.get("properties"), schema.get("items")) {
+        (Some(_), None) => JsonKind::Object,
+        (None, Some(_)) => JsonKind::List,
+        _ => return shape,
+    };
+    if shape.kinds() != JsonKind::ALL || schema[PRESERVE] == true {
+        return shape;
     }
+    merge(shape, TypeShape::of(&[kind], schema["nullable"] == true))
 }
 
-fn names(list: &Value) -> impl Iterator<Item = String> {
+/// The strings in `list`.
+pub fn names(list: &Value) -> impl Iterator<Item = String> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned)
 }
 

@@ -3,6 +3,7 @@
 mod builtin;
 mod formats;
 mod keywords;
+mod options;
 mod portable;
 mod references;
 
@@ -11,7 +12,8 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-pub use builtin::{QUANTITY, is_builtin};
+pub use super::builtin::is_builtin;
+pub use builtin::QUANTITY;
 pub use formats::{base64, integer_range};
 pub use references::definition_name;
 
@@ -82,7 +84,7 @@ impl<'a> Reader<'a> {
         let outline = (self.level >= self.depth).then(|| self.outline(schema));
         let shape = match outline.filter(|outline| outline.object.is_some() || !outline.lists.is_empty()) {
             Some(outline) => self.cut(schema, outline),
-            None => self.part(schema),
+            None => keywords::infer_type(schema, self.part(schema)),
         };
         self.level -= 1;
         kept_if_unconstrained(shape)
@@ -159,7 +161,7 @@ impl<'a> Reader<'a> {
             self.cut(target, outline)
         } else {
             self.open.push((name.clone(), target));
-            let shape = self.schema(target);
+            let shape = keywords::infer_type(target, self.schema(target));
             self.open.pop();
             builtin::correct(&name, target, shape)
         };

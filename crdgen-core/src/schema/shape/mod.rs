@@ -4,6 +4,7 @@
 //! as a list of choices, so flattening many enums adds their sizes and does not multiply them.
 
 mod about;
+mod aliases;
 mod kind;
 mod limits;
 mod object;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub use about::About;
+pub use aliases::Aliases;
 pub use kind::JsonKind;
 pub use limits::{Limits, RangeEnd};
 pub use object::{Choice, Junction, Keys, Object, OtherMembers};
@@ -30,8 +32,11 @@ pub struct TypeShape {
     pub object: Option<Rc<Object>>,
     pub rules: Vec<CelRule>,
     pub default: Option<Value>,
-    /// Whether this is a field that can also be given under another name.
-    pub aliased: bool,
+    /// Whether serde may have a default that the schema is not to show.
+    pub hides_default: bool,
+    pub aliases: Aliases,
+    /// Whether the author asked for the typeless spelling.
+    pub wants_typeless: bool,
     pub hint: SpellingHint,
     pub about: About,
 }
@@ -45,10 +50,18 @@ pub enum SpellingHint {
     IntOrString,
     /// Its kinds come from different places, such as the same field of two variants.
     Blended,
-    /// A `Quantity` that reads fractions. It can do without them where it needs a type.
-    Quantity,
+    /// A `Quantity`, which is int-or-string too. Its type may read fractions as well, which only the typeless spelling
+    /// admits.
+    Quantity { reads_fractions: bool },
     /// The `fieldsV1` of an object's metadata, which no client writes.
     ManagedFields,
+}
+
+impl SpellingHint {
+    /// Whether the type is known as an int-or-string.
+    pub fn is_int_or_string(self) -> bool {
+        matches!(self, Self::IntOrString | Self::Quantity { .. })
+    }
 }
 
 /// One kind of list.
@@ -159,6 +172,18 @@ impl TypeShape {
     /// Its objects, to change.
     pub fn object_mut(&mut self) -> Option<&mut Object> {
         self.object.as_mut().map(Rc::make_mut)
+    }
+
+    /// Calls `change` on it, and then on the shape of everything inside its values.
+    pub fn change_all(&mut self, change: fn(&mut TypeShape)) {
+        change(self);
+        for list in &mut self.lists {
+            let items = list.items.as_mut().map(Rc::make_mut);
+            items.into_iter().chain(&mut list.positions).for_each(|item| item.change_all(change));
+        }
+        if let Some(object) = self.object_mut() {
+            object.change_members(change);
+        }
     }
 
     /// Does what `x-kubernetes-preserve-unknown-fields` does, which on a list reaches the items.

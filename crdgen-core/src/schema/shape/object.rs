@@ -16,6 +16,8 @@ pub struct Object {
     pub rest: OtherMembers,
     pub keys: Option<Keys>,
     pub choices: Vec<Choice>,
+    /// Groups of fields, in each of which exactly one is set.
+    pub exactly_one_of: Vec<Vec<String>>,
     /// Its `x-kubernetes-map-type`.
     pub merge: Option<String>,
     /// Whether it is a whole Kubernetes resource.
@@ -39,6 +41,8 @@ pub enum OtherMembers {
 pub enum Keys {
     /// Strings that match this pattern.
     Matching(String),
+    /// These strings.
+    Listed(Vec<String>),
     /// Integers, of a Rust type whose schemars format may be known.
     Integers { signed: bool, format: Option<String> },
 }
@@ -71,6 +75,20 @@ impl Object {
     /// The names of the fields of all its [`parts`](Self::parts).
     pub fn names(&self) -> BTreeSet<&String> {
         self.parts().into_iter().flat_map(|part| part.fields.keys()).collect()
+    }
+
+    /// See [`TypeShape::change_all`].
+    pub(super) fn change_members(&mut self, change: fn(&mut TypeShape)) {
+        let others = match &mut self.rest {
+            OtherMembers::Kept(values) => values.as_mut(),
+            OtherMembers::Ignored | OtherMembers::Denied => None,
+        };
+        for member in self.fields.values_mut().chain(others) {
+            Rc::make_mut(member).change_all(change);
+        }
+        for variant in self.choices.iter_mut().flat_map(|choice| &mut choice.variants) {
+            Rc::make_mut(variant).change_members(change);
+        }
     }
 
     /// Something that the object has itself, or else that all variants of a choice agree on.

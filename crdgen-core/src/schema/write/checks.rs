@@ -4,15 +4,12 @@
 //! The difference goes into checks, and what a check cannot say goes into notes.
 
 use crate::schema::check::{self, Check};
-use crate::schema::shape::{JsonKind, Junction, Limits, List, Object, OtherMembers, TypeShape, agreed, distinct};
+use crate::schema::shape::{JsonKind, Junction, Keys, Limits, List, Object, OtherMembers, TypeShape, agreed, distinct};
 use crate::schema::tree::{Spelling, TreeNode};
 
 /// Keywords that pass every value but of their own kind, and so can stand outside the branch for it.
 const OF_ONE_KIND: &str = "exclusiveMaximum exclusiveMinimum maxItems maxLength maxProperties maximum minItems \
                            minLength minProperties minimum multipleOf pattern required";
-
-/// A closed struct with up to this many optional fields gets a check for each set of them.
-const MAX_OPTIONAL: usize = 4;
 
 const NO_NULL_ITEM: &str = "that no item of a list is null";
 
@@ -21,6 +18,8 @@ const NO_NULL_ITEM: &str = "that no item of a list is null";
 pub struct Checker {
     /// What could not be checked.
     pub loose: Vec<String>,
+    /// What the author declared, and cannot take effect.
+    pub unmet: Vec<String>,
 }
 
 /// The node that a check stands on or speaks of.
@@ -111,9 +110,9 @@ impl Checker {
             self.report(true, "which item of the tuple is at which position");
             for position in distinct(&list.positions).into_iter().filter(|position| !position.null) {
                 let wanted = self.beyond(position, inner);
-                // Not every item is unlike it.
-                let some = (!wanted.is_empty()).then(|| check::not(check::keyword("items", check::not(wanted))));
-                checks.extend(some.map(|some| check::keyword("allOf", vec![some])));
+                if !wanted.is_empty() {
+                    checks.push(check::keyword("allOf", vec![check::some_item(wanted)]));
+                }
             }
         }
         check::all(checks)
@@ -131,12 +130,19 @@ impl Checker {
         let mut checks = vec![check::required(object.required.iter().filter(is_wanted))];
         checks.extend(object.fields.iter().map(|(name, field)| self.field(name, field, node)));
         checks.extend(object.choices.iter().map(|choice| self.choice(choice, target, is_whole && target.is_own)));
+        checks.extend(object.exactly_one_of.iter().map(|fields| exactly_one(fields, node)));
+        if is_whole && target.is_own && !node.covered.null_fields {
+            let needed = node.fields_that_null_removes().into_iter().filter(|name| *name != "metadata");
+            checks.extend(needed.map(|name| check::not_null(name)));
+        }
         match &object.rest {
+            OtherMembers::Denied if node.covered.keys => {}
             OtherMembers::Denied => checks.push(self.closed(object, target)),
             OtherMembers::Kept(Some(values)) => self.kept(values, node),
             OtherMembers::Kept(None) | OtherMembers::Ignored => {}
         }
-        self.report(object.keys.is_some() && !node.covered.keys, "the keys of a map");
+        let has_keys = !matches!(object.keys, None | Some(Keys::Listed(_)));
+        self.report(has_keys && !node.covered.keys, "the keys of a map");
         check::all(checks)
     }
 
@@ -148,7 +154,7 @@ impl Checker {
         };
         let value = self.beyond(field, Target::new(node, false, false));
         let refuses_null = node.shape.null && !field.null && !value.contains_key("enum");
-        let set = refuses_null.then(|| check::not(check::has(name, check::only_null())));
+        let set = refuses_null.then(|| check::not_null(name));
         let check = check::all(std::iter::once(check::member(name, value)).chain(set));
         // The server allows no check to name it.
         if name == "metadata" && !check.is_empty() {
@@ -171,36 +177,28 @@ impl Checker {
         };
         self.report(!is_checked, "the values of members that no field names");
         if node.values.is_none() {
-            let unrun =
-                values.rules.iter().map(|rule| format!("the rule `{}` on members that no field names", rule.text));
-            unrun.for_each(|rule| self.report(true, &rule));
+            for rule in &values.rules {
+                let reason = "CEL sees only the fields of a struct, and not the map that is flattened into it";
+                self.unmet.push(format!("the rule `{}` never runs: {reason}", rule.text));
+            }
         }
     }
 
-    /// Refuses the members that `object` does not name and that the server would not prune.
-    fn closed(&mut self, object: &Object, target: Target<'_>) -> Check {
-        let names = object.names();
-        let others: Vec<&String> = target.node.properties.keys().filter(|name| !names.contains(name)).collect();
-        let optional: Vec<&String> = names.iter().copied().filter(|name| !object.required.contains(*name)).collect();
-        let at_most = |count: usize| check::keyword("maxProperties", names.len() - optional.len() + count);
-        if !target.unpruned && others.is_empty() {
-            Check::new()
-        } else if !target.unpruned && !optional.is_empty() {
-            check::not(check::any(others.into_iter().map(|name| check::required([name]))))
-        } else if optional.len() <= MAX_OPTIONAL {
-            check::any((0..1_usize << optional.len()).map(|set| {
-                let present = optional.iter().enumerate().filter(|(bit, _)| set >> bit & 1 == 1).map(|(_, name)| *name);
-                check::all([check::required(present), at_most(set.count_ones() as usize)])
-            }))
-        } else {
-            self.report(true, "that a struct with `deny_unknown_fields` has no other member");
-            at_most(optional.len())
+    pub(super) fn report(&mut self, is_loose: bool, what: &str) {
+        if is_loose {
+            self.loose.push(format!("a CRD cannot check {what} here"));
         }
     }
+}
 
-    fn report(&mut self, is_loose: bool, what: &str) {
-        self.loose.extend(is_loose.then(|| format!("a CRD cannot check {what} here")));
-    }
+/// Passes objects in which exactly one of `fields` is set, under any of its names. serde writes a `None` as null, which
+/// counts as not set.
+fn exactly_one(fields: &[String], node: &TreeNode) -> Check {
+    let is_set =
+        |name: &String| check::all([check::required([name]), check::not(check::member(name, check::only_null()))]);
+    let branches: Vec<Check> =
+        fields.iter().map(|field| check::any(node.names_of(field).into_iter().map(is_set))).collect();
+    check::keyword("allOf", vec![check::keyword("oneOf", branches)])
 }
 
 /// Joins a check for each kind. Unless the value is known to be of one of them, each must test its kind.

@@ -2,16 +2,17 @@
 
 mod checks;
 mod choices;
+mod closed;
 
 use serde_json::{Map, Value};
 
 use self::checks::Checker;
+use super::builtin::is_builtin;
 use super::check::{self, Check};
-use super::read::is_builtin;
-use super::shape::{JsonKind, ListMerge, distinct};
+use super::shape::{About, JsonKind, ListMerge};
 use super::tree::{Spelling, TreeNode};
-use super::{Note, Origin, Structural, passes};
-use crate::crd::SchemaPath;
+use super::{Note, Origin, Structural, passes, text};
+use crate::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, SchemaPath, VALIDATIONS};
 
 /// The schema of the tree under `root`, and all that is to be said about it.
 pub fn structural(root: &TreeNode) -> Structural {
@@ -34,13 +35,12 @@ fn write(node: &TreeNode, path: &SchemaPath, in_unpruned_list: bool, out: &mut S
     annotate(node, &mut schema);
 
     let about = &node.shape.about;
-    let loose = checker.loose.into_iter().map(|message| (message, false));
-    let remarks = about.remarks.iter().map(|remark| (remark.message.clone(), remark.declared)).chain(loose);
-    out.notes.extend(distinct(remarks).into_iter().map(|(message, declared)| Note {
-        path: path.clone(),
-        message,
-        declared,
-    }));
+    let mut remarks = About { remarks: about.remarks.clone(), ..About::default() };
+    checker.loose.into_iter().for_each(|message| remarks.loose(message));
+    checker.unmet.into_iter().for_each(|message| remarks.unmet(message));
+    for remark in remarks.remarks {
+        out.notes.push(Note { path: path.clone(), message: remark.message, declared: remark.declared });
+    }
     let origin = |name: &String| Origin { path: path.clone(), type_name: name.clone(), builtin: is_builtin(name) };
     out.origins.extend(about.origins.iter().map(origin));
 
@@ -79,7 +79,7 @@ fn spell_kinds(node: &TreeNode, schema: &mut Check) {
         }
         // A value that can only be null needs some type, and gets one that its check then refuses.
         (Spelling::Typed, kind) => drop(schema.insert("type".into(), kind.unwrap_or(JsonKind::String).name().into())),
-        (Spelling::IntOrString, _) => drop(schema.insert("x-kubernetes-int-or-string".into(), true.into())),
+        (Spelling::IntOrString, _) => drop(schema.insert(INT_OR_STRING.into(), true.into())),
         (Spelling::Typeless, _) => {}
     }
     if node.is_typed(JsonKind::String) && schema.contains_key("format") {
@@ -89,12 +89,27 @@ fn spell_kinds(node: &TreeNode, schema: &mut Check) {
     if shape.null {
         check::admit_null(schema);
     }
+    if JsonKind::SCALARS.into_iter().any(|kind| node.is_typed(kind)) {
+        avoid_lone_all_of(schema);
+    }
     let flags = [
         ("nullable", shape.null),
-        ("x-kubernetes-preserve-unknown-fields", node.open || node.spelling == Spelling::Typeless),
-        ("x-kubernetes-embedded-resource", node.is_embedded() && node.spelling == Spelling::Typed),
+        (PRESERVE, node.open || node.spelling == Spelling::Typeless),
+        (EMBEDDED, node.is_embedded() && node.spelling == Spelling::Typed),
     ];
     schema.extend(flags.into_iter().filter(|(_, set)| *set).map(|(flag, _)| (flag.into(), true.into())));
+}
+
+/// `kubectl explain` takes the type of a scalar from an `allOf` of one branch, and finding none there shows `<Object>`.
+/// With one branch, each junctor means the same.
+fn avoid_lone_all_of(schema: &mut Check) {
+    let is_lone = schema.get("allOf").and_then(Value::as_array).is_some_and(|branches| branches.len() == 1);
+    let unused = ["anyOf", "oneOf"].into_iter().find(|junctor| !schema.contains_key(*junctor));
+    if let Some(junctor) = unused.filter(|_| is_lone)
+        && let Some(branches) = schema.remove("allOf")
+    {
+        schema.insert(junctor.to_owned(), branches);
+    }
 }
 
 fn annotate(node: &TreeNode, schema: &mut Check) {
@@ -112,10 +127,10 @@ fn annotate(node: &TreeNode, schema: &mut Check) {
         ("default", shape.default.clone()),
         ("example", about.example.clone().and_then(|example| passes::storable(example, node))),
         ("externalDocs", about.external_docs.clone()),
-        ("x-kubernetes-list-type", list_type.map(Value::from)),
-        ("x-kubernetes-list-map-keys", keys.map(Value::from)),
-        ("x-kubernetes-map-type", node.map_merge().filter(|_| node.is_typed(JsonKind::Object)).map(Value::from)),
-        ("x-kubernetes-validations", (!rules.is_empty()).then(|| rules.into())),
+        (LIST_TYPE, list_type.map(Value::from)),
+        (LIST_KEYS, keys.map(Value::from)),
+        (MAP_TYPE, node.map_merge().filter(|_| node.is_typed(JsonKind::Object)).map(Value::from)),
+        (VALIDATIONS, (!rules.is_empty()).then(|| rules.into())),
     ];
     schema.extend(keywords.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
 }
@@ -132,5 +147,5 @@ fn description(node: &TreeNode) -> Option<String> {
         (!is_listed).then(|| format!("{lead} {}.", words.join(", "))).into_iter().chain(about.facts.clone()).collect();
     let paragraphs = [about.description.clone().unwrap_or_default(), facts.join(" "), about.parts.join("\n")];
     let paragraphs: Vec<String> = paragraphs.into_iter().filter(|text| !text.is_empty()).collect();
-    (!paragraphs.is_empty()).then(|| crate::schema::text::prose(&paragraphs.join("\n\n")))
+    (!paragraphs.is_empty()).then(|| text::prose(&paragraphs.join("\n\n")))
 }
