@@ -8,8 +8,10 @@ mod export;
 mod fit;
 mod options;
 mod root;
+mod serve;
 
 pub use definition::{Defined, Definition, SchemaSource, Site, to_json};
 pub use export::{EXPORT_PREFIX, Export};
 pub use fit::fit;
 pub use options::{CrdOptions, Descriptions};
+pub use serve::{ANSWER_PREFIX, Answer, SERVE_VARIABLE, serve};

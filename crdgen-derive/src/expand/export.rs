@@ -25,15 +25,18 @@ pub fn test_function(input: &Input) -> TokenStream {
             #[test]
             #[ignore = "run by cargo crdgen"]
             fn #name() {
-                ::std::println!("\n{}", Export::line());
+                Export::run();
             }
         }
 
         #[cfg(test)]
         impl #name::Export {
-            fn line() -> ::std::string::String {
+            fn run() {
                 let site = #crdgen::__private::Site { type_name: #type_name, module: ::core::module_path!(), #position };
-                <#root as #crdgen::__private::Defined>::__crdgen_definition().export(&site).to_line()
+                if !#crdgen::assemble::serve::<#root>(&site) {
+                    let export = <#root as #crdgen::__private::Defined>::__crdgen_definition().export(&site);
+                    ::std::println!("\n{}", export.to_line());
+                }
             }
         }
     }
