@@ -9,7 +9,10 @@ use crdgen_tests::crdgen;
 use serde_json::{Value, json};
 
 fn errors(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
-    let lint = || lint_bytes(crd.to_string().as_bytes(), &Options { profiles: Vec::new(), kube_version }).findings;
+    let lint = || {
+        lint_bytes(crd.to_string().as_bytes(), &Options { profiles: Vec::new(), kube_version, ..Options::default() })
+            .findings
+    };
     let findings = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(cargo_crdgen::document::limits::STACK_BYTES);
         thread.spawn_scoped(scope, lint).unwrap().join().unwrap()

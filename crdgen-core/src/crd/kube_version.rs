@@ -10,6 +10,8 @@ pub struct KubeVersion(pub u32);
 impl KubeVersion {
     /// The oldest server that crdgen knows.
     pub const OLDEST: Self = Self(29);
+    /// The newest server that crdgen knows. A later one is taken to behave like it.
+    pub const NEWEST: Self = Self(37);
 }
 
 impl Default for KubeVersion {

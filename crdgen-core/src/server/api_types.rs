@@ -5,7 +5,7 @@ use crate::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESER
 
 /// The type of a field. Null is accepted for each.
 #[derive(Clone, Copy)]
-pub(super) enum Shape {
+pub(super) enum GoType {
     Any,
     Bool,
     Text,
@@ -14,65 +14,30 @@ pub(super) enum Shape {
     Int64,
     Time,
     Bytes,
-    List(&'static Shape),
-    Map(&'static Shape),
+    List(&'static GoType),
+    Map(&'static GoType),
     Struct(Fields),
     /// A field that older servers do not know.
-    Since(Feature, &'static Shape),
+    Since(Feature, &'static GoType),
+    /// What [`metadata::schema`](crate::crd::metadata::schema) describes.
+    Metadata,
     Schema,
     /// This and the next have decoders of their own, which skip unknown fields all the way down.
     SchemaOrBool,
-    /// A schema or a list of that shape. A value of any other kind is ignored.
-    SchemaOr(&'static Shape),
+    /// A schema or a list of that type. A value of any other kind is ignored.
+    SchemaOr(&'static GoType),
 }
 
-pub(super) type Fields = &'static [(&'static str, Shape)];
+pub(super) type Fields = &'static [(&'static str, GoType)];
 
-use Shape::*;
+use GoType::*;
 
-const TEXTS: Shape = List(&Text);
+const TEXTS: GoType = List(&Text);
 
-pub(super) const CRD: Shape =
-    Struct(&[("apiVersion", Text), ("kind", Text), ("metadata", OBJECT_META), ("spec", SPEC), ("status", STATUS)]);
+pub(super) const CRD: GoType =
+    Struct(&[("apiVersion", Text), ("kind", Text), ("metadata", Metadata), ("spec", SPEC), ("status", STATUS)]);
 
-pub(super) const OBJECT_META: Shape = Struct(&[
-    ("name", Text),
-    ("generateName", Text),
-    ("namespace", Text),
-    ("selfLink", Text),
-    ("uid", Text),
-    ("resourceVersion", Text),
-    ("generation", Int64),
-    ("creationTimestamp", Time),
-    ("deletionTimestamp", Time),
-    ("deletionGracePeriodSeconds", Int64),
-    ("labels", Map(&Text)),
-    ("annotations", Map(&Text)),
-    ("ownerReferences", List(&OWNER)),
-    ("finalizers", TEXTS),
-    ("managedFields", List(&MANAGED_FIELDS)),
-]);
-
-const OWNER: Shape = Struct(&[
-    ("apiVersion", Text),
-    ("kind", Text),
-    ("name", Text),
-    ("uid", Text),
-    ("controller", Bool),
-    ("blockOwnerDeletion", Bool),
-]);
-
-const MANAGED_FIELDS: Shape = Struct(&[
-    ("manager", Text),
-    ("operation", Text),
-    ("apiVersion", Text),
-    ("time", Time),
-    ("fieldsType", Text),
-    ("fieldsV1", Any),
-    ("subresource", Text),
-]);
-
-const SPEC: Shape = Struct(&[
+const SPEC: GoType = Struct(&[
     ("group", Text),
     ("names", NAMES),
     ("scope", Text),
@@ -81,7 +46,7 @@ const SPEC: Shape = Struct(&[
     ("preserveUnknownFields", Bool),
 ]);
 
-const NAMES: Shape = Struct(&[
+const NAMES: GoType = Struct(&[
     ("plural", Text),
     ("singular", Text),
     ("shortNames", TEXTS),
@@ -90,7 +55,7 @@ const NAMES: Shape = Struct(&[
     ("categories", TEXTS),
 ]);
 
-const VERSION: Shape = Struct(&[
+const VERSION: GoType = Struct(&[
     ("name", Text),
     ("served", Bool),
     ("storage", Bool),
@@ -102,9 +67,9 @@ const VERSION: Shape = Struct(&[
     ("selectableFields", Since(Feature::SelectableFieldsDecoded, &List(&Struct(&[("jsonPath", Text)])))),
 ]);
 
-const SCALE: Shape = Struct(&[("specReplicasPath", Text), ("statusReplicasPath", Text), ("labelSelectorPath", Text)]);
+const SCALE: GoType = Struct(&[("specReplicasPath", Text), ("statusReplicasPath", Text), ("labelSelectorPath", Text)]);
 
-const COLUMN: Shape = Struct(&[
+const COLUMN: GoType = Struct(&[
     ("name", Text),
     ("type", Text),
     ("format", Text),
@@ -113,21 +78,21 @@ const COLUMN: Shape = Struct(&[
     ("jsonPath", Text),
 ]);
 
-const WEBHOOK: Shape = Struct(&[
+const WEBHOOK: GoType = Struct(&[
     ("clientConfig", Struct(&[("url", Text), ("service", SERVICE), ("caBundle", Bytes)])),
     ("conversionReviewVersions", TEXTS),
 ]);
 
-const SERVICE: Shape = Struct(&[("namespace", Text), ("name", Text), ("path", Text), ("port", Int32)]);
+const SERVICE: GoType = Struct(&[("namespace", Text), ("name", Text), ("path", Text), ("port", Int32)]);
 
-const STATUS: Shape = Struct(&[
+const STATUS: GoType = Struct(&[
     ("conditions", List(&CONDITION)),
     ("acceptedNames", NAMES),
     ("storedVersions", TEXTS),
     ("observedGeneration", Since(Feature::ObservedGeneration, &Int64)),
 ]);
 
-const CONDITION: Shape = Struct(&[
+const CONDITION: GoType = Struct(&[
     ("type", Text),
     ("status", Text),
     ("lastTransitionTime", Time),
@@ -184,7 +149,7 @@ pub(super) const SCHEMA: Fields = &[
     ("additionalItems", SchemaOrBool),
 ];
 
-const VALIDATION: Shape = Struct(&[
+const VALIDATION: GoType = Struct(&[
     ("rule", Text),
     ("message", Text),
     ("messageExpression", Text),

@@ -4,24 +4,24 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use serde_json::{Map, Value};
 
-use super::api_types::{self, Fields, Shape};
+use super::api_types::{self, Fields, GoType};
 use super::{Feature, formats};
-use crate::crd::{KubeVersion, Located, Trail};
+use crate::crd::{JsonType, KubeVersion, Located, Schema, Trail, items, metadata};
 
 const EXCERPT_CHARS: usize = 60;
 
 /// A place where a document does not fit the server's types.
 #[derive(Clone, Debug)]
-pub struct Misfit<'a> {
+pub struct DecodeError<'a> {
     /// The value at fault.
     pub node: Located<'a>,
     /// How it does not fit.
-    pub kind: MisfitKind,
+    pub kind: DecodeErrorKind,
 }
 
-/// The kinds of [`Misfit`].
+/// The kinds of [`DecodeError`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum MisfitKind {
+pub enum DecodeErrorKind {
     /// A field that the server does not know.
     Unknown {
         /// Whether the server drops it silently, as it does under `items` and `additionalProperties`.
@@ -35,14 +35,15 @@ pub enum MisfitKind {
     WrongType(&'static str),
 }
 
-/// Where a CRD does not fit, sorted by path.
-pub fn crd<'a>(root: &Located<'a>, version: KubeVersion) -> Vec<Misfit<'a>> {
-    decode(api_types::CRD, root, version)
-}
+#[doc(hidden)]
+pub use {DecodeError as Misfit, DecodeErrorKind as MisfitKind};
 
-/// Where a resource's `metadata` does not fit, sorted by path.
-pub(super) fn object_meta<'a>(metadata: &Located<'a>) -> Vec<Misfit<'a>> {
-    decode(api_types::OBJECT_META, metadata, KubeVersion::default())
+/// Where a CRD does not fit, sorted by path.
+pub fn crd<'a>(root: &Located<'a>, version: KubeVersion) -> Vec<DecodeError<'a>> {
+    let mut decoder = Decoder { version, found: Vec::new() };
+    decoder.visit(api_types::CRD, root.value, &Trail::new(&root.path), false);
+    decoder.found.sort_by(|a, b| a.node.path.cmp(&b.node.path));
+    decoder.found
 }
 
 /// Whether the server knows `keyword` in a schema.
@@ -76,49 +77,64 @@ pub fn excerpt(value: &Value) -> String {
     }
 }
 
-fn decode<'a>(shape: Shape, root: &Located<'a>, version: KubeVersion) -> Vec<Misfit<'a>> {
-    let mut decoder = Decoder { version, found: Vec::new() };
-    decoder.visit(shape, root.value, &Trail::new(&root.path), false);
-    decoder.found.sort_by(|a, b| a.node.path.cmp(&b.node.path));
-    decoder.found
-}
-
 struct Decoder<'a> {
     version: KubeVersion,
-    found: Vec<Misfit<'a>>,
+    found: Vec<DecodeError<'a>>,
 }
 
 impl<'a> Decoder<'a> {
-    fn misfit(&mut self, value: &'a Value, place: &Trail<'_>, kind: MisfitKind) {
-        self.found.push(Misfit { node: Located { value, path: place.path().clone() }, kind });
+    fn fail(&mut self, value: &'a Value, place: &Trail<'_>, kind: DecodeErrorKind) {
+        self.found.push(DecodeError { node: Located { value, path: place.path().clone() }, kind });
     }
 
-    fn visit(&mut self, shape: Shape, value: &'a Value, place: &Trail<'_>, lenient: bool) {
-        match (shape, value) {
-            (Shape::Since(feature, shape), _) if feature.is_in(self.version) => {
-                self.visit(*shape, value, place, lenient)
+    fn visit(&mut self, go_type: GoType, value: &'a Value, place: &Trail<'_>, lenient: bool) {
+        match (go_type, value) {
+            (GoType::Since(feature, go_type), _) if feature.is_in(self.version) => {
+                self.visit(*go_type, value, place, lenient)
             }
-            (Shape::Since(feature, _), _) => self.misfit(value, place, MisfitKind::TooNew(feature)),
-            (Shape::Struct(fields), Value::Object(members)) => self.fields(fields, members, place, lenient),
-            (Shape::Schema, Value::Object(members)) => self.fields(api_types::SCHEMA, members, place, lenient),
-            (Shape::SchemaOrBool | Shape::SchemaOr(_), Value::Object(_)) => {
-                self.visit(Shape::Schema, value, place, true)
+            (GoType::Since(feature, _), _) => self.fail(value, place, DecodeErrorKind::TooNew(feature)),
+            (GoType::Metadata, _) => self.metadata(metadata::schema(), value, place),
+            (GoType::Struct(fields), Value::Object(members)) => self.fields(fields, members, place, lenient),
+            (GoType::Schema, Value::Object(members)) => self.fields(api_types::SCHEMA, members, place, lenient),
+            (GoType::SchemaOrBool | GoType::SchemaOr(_), Value::Object(_)) => {
+                self.visit(GoType::Schema, value, place, true)
             }
-            (Shape::SchemaOr(list), Value::Array(_)) => self.visit(*list, value, place, true),
-            (Shape::List(shape), Value::Array(items)) => {
+            (GoType::SchemaOr(list), Value::Array(_)) => self.visit(*list, value, place, true),
+            (GoType::List(go_type), Value::Array(items)) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.visit(*shape, item, &place.index(index), lenient);
+                    self.visit(*go_type, item, &place.index(index), lenient);
                 }
             }
-            (Shape::Map(shape), Value::Object(members)) => {
+            (GoType::Map(go_type), Value::Object(members)) => {
                 for (name, member) in members {
-                    self.visit(*shape, member, &place.child(name), lenient);
+                    self.visit(*go_type, member, &place.child(name), lenient);
                 }
             }
             (_, Value::Null) => {}
             _ => {
-                if let Some(expected) = unmet(shape, value) {
-                    self.misfit(value, place, MisfitKind::WrongType(expected));
+                if let Some(expected) = unmet(go_type, value) {
+                    self.fail(value, place, DecodeErrorKind::WrongType(expected));
+                }
+            }
+        }
+    }
+
+    fn metadata(&mut self, schema: Schema<'static>, value: &'a Value, place: &Trail<'_>) {
+        if let Some(expected) = unmet_in_metadata(schema, value) {
+            return self.fail(value, place, DecodeErrorKind::WrongType(expected));
+        }
+        if let Some(item_schema) = schema.items() {
+            for (index, item) in items(value).iter().enumerate() {
+                self.metadata(item_schema, item, &place.index(index));
+            }
+        }
+        for (name, member) in value.as_object().into_iter().flatten() {
+            match schema.member(name) {
+                Some(member_schema) => self.metadata(member_schema, member, &place.child(name)),
+                None if schema.preserves_unknown_fields() => {}
+                None => {
+                    let known = schema.properties().map(|(known, _)| known).collect();
+                    self.fail(member, &place.child(name), DecodeErrorKind::Unknown { ignored: false, known });
                 }
             }
         }
@@ -128,31 +144,45 @@ impl<'a> Decoder<'a> {
         for (name, member) in members {
             let place = place.child(name);
             match fields.iter().find(|(known, _)| known == name) {
-                Some((_, shape)) => self.visit(*shape, member, &place, lenient),
+                Some((_, go_type)) => self.visit(*go_type, member, &place, lenient),
                 None => {
                     let known = fields.iter().map(|(known, _)| *known).collect();
-                    self.misfit(member, &place, MisfitKind::Unknown { ignored: lenient, known });
+                    self.fail(member, &place, DecodeErrorKind::Unknown { ignored: lenient, known });
                 }
             }
         }
     }
 }
 
-/// What `shape` expects, unless `value` is that. Lists and objects that fit never get here.
-fn unmet(shape: Shape, value: &Value) -> Option<&'static str> {
-    let (fits, expected) = match shape {
-        Shape::Any | Shape::SchemaOr(_) | Shape::Since(..) => return None,
-        Shape::Bool => (value.is_boolean(), "true or false"),
-        Shape::Text => (value.is_string(), "a string"),
-        Shape::Number => (value.is_number(), "a number"),
-        Shape::Int32 => (value.as_i64().is_some_and(|number| i32::try_from(number).is_ok()), "a 32-bit integer"),
-        Shape::Int64 => (value.is_i64(), "a 64-bit integer"),
-        Shape::Time => (value.as_str().is_some_and(formats::is_timestamp), "a time such as 2030-01-02T03:04:05Z"),
-        Shape::Bytes => (is_bytes(value), "base64 text"),
-        Shape::List(_) => (false, "a list"),
-        Shape::Map(_) | Shape::Struct(_) => (false, "an object"),
-        Shape::Schema => (false, "a schema object"),
-        Shape::SchemaOrBool => (value.is_boolean(), "a schema object, true or false"),
+/// What a part of `metadata` with that schema has to be, unless `value` is that. It does not look inside `value`.
+pub(super) fn unmet_in_metadata(schema: Schema<'_>, value: &Value) -> Option<&'static str> {
+    let go_type = match (schema.json_type()?, value) {
+        (_, Value::Null) | (JsonType::Array, Value::Array(_)) | (JsonType::Object, Value::Object(_)) => return None,
+        (JsonType::Array, _) => GoType::List(&GoType::Any),
+        (JsonType::Object, _) => GoType::Map(&GoType::Any),
+        (JsonType::Boolean, _) => GoType::Bool,
+        (JsonType::Integer | JsonType::Number, _) => GoType::Int64,
+        (JsonType::String, _) if schema.format().is_some() => GoType::Time,
+        (JsonType::String, _) => GoType::Text,
+    };
+    unmet(go_type, value)
+}
+
+/// What `go_type` expects, unless `value` is that. Lists and objects that fit never get here.
+fn unmet(go_type: GoType, value: &Value) -> Option<&'static str> {
+    let (fits, expected) = match go_type {
+        GoType::Any | GoType::SchemaOr(_) | GoType::Since(..) => return None,
+        GoType::Bool => (value.is_boolean(), "true or false"),
+        GoType::Text => (value.is_string(), "a string"),
+        GoType::Number => (value.is_number(), "a number"),
+        GoType::Int32 => (value.as_i64().is_some_and(|number| i32::try_from(number).is_ok()), "a 32-bit integer"),
+        GoType::Int64 => (value.is_i64(), "a 64-bit integer"),
+        GoType::Time => (value.as_str().is_some_and(formats::is_timestamp), "a time such as 2030-01-02T03:04:05Z"),
+        GoType::Bytes => (is_bytes(value), "base64 text"),
+        GoType::List(_) => (false, "a list"),
+        GoType::Map(_) | GoType::Struct(_) | GoType::Metadata => (false, "an object"),
+        GoType::Schema => (false, "a schema object"),
+        GoType::SchemaOrBool => (value.is_boolean(), "a schema object, true or false"),
     };
     (!fits).then_some(expected)
 }

@@ -2,45 +2,59 @@
 
 use serde_json::Value;
 
-use crate::crd::size::json_bytes;
-use crate::crd::{REQUEST_BYTES, member_schema};
+use super::compiled::CompiledSchema;
+use crate::crd::limits::REQUEST_BYTES;
 
-/// Fills in defaults as the server does before it validates. A null where the schema is not nullable counts as absent:
-/// it takes the default, or is dropped from its object.
-///
-/// Defaults inside defaulted lists multiply, so it stops once it has added more than a request may hold.
-pub fn apply_defaults(schema: &Value, value: &mut Value) {
-    fill(schema, value, &mut 0);
+/// What becomes of a null member that is not nullable and has no default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Nulls {
+    Dropped,
+    /// Server-side apply does not decode the request as other writes do, so the null reaches validation.
+    Kept,
 }
 
-fn fill(schema: &Value, value: &mut Value, added: &mut usize) {
-    if !schema.is_object() || *added > REQUEST_BYTES {
+/// Fills in defaults as the server does before it validates. A null where the schema is not nullable takes the default.
+///
+/// Defaults inside defaulted lists multiply, so it stops once it has added more than a request may hold. It returns
+/// whether it got to the end.
+pub(super) fn apply_defaults(schema: &CompiledSchema<'_>, value: &mut Value, nulls: Nulls) -> bool {
+    let mut added = 0;
+    fill(schema, value, nulls, &mut added);
+    added <= REQUEST_BYTES
+}
+
+fn fill(schema: &CompiledSchema<'_>, value: &mut Value, nulls: Nulls, added: &mut usize) {
+    if *added > REQUEST_BYTES {
         return;
     }
-    if value.is_null() && schema["nullable"] != true {
+    if value.is_null() && !schema.is_nullable {
         *value = default_of(schema, added);
     }
-    match value {
-        Value::Object(members) => {
-            for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-                if !property["default"].is_null() {
-                    members.entry(name).or_insert_with(|| default_of(property, added));
+    match (value, &schema.items) {
+        (Value::Object(members), _) => {
+            for (name, property) in schema.defaulted.iter().map(|position| &schema.properties[*position]) {
+                if !members.contains_key(*name) {
+                    members.insert((*name).to_owned(), default_of(property, added));
                 }
             }
             members.retain(|name, member| {
-                let Some(declared) = member_schema(schema, name).filter(|declared| declared.is_object()) else {
+                let is_set_scalar = !(member.is_null() || member.is_object() || member.is_array());
+                if is_set_scalar {
                     return true;
-                };
-                fill(declared, member, added);
-                !member.is_null() || declared["nullable"] == true
+                }
+                let Some(declared) = schema.member(name) else { return true };
+                fill(declared, member, nulls, added);
+                !member.is_null() || declared.is_nullable || nulls == Nulls::Kept
             });
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| fill(&schema["items"], item, added)),
+        (Value::Array(items), Some(item_schema)) => {
+            items.iter_mut().for_each(|item| fill(item_schema, item, nulls, added))
+        }
         _ => {}
     }
 }
 
-fn default_of(schema: &Value, added: &mut usize) -> Value {
-    *added += json_bytes(&schema["default"]);
-    schema["default"].clone()
+fn default_of(schema: &CompiledSchema<'_>, added: &mut usize) -> Value {
+    *added += schema.default_bytes;
+    schema.default.cloned().unwrap_or_default()
 }

@@ -1,83 +1,68 @@
-//! The values of `format` that the server knows for strings, and what each admits.
+//! What each string format admits.
 
 use std::net::Ipv6Addr;
 use std::sync::LazyLock;
 
 use ::regex::Regex;
 
-use super::{Feature, NameSyntax, Url, regex};
-use crate::crd::KubeVersion;
+use super::regex::Pattern;
+use super::{Feature, NameSyntax, Url};
+use crate::crd::{KubeVersion, StringFormat};
 
-/// A string format that servers check.
-#[derive(Debug, Clone, Copy)]
-pub struct Format {
-    /// Its usual spelling. The server ignores dashes in it.
-    pub name: &'static str,
-    admits: fn(&str) -> bool,
+/// Whether a pattern in Go's syntax matches all of a text. The pattern is written as for `format!`, and compiled once.
+macro_rules! is_whole_match {
+    ($pattern:literal, $text:expr) => {{
+        static PATTERN: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(&format!("^(?:{})$", format!($pattern))));
+        PATTERN.is_match($text) == Some(true)
+    }};
 }
 
-const fn format(name: &'static str, admits: fn(&str) -> bool) -> Format {
-    Format { name, admits }
-}
-
-/// Every format that some server checks.
-pub const FORMATS: &[Format] = &[
-    format("bsonobjectid", |text| is_hex(text, 24)),
-    format("byte", |text| matches(r"([A-Za-z\d+/]{4})*[A-Za-z\d+/]{2}([A-Za-z\d+/][A-Za-z\d+/=]|==)", text)),
-    format("cidr", is_cidr),
-    format("creditcard", is_credit_card),
-    format("date", is_date),
-    format("date-time", is_date_time),
-    format("duration", is_duration),
-    format("email", is_email),
-    format("hexcolor", |text| matches("#?([[:xdigit:]]{3}){1,2}", text)),
-    format("hostname", is_hostname),
-    format("ipv4", |text| text.contains('.') && address_bits(text).is_some()),
-    format("ipv6", |text| text.parse::<Ipv6Addr>().is_ok()),
-    format("isbn", |text| is_isbn10(text) || is_isbn13(text)),
-    format("isbn10", is_isbn10),
-    format("isbn13", is_isbn13),
-    format("k8s-long-name", |text| NameSyntax::Subdomain.admits(text)),
-    format("k8s-short-name", |text| NameSyntax::Label.admits(text)),
-    format("mac", is_mac),
-    format("password", |_| true),
-    format("rgbcolor", is_rgb_color),
-    format("ssn", |text| matches(r"\d{3}[- ]\d\d[- ]\d{4}", text)),
-    format("uri", |text| Url::parse_request(text).is_some()),
-    format("uuid", |text| is_uuid(text, "[[:xdigit:]]", "[[:xdigit:]]")),
-    format("uuid3", |text| is_uuid(text, "3", "[[:xdigit:]]")),
-    format("uuid4", |text| is_uuid(text, "4", "[89abAB]")),
-    format("uuid5", |text| is_uuid(text, "5", "[89abAB]")),
-];
-
-impl Format {
-    /// The format of that name, whichever version first had it.
-    pub fn named(name: &str) -> Option<Self> {
-        fn undashed(name: &str) -> impl Iterator<Item = u8> {
-            name.bytes().filter(|&byte| byte != b'-')
-        }
-        FORMATS.iter().copied().find(|format| undashed(format.name).eq(undashed(name)))
-    }
-
+impl StringFormat {
     /// Whether `text` has this format.
     pub fn admits(self, text: &str) -> bool {
-        (self.admits)(text)
+        match self {
+            Self::BsonObjectId => is_hex(text, 24),
+            Self::Byte => is_whole_match!(r"([A-Za-z\d+/]{{4}})*[A-Za-z\d+/]{{2}}([A-Za-z\d+/][A-Za-z\d+/=]|==)", text),
+            Self::Cidr => is_cidr(text),
+            Self::CreditCard => is_credit_card(text),
+            Self::Date => is_date(text),
+            Self::DateTime => is_date_time(text),
+            Self::Duration => is_duration(text),
+            Self::Email => is_email(text),
+            Self::HexColor => is_whole_match!("#?([[:xdigit:]]{{3}}){{1,2}}", text),
+            Self::Hostname => is_hostname(text),
+            Self::Ipv4 => text.contains('.') && address_bits(text).is_some(),
+            Self::Ipv6 => text.parse::<Ipv6Addr>().is_ok(),
+            Self::Isbn => is_isbn10(text) || is_isbn13(text),
+            Self::Isbn10 => is_isbn10(text),
+            Self::Isbn13 => is_isbn13(text),
+            Self::LongName => NameSyntax::Subdomain.admits(text),
+            Self::ShortName => NameSyntax::Label.admits(text),
+            Self::Mac => is_mac(text),
+            Self::Password => true,
+            Self::RgbColor => is_rgb_color(text),
+            Self::Ssn => is_whole_match!(r"\d{{3}}[- ]\d\d[- ]\d{{4}}", text),
+            Self::Uri => Url::parse_request(text).is_some(),
+            Self::Uuid => uuid_marks(text).is_some(),
+            Self::Uuid3 => matches!(uuid_marks(text), Some((3, _))),
+            Self::Uuid4 => matches!(uuid_marks(text), Some((4, 8..=11))),
+            Self::Uuid5 => matches!(uuid_marks(text), Some((5, 8..=11))),
+        }
     }
 
     /// Whether a server of that version checks the format in custom resources.
     pub fn applies_to_resources(self, version: KubeVersion) -> bool {
-        !self.name.starts_with("k8s-") || Feature::NameFormats.is_in(version)
+        !self.is_name() || Feature::NameFormats.is_in(version)
     }
 
     /// Whether a server of that version checks the format in a schema's defaults.
     pub fn applies_to_defaults(self, version: KubeVersion) -> bool {
-        !self.name.starts_with("k8s-") || Feature::NameFormatsInDefaults.is_in(version)
+        !self.is_name() || Feature::NameFormatsInDefaults.is_in(version)
     }
-}
 
-/// Whether a pattern in Go's syntax matches all of `text`.
-fn matches(pattern: &str, text: &str) -> bool {
-    regex::is_match(&format!("^(?:{pattern})$"), text) == Some(true)
+    fn is_name(self) -> bool {
+        matches!(self, Self::LongName | Self::ShortName)
+    }
 }
 
 fn is_hex(text: &str, length: usize) -> bool {
@@ -89,9 +74,13 @@ fn decimal(text: &str) -> Option<u32> {
     text.parse().ok().filter(|_| !text.starts_with('+'))
 }
 
-fn is_uuid(text: &str, version: &str, variant: &str) -> bool {
-    let x = "[[:xdigit:]]";
-    matches(&format!("{x}{{8}}-?{x}{{4}}-?{version}{x}{{3}}-?{variant}{x}{{3}}-?{x}{{12}}"), text)
+/// The digits that give the version and the variant of a UUID.
+fn uuid_marks(text: &str) -> Option<(u32, u32)> {
+    if !is_whole_match!("[[:xdigit:]]{{8}}(-?[[:xdigit:]]{{4}}){{3}}-?[[:xdigit:]]{{12}}", text) {
+        return None;
+    }
+    let mut digits = text.chars().filter_map(|digit| digit.to_digit(16));
+    digits.nth(12).zip(digits.nth(3))
 }
 
 /// The length of an IP address. Kubernetes allows leading zeros in the dotted part, as Go once did.
@@ -129,17 +118,21 @@ fn is_hostname(text: &str) -> bool {
 
 /// An RFC 5322 mailbox: an address, alone or in angle brackets after a name.
 fn is_email(text: &str) -> bool {
-    let atom = r#"[^\x00-\x20\x7f()<>\[\]:;@\\,."]+"#;
-    let quoted = r#""([^"\\\x00-\x08\x0a-\x1f\x7f]|\\.)+""#;
-    let dotted = format!(r"{atom}(\.{atom})*");
-    let address = format!(r"[ \t]*({dotted}|{quoted})@[ \t]*({dotted}|\[[[:xdigit:].:]+\])");
-    let (name, comments) = (format!(r#"({atom}|{quoted}|""|[. \t])*"#), r"([ \t]|\([^()]*\))*");
-    matches(&format!("({address}|{name}{comments}<{address}>){comments}"), text)
+    const ATOM: &str = r#"[^\x00-\x20\x7f()<>\[\]:;@\\,."]+"#;
+    const QUOTED: &str = r#""([^"\\\x00-\x08\x0a-\x1f\x7f]|\\.)+""#;
+    const COMMENTS: &str = r"([ \t]|\([^()]*\))*";
+    static MAILBOX: LazyLock<Pattern> = LazyLock::new(|| {
+        let dotted = format!(r"{ATOM}(\.{ATOM})*");
+        let address = format!(r"[ \t]*({dotted}|{QUOTED})@[ \t]*({dotted}|\[[[:xdigit:].:]+\])");
+        let name = format!(r#"({ATOM}|{QUOTED}|""|[. \t])*"#);
+        Pattern::new(&format!("^({address}|{name}{COMMENTS}<{address}>){COMMENTS}$"))
+    });
+    MAILBOX.is_match(text) == Some(true)
 }
 
 fn is_rgb_color(text: &str) -> bool {
-    let level = r"\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*";
-    matches(&format!(r"rgb\({level},{level},{level}\)"), text)
+    const LEVEL: &str = r"\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*";
+    is_whole_match!(r"rgb\({LEVEL},{LEVEL},{LEVEL}\)", text)
 }
 
 /// Whether `text` is a day of the calendar, as `2006-01-02`.
@@ -157,29 +150,32 @@ fn is_date(text: &str) -> bool {
 
 /// The server looks no further than a second `T`, and takes any character for the decimal point.
 fn is_date_time(text: &str) -> bool {
+    let is_time = |time| is_whole_match!(r"([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?([Zz]|[-+]\d\d:\d\d)", time);
     let mut parts = text.split(['T', 't']);
-    parts.next().is_some_and(is_date)
-        && parts.next().is_some_and(|time| matches(r"([01]\d|2[0-3])(:[0-5]\d){2}(.\d+)?([Zz]|[-+]\d\d:\d\d)", time))
+    parts.next().is_some_and(is_date) && parts.next().is_some_and(is_time)
 }
 
 /// Go's `1h30m`, or any text with a count and a unit somewhere in it, such as `3 days`.
 fn is_duration(text: &str) -> bool {
-    let unit = "([nuµm]?s|[mhdw]|hr|wk)([^a-zµ]|$)|nano|micro|milli|sec|min|hour|day|week";
-    matches(r"[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|[mh]))+)", text)
-        || (matches(&format!(r"(?is).*\d\s*({unit}).*"), text) && !matches(r"(?s).*[1-9]\d{19,}\s*[A-Za-zµ].*", text))
+    const UNIT: &str = "([nuµm]?s|[mhdw]|hr|wk)([^a-zµ]|$)|nano|micro|milli|sec|min|hour|day|week";
+    if is_whole_match!(r"[-+]?(0|((\d+\.?\d*|\.\d+)([nuµμm]?s|[mh]))+)", text) {
+        return true;
+    }
+    let overflows = is_whole_match!(r"(?s).*[1-9]\d{{19,}}\s*[A-Za-zµ].*", text);
+    !overflows && is_whole_match!(r"(?is).*\d\s*({UNIT}).*", text)
 }
 
 fn is_credit_card(text: &str) -> bool {
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
-    let issuers = match digits.len() {
-        13 => "4",
-        14 => "30[0-5]|3[68]",
-        15 => "3[47]|2131|1800",
-        16 => "4|5[1-5]|6011|65|35",
-        _ => return false,
+    let has_issuer = match digits.len() {
+        13 => digits.starts_with('4'),
+        14 => is_whole_match!(r"(30[0-5]|3[68])\d*", &digits),
+        15 => is_whole_match!(r"(3[47]|2131|1800)\d*", &digits),
+        16 => is_whole_match!(r"(4|5[1-5]|6011|65|35)\d*", &digits),
+        _ => false,
     };
     let luhn = digits.bytes().rev().zip([1, 2].into_iter().cycle()).map(|(digit, by)| u32::from(digit - b'0') * by);
-    matches(&format!(r"({issuers})\d*"), &digits) && luhn.map(|n| n / 10 + n % 10).sum::<u32>().is_multiple_of(10)
+    has_issuer && luhn.map(|n| n / 10 + n % 10).sum::<u32>().is_multiple_of(10)
 }
 
 fn isbn_digits(text: &str) -> Option<Vec<u32>> {
@@ -204,7 +200,8 @@ fn is_isbn13(text: &str) -> bool {
 }
 
 /// RFC 3339 as Go's `time` package reads it in `metadata`, which differs from the format `date-time`.
-pub(crate) fn is_timestamp(text: &str) -> bool {
-    let clock = r"([01]?\d|2[0-3])(:[0-5]\d){2}([.,]\d+)?(Z|[-+]([01]\d|2[0-4]):([0-5]\d|60))";
-    text.split_once('T').is_some_and(|(date, time)| is_date(date) && matches(clock, time))
+pub(super) fn is_timestamp(text: &str) -> bool {
+    let is_time =
+        |time| is_whole_match!(r"([01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(Z|[-+]([01]\d|2[0-4]):([0-5]\d|60))", time);
+    text.split_once('T').is_some_and(|(date, time)| is_date(date) && is_time(time))
 }

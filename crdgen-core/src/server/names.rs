@@ -36,6 +36,15 @@ impl NameSyntax {
         }
     }
 
+    /// Whether `prefix` can start a generated name. It may end in a dash, which the server masks together with the
+    /// character before it.
+    pub fn admits_prefix(self, prefix: &str) -> bool {
+        if prefix.len() > 1 && prefix.ends_with('-') {
+            return prefix.get(..prefix.len() - 2).is_some_and(|start| self.admits(&format!("{start}a")));
+        }
+        self.admits(prefix)
+    }
+
     /// The syntax in words, to follow "use".
     pub fn description(self) -> &'static str {
         match self {

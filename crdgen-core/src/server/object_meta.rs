@@ -1,157 +1,197 @@
-//! What the server asks of `metadata`, in a CRD and in an embedded resource.
+//! What the server asks of `metadata`: in a CRD, in a custom resource and in an embedded resource.
 
 use serde_json::Value;
 
-use super::decode::{self, MisfitKind};
+use super::compiled::CompiledSchema;
 use super::names::lower_case;
-use super::{NameSyntax, Violation};
-use crate::crd::{EMBEDDED, member_schema, strings};
-use crate::crd::{Located, SchemaPath};
+use super::verdict::Violations;
+use super::{Cause, FieldTrail, NameSyntax, Violation};
+use crate::crd::{items, strings};
+
+#[doc(hidden)]
+pub use super::superseded::violations;
 
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
-/// What is wrong with the labels, annotations, finalizers and owners of any object.
-pub fn violations(metadata: &Located<'_>) -> Vec<Violation> {
-    let mut found = Vec::new();
-    let members = |name: &str| metadata.get(name).into_iter().flat_map(|map| map.members());
+/// What is wrong with the labels, annotations, finalizers and owners of any object. The paths start inside `metadata`.
+pub fn check(metadata: &Value) -> Vec<Violation> {
+    let mut found = Violations::default();
+    check_any(metadata, &FieldTrail::root(), &mut found);
+    found.refusals
+}
+
+fn check_any(metadata: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+    let members = |name: &str| metadata[name].as_object().into_iter().flatten();
+    let (labels, annotations, finalizers) = (at.child("labels"), at.child("annotations"), at.child("finalizers"));
     for (key, label) in members("labels") {
-        found.extend(misnamed(&label.path, "a key", key, NameSyntax::QualifiedName));
-        found.extend(misnamed(&label.path, "a value", text(&label), NameSyntax::LabelValue));
+        check_name(key, "a key", NameSyntax::QualifiedName, &labels.key(key), found);
+        check_name(text(label), "a value", NameSyntax::LabelValue, &labels.key(key), found);
     }
     let mut bytes = 0;
     for (key, annotation) in members("annotations") {
-        bytes += key.len() + text(&annotation).len();
-        found.extend(misnamed(&annotation.path, "a key", &lower_case(key), NameSyntax::QualifiedName));
+        bytes += key.len() + text(annotation).len();
+        check_name(&lower_case(key), "a key", NameSyntax::QualifiedName, &annotations.key(key), found);
     }
     if bytes > MAX_ANNOTATION_BYTES {
-        let message = format!("must hold at most {MAX_ANNOTATION_BYTES} bytes, not {bytes}");
-        found.push(Violation::new(&metadata.path.child("annotations"), message));
+        found.add(invalid(&annotations, format!("must hold at most {MAX_ANNOTATION_BYTES} bytes, not {bytes}")));
     }
-    for finalizer in metadata.list("finalizers") {
-        found.extend(misnamed(&finalizer.path, "a name", text(&finalizer), NameSyntax::QualifiedName));
+    for (index, finalizer) in strings(&metadata["finalizers"]).enumerate() {
+        check_name(finalizer, "a name", NameSyntax::QualifiedName, &finalizers.index(index), found);
     }
-    if ["orphan", "foregroundDeletion"].iter().all(|name| strings(&metadata.value["finalizers"]).any(|it| it == *name))
-    {
-        let message = "must not hold both `orphan` and `foregroundDeletion`";
-        found.push(Violation::new(&metadata.path.child("finalizers"), message));
+    if has_finalizer(metadata, "orphan") && has_finalizer(metadata, "foregroundDeletion") {
+        found.add(invalid(&finalizers, "must not hold both `orphan` and `foregroundDeletion`"));
     }
-    owners(metadata, &mut found);
-    found
+    check_owners(items(&metadata["ownerReferences"]), &at.child("ownerReferences"), found);
 }
 
-fn owners(metadata: &Located<'_>, found: &mut Vec<Violation>) {
+fn check_owners(owners: &[Value], at: &FieldTrail<'_>, found: &mut Violations) {
     let mut controller = None;
-    for owner in metadata.list("ownerReferences") {
-        let field = |name| owner.text(name).unwrap_or_default();
+    for (index, owner) in owners.iter().enumerate() {
+        let at = at.index(index);
+        let field = |name: &str| text(&owner[name]);
         let (group, version) = group_version(field("apiVersion")).unwrap_or_default();
-        for (name, value) in
-            [("apiVersion", version), ("kind", field("kind")), ("name", field("name")), ("uid", field("uid"))]
-        {
-            if value.is_empty() {
-                found.push(Violation::new(&owner.path, format!("must have a valid `{name}`")));
-            }
+        let parts = [("apiVersion", version), ("kind", field("kind")), ("name", field("name")), ("uid", field("uid"))];
+        for (name, _) in parts.into_iter().filter(|(_, value)| value.is_empty()) {
+            found.add(invalid(&at, format!("must have a valid `{name}`")));
         }
         if (group, version, field("kind")) == ("", "v1", "Event") {
-            found.push(Violation::new(&owner.path, "must not be an Event"));
+            found.add(invalid(&at, "must not be an Event"));
         }
         // The server first drops an entry that repeats another exactly.
-        if owner.flag("controller") && *controller.get_or_insert(owner.value) != owner.value {
-            found.push(Violation::new(&owner.path, "must not be a second owner with `controller: true`"));
+        if owner["controller"] == true && *controller.get_or_insert(owner) != owner {
+            found.add(invalid(&at, "must not be a second owner with `controller: true`"));
         }
     }
 }
 
-/// What is wrong with each resource that `schema` embeds in `value`.
-pub fn embedded_violations(schema: &Value, value: &Located<'_>) -> Vec<Violation> {
-    let mut found = if schema[EMBEDDED] == true && value.value.is_object() { resource(value) } else { Vec::new() };
-    found.extend(value.items().flat_map(|item| embedded_violations(&schema["items"], &item)));
-    for (name, member) in value.members() {
-        found.extend(
-            member_schema(schema, name).into_iter().flat_map(|declared| embedded_violations(declared, &member)),
-        );
+/// Checks the `metadata` of a custom resource that is created.
+pub(super) fn check_created(metadata: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+    let (name, prefix, syntax) = (text(&metadata["name"]), text(&metadata["generateName"]), NameSyntax::Subdomain);
+    if !prefix.is_empty() && !syntax.admits_prefix(prefix) {
+        found.add(invalid(&at.child("generateName"), format!("must be {}", syntax.description())));
+    } else if !name.is_empty() && !syntax.admits(name) {
+        found.add(invalid(&at.child("name"), format!("must be {}", syntax.description())));
     }
-    found
+    check_written(metadata, at, found);
 }
 
-/// Rewrites the `metadata` of each embedded resource as a trip through the server's struct does: unknown and empty
-/// fields are lost.
-pub fn coerce(schema: &Value, value: &mut Value) {
-    if schema[EMBEDDED] == true
-        && let Some(metadata) = value.get_mut("metadata")
-    {
-        let misfits = decode::object_meta(&Located::root(metadata));
-        let unknown: Vec<SchemaPath> = misfits
-            .into_iter()
-            .filter(|it| !matches!(it.kind, MisfitKind::WrongType(_)))
-            .map(|it| it.node.path)
-            .collect();
-        for path in &unknown {
-            let parent = path.parent().and_then(|parent| parent.find_mut(metadata)).and_then(Value::as_object_mut);
-            parent.zip(path.last().and_then(|step| step.name())).and_then(|(parent, name)| parent.remove(name));
-        }
-        let mut kept = metadata.as_object().cloned().unwrap_or_default();
-        kept.retain(|_, field| {
-            !field.is_null()
-                && field != ""
-                && field.as_object().is_none_or(|map| !map.is_empty())
-                && field.as_array().is_none_or(|list| !list.is_empty())
-        });
-        *metadata = Value::Object(kept);
+/// Checks the `metadata` of a custom resource that is updated. Both still have the fields that the server sets.
+pub(super) fn check_updated(metadata: &Value, old: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+    let is_terminating = old.get("deletionTimestamp").is_some();
+    if is_terminating && strings(&metadata["finalizers"]).any(|finalizer| !has_finalizer(old, finalizer)) {
+        found.add(invalid(&at.child("finalizers"), "must not gain an item while the object is being deleted"));
     }
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| coerce(&schema["items"], item)),
-        Value::Object(members) => {
-            for (name, member) in members {
-                member_schema(schema, name).into_iter().for_each(|declared| coerce(declared, member));
-            }
+    if !is_terminating && metadata.get("deletionTimestamp").is_some() {
+        found.add(invalid(&at.child("deletionTimestamp"), "cannot be set by an update"));
+    }
+    for field in ["name", "namespace", "uid"] {
+        if metadata.get(field).zip(old.get(field)).is_some_and(|(new, old)| new != old) {
+            found.add(invalid(&at.child(field), "cannot change"));
         }
-        _ => {}
+    }
+    check_written(metadata, at, found);
+}
+
+fn check_written(metadata: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+    if metadata.get("name").is_none() {
+        found.add(Violation::new(at.child("name").path(), Cause::Required, "is required, or else `generateName`"));
+    }
+    check_namespace(metadata, at, found);
+    check_any(metadata, at, found);
+}
+
+fn check_namespace(metadata: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+    let (namespace, syntax) = (text(&metadata["namespace"]), NameSyntax::Label);
+    if !namespace.is_empty() && !syntax.admits(namespace) {
+        found.add(invalid(&at.child("namespace"), format!("must be {}", syntax.description())));
     }
 }
 
-fn resource(object: &Located<'_>) -> Vec<Violation> {
-    let mut found = Vec::new();
-    if object.text("apiVersion").filter(|text| !text.is_empty()).and_then(group_version).is_none() {
-        found.push(Violation::new(&object.path, "must have an `apiVersion` such as `example.com/v1`"));
-    }
-    found.extend(misnamed(&object.path, "a `kind`", object.text("kind").unwrap_or_default(), NameSyntax::Kind));
-    let Some(metadata) = object.get("metadata") else { return found };
+/// The server's warnings about the finalizers that `metadata` has and `old` does not.
+pub(super) fn finalizer_warnings(metadata: &Value, old: &Value) -> impl Iterator<Item = String> {
+    let is_plain = |name: &&str| !name.contains('/') && !["orphan", "foregroundDeletion", "kubernetes"].contains(name);
+    strings(&metadata["finalizers"])
+        .filter(is_plain)
+        .filter(move |name| !has_finalizer(old, name))
+        .map(|name| format!("the finalizer `{name}` should have a domain and a path, as in `example.com/cleanup`"))
+}
 
-    for misfit in decode::object_meta(&metadata) {
-        if let MisfitKind::WrongType(expected) = misfit.kind {
-            found.push(Violation::new(&misfit.node.path, format!("must be {expected}")));
+/// Checks each resource that `schema` embeds in `value`.
+pub(super) fn check_embedded(schema: &CompiledSchema<'_>, value: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+    if !schema.holds.embedded_resources {
+        return;
+    }
+    if schema.is_embedded && value.is_object() {
+        check_resource(value, at, found);
+    }
+    if let Some(item_schema) = &schema.items {
+        for (index, item) in items(value).iter().enumerate() {
+            check_embedded(item_schema, item, &at.index(index), found);
         }
     }
+    for (name, member) in value.as_object().into_iter().flatten() {
+        match (schema.property(name), &schema.values) {
+            (Some(property), _) => check_embedded(property, member, &at.child(name), found),
+            (None, Some(values)) => check_embedded(values, member, &at.key(name), found),
+            (None, None) => {}
+        }
+    }
+}
+
+/// Checks one embedded resource, whose `metadata` has been decoded.
+pub(super) fn check_resource(resource: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+    for field in ["apiVersion", "kind"].into_iter().filter(|field| resource.get(field).is_none()) {
+        found.add(Violation::new(at.child(field).path(), Cause::Required, "is required"));
+    }
+    if resource.get("apiVersion").map(text).is_some_and(|text| text.is_empty() || group_version(text).is_none()) {
+        found.add(invalid(&at.child("apiVersion"), "must be a version such as `example.com/v1`"));
+    }
+    if resource.get("kind").is_some_and(|kind| !NameSyntax::Kind.admits(text(kind))) {
+        found.add(invalid(&at.child("kind"), format!("must be {}", NameSyntax::Kind.description())));
+    }
+
+    let (metadata, at) = (&resource["metadata"], at.child("metadata"));
     for (field, reserved) in [("name", &[".", ".."][..]), ("generateName", &[])] {
-        if metadata.text(field).is_some_and(|name| name.contains(['/', '%']) || reserved.contains(&name)) {
-            found.push(Violation::new(&metadata.path.child(field), "must be usable as one segment of a URL's path"));
+        let name = text(&metadata[field]);
+        if name.contains(['/', '%']) || reserved.contains(&name) {
+            found.add(invalid(&at.child(field), "must be usable as one segment of a URL's path"));
         }
     }
-    if let Some(namespace) = metadata.text("namespace").filter(|namespace| !namespace.is_empty()) {
-        found.extend(misnamed(&metadata.path, "a `namespace`", namespace, NameSyntax::Label));
+    check_namespace(metadata, &at, found);
+    if metadata["generation"].as_i64().is_some_and(i64::is_negative) {
+        found.add(invalid(&at.child("generation"), "must not be negative"));
     }
-    if metadata.value["generation"].as_i64().is_some_and(i64::is_negative) {
-        found.push(Violation::new(&metadata.path.child("generation"), "must not be negative"));
-    }
-    for entry in metadata.list("managedFields") {
-        if !matches!(entry.text("operation"), Some("Apply" | "Update"))
-            || !matches!(entry.text("fieldsType"), None | Some("" | "FieldsV1"))
-        {
-            found.push(Violation::new(&entry.path, "must be an `Apply` or `Update` of the type `FieldsV1`"));
+    for (index, entry) in items(&metadata["managedFields"]).iter().enumerate() {
+        let is_known =
+            matches!((text(&entry["operation"]), text(&entry["fieldsType"])), ("Apply" | "Update", "" | "FieldsV1"));
+        if !is_known {
+            let message = "must be an `Apply` or `Update` of the type `FieldsV1`";
+            found.add(invalid(&at.child("managedFields").index(index), message));
         }
     }
-    found.extend(violations(&metadata));
-    found
+    check_any(metadata, &at, found);
 }
 
-fn text<'a>(node: &Located<'a>) -> &'a str {
-    node.value.as_str().unwrap_or_default()
+/// The group and the version in an `apiVersion`.
+pub(super) fn group_version(api_version: &str) -> Option<(&str, &str)> {
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    (!version.contains('/')).then_some((group, version))
 }
 
-fn group_version(api_version: &str) -> Option<(&str, &str)> {
-    Some(api_version.split_once('/').unwrap_or(("", api_version))).filter(|(_, version)| !version.contains('/'))
+fn has_finalizer(metadata: &Value, name: &str) -> bool {
+    strings(&metadata["finalizers"]).any(|finalizer| finalizer == name)
 }
 
-fn misnamed(path: &SchemaPath, what: &str, name: &str, syntax: NameSyntax) -> Option<Violation> {
-    (!syntax.admits(name)).then(|| Violation::new(path, format!("must have {what} of {}", syntax.description())))
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn check_name(name: &str, what: &str, syntax: NameSyntax, at: &FieldTrail<'_>, found: &mut Violations) {
+    if !syntax.admits(name) {
+        found.add(invalid(at, format!("must have {what} of {}", syntax.description())));
+    }
+}
+
+fn invalid(at: &FieldTrail<'_>, message: impl Into<String>) -> Violation {
+    Violation::new(at.path(), Cause::Metadata, message)
 }

@@ -15,7 +15,7 @@ fn prunes_what_is_neither_declared_nor_preserved() {
         "any": {"type": "object", "additionalProperties": true},
     }});
     let mut value = json!({"x": 1, "open": {"x": 1, "closed": {"x": 1}}, "list": [{"x": 1}], "any": {"a": {"x": 1}}});
-    let removed: Vec<String> = prune(&schema, &mut value).iter().map(SchemaPath::to_string).collect();
+    let removed: Vec<String> = prune(&schema, &mut value).iter().map(FieldPath::to_string).collect();
     assert_eq!(removed, ["any.a.x", "open.closed.x", "x"]);
     assert_eq!(value, json!({"open": {"x": 1, "closed": {}}, "list": [{"x": 1}], "any": {"a": {}}}));
 }
@@ -96,7 +96,8 @@ fn each_format_admits_its_own_values() {
 fn a_huge_value_against_a_huge_enum_ends() {
     let numbers: Vec<u32> = (0..200_000).collect();
     let schema = json!({"type": "array", "items": {"type": "integer", "enum": numbers}});
-    assert_eq!(validate(&schema, &json!(numbers), KubeVersion::default()), []);
+    let verdict = Validator::new(Schema::new(&schema), KubeVersion::default()).admit(&json!(numbers));
+    assert!(matches!(verdict, Verdict::Undecided(Violation { cause: Cause::GaveUp, .. })));
 }
 
 #[test]

@@ -1,198 +1,308 @@
-//! Checking a value against a schema, with the server's own departures from JSON Schema.
+//! Checking a value against the keywords of a schema, with the server's own departures from JSON Schema.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
-use super::{Feature, Format, Violation, numbers, regex};
-use crate::crd::{INT_OR_STRING, member_schema, strings};
-use crate::crd::{KubeVersion, Located};
+use super::compiled::CompiledSchema;
+use super::correlate::{OldItems, is_unchanged};
+use super::decode::{excerpt, kind_of};
+use super::verdict::Violations;
+use super::{Cause, Feature, FieldTrail, Violation, numbers, regex};
+use crate::crd::{Declaration, JsonType, KubeVersion, SizeBounds, StringFormat};
 
-/// Checking costs the product of a value's size and its schema's. After this many steps the rest is taken as valid.
-const MAX_STEPS: usize = 5_000_000;
+/// Checking costs the product of a value's size and its schema's. After this many steps the verdict is undecided.
+const MAX_STEPS: usize = 20_000_000;
 /// What compiling a pattern afresh costs, which text beyond ASCII can cause.
 const COMPILE_STEPS: usize = 1000;
-/// A list of empty objects can lack each of many required fields.
-const MAX_VIOLATIONS: usize = 100;
+/// What wording a violation costs.
+const VIOLATION_STEPS: usize = 100;
+const BYTES_IN_A_STEP: usize = 16;
 const SHOWN_CHOICES: usize = 8;
 
-/// Why the server refuses `value` at `schema` in a custom resource. It does not prune, fill in defaults, look for
-/// duplicate items or run CEL rules; see [`admit`](super::admit).
-pub fn validate(schema: &Value, value: &Value, version: KubeVersion) -> Vec<Violation> {
-    Validator::new(version, false).run(schema, &Located::root(value))
+/// What a value is checked as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    /// A resource, or a part of one.
+    Resource,
+    /// A `default`, when the CRD is created. `x-kubernetes-int-or-string` is not enforced, and a `format` that the server
+    /// does not know still loosens the check of the type.
+    Default,
 }
 
-/// Why the server refuses `value` as the `default` of `schema`. Unlike in a resource, `x-kubernetes-int-or-string` is not
-/// enforced, and a `format` that the server does not know still loosens the check of the type.
-pub fn validate_default(schema: &Value, value: &Located<'_>, version: KubeVersion) -> Vec<Violation> {
-    Validator::new(version, true).run(schema, value)
-}
-
-struct Validator {
+/// One check of one value.
+pub(super) struct Validation<'f> {
     version: KubeVersion,
-    is_default: bool,
+    subject: Subject,
     steps: usize,
+    /// How many objects and lists are around the value that is being checked.
+    depth: usize,
     /// Inside a junctor's branch, where only the outcome matters: whether it has failed.
     branch_failed: Option<bool>,
-    found: Vec<Violation>,
+    found: &'f mut Violations,
 }
 
-impl Validator {
-    fn new(version: KubeVersion, is_default: bool) -> Self {
-        Self { version, is_default, steps: 0, branch_failed: None, found: Vec::new() }
+impl<'f> Validation<'f> {
+    pub fn new(version: KubeVersion, subject: Subject, found: &'f mut Violations) -> Self {
+        Self { version, subject, steps: 0, depth: 0, branch_failed: None, found }
     }
 
-    fn run(mut self, schema: &Value, node: &Located<'_>) -> Vec<Violation> {
-        self.check(schema, node);
-        self.found
-    }
-
-    fn fail(&mut self, node: &Located<'_>, message: impl Into<String>) {
-        match self.branch_failed {
-            Some(_) => self.branch_failed = Some(true),
-            None if self.is_done() => {}
-            None => self.found.push(Violation::new(&node.path, message)),
+    /// Checks `value`. With an `old` one, the faults in each part that has not changed are ratcheted.
+    pub fn check(&mut self, schema: &CompiledSchema<'_>, value: &Value, old: Option<&Value>, at: &FieldTrail<'_>) {
+        self.steps += 1;
+        if self.steps > MAX_STEPS && self.found.undecided.is_none() {
+            self.give_up(schema, at, Cause::GaveUp, "was not checked: the checks before it took too many steps");
         }
+        if self.is_done() {
+            return;
+        }
+        let before = self.found.refusals.len();
+        self.keywords(schema, value, old, at);
+
+        // The server's copy of a whole resource has metadata that no schema describes, so it has always changed.
+        let is_whole_resource = self.depth == 0 && schema.is_resource;
+        let has_failed = self.found.refusals.len() > before;
+        if has_failed && !is_whole_resource && old.is_some_and(|old| is_unchanged(schema, value, old)) {
+            self.found.ratchet(before);
+        }
+    }
+
+    fn keywords(&mut self, schema: &CompiledSchema<'_>, value: &Value, old: Option<&Value>, at: &FieldTrail<'_>) {
+        if !self.has_type(schema, value) {
+            // The other keywords would only say the same again.
+            let types = self.types(schema);
+            return self.fail(schema, at, Cause::WrongType, || wrong_type(types, value));
+        }
+        self.choices(schema, value, at);
+        match value {
+            Value::Null => return,
+            Value::Bool(_) => {}
+            Value::Number(number) => self.number(schema, number, at),
+            Value::String(text) => self.string(schema, text, at),
+            Value::Array(items) => self.list(schema, items, old, at),
+            Value::Object(members) => self.object(schema, members, old, at),
+        }
+        self.junctors(schema, value, at);
     }
 
     fn is_done(&self) -> bool {
-        self.steps > MAX_STEPS || self.found.len() >= MAX_VIOLATIONS || self.branch_failed == Some(true)
+        self.branch_failed == Some(true) || self.found.is_full() || self.found.undecided.is_some()
     }
 
-    fn check(&mut self, schema: &Value, node: &Located<'_>) {
-        self.steps += 1;
-        if self.is_done() || !schema.is_object() {
-            return;
+    /// Records a fault. The message is made only if it will be shown.
+    fn fail(
+        &mut self,
+        schema: &CompiledSchema<'_>,
+        at: &FieldTrail<'_>,
+        cause: Cause,
+        message: impl FnOnce() -> String,
+    ) {
+        if self.branch_failed.is_some() {
+            self.branch_failed = Some(true);
+        } else if !self.is_done() {
+            self.steps += VIOLATION_STEPS;
+            self.found.add(Violation::new(at.path(), cause, message()).by(&schema.path));
         }
-        self.kind(schema, node);
-        self.choices(schema, node);
-        match node.value {
-            Value::Null => return,
-            Value::Bool(_) => {}
-            Value::Number(number) => {
-                numbers::faults(schema, number, self.version).into_iter().for_each(|fault| self.fail(node, fault));
-            }
-            Value::String(text) => self.string(schema, node, text),
-            Value::Array(items) => {
-                self.count(schema, node, items.len(), ["minItems", "maxItems"], "items");
-                node.items().for_each(|item| self.check(&schema["items"], &item));
-            }
-            Value::Object(members) => self.object(schema, node, members),
-        }
-        self.junctors(schema, node);
+    }
+
+    fn give_up(&mut self, schema: &CompiledSchema<'_>, at: &FieldTrail<'_>, cause: Cause, message: &str) {
+        self.found.add(Violation::new(at.path(), cause, message).by(&schema.path));
     }
 
     /// The string format that is checked here, if any.
-    fn string_format(&self, schema: &Value) -> Option<Format> {
-        let format = Format::named(schema["format"].as_str()?)?;
-        let applies = if self.is_default {
-            format.applies_to_defaults(self.version)
-        } else {
-            let fits_type = schema["type"].as_str().is_none_or(|kind| kind == "string");
-            format.applies_to_resources(self.version) && (fits_type || !Feature::NumericFormats.is_in(self.version))
+    fn string_format(&self, schema: &CompiledSchema<'_>) -> Option<StringFormat> {
+        let format = schema.format?;
+        let applies = match self.subject {
+            Subject::Default => format.applies_to_defaults(self.version),
+            Subject::Resource => {
+                let fits_type = schema.is_int_or_string || matches!(schema.json_type, None | Some(JsonType::String));
+                format.applies_to_resources(self.version) && (fits_type || !Feature::NumericFormats.is_in(self.version))
+            }
         };
         applies.then_some(format)
     }
 
-    fn kind(&mut self, schema: &Value, node: &Located<'_>) {
-        let declared = schema["type"].as_str().filter(|kind| !kind.is_empty());
-        let kinds = if !self.is_default && schema[INT_OR_STRING] == true {
-            &["integer", "string"]
+    fn types<'s>(&self, schema: &'s CompiledSchema<'_>) -> &'s [JsonType] {
+        if schema.is_int_or_string && self.subject == Subject::Resource {
+            &[JsonType::Integer, JsonType::String]
         } else {
-            declared.as_slice()
+            schema.json_type.as_slice()
+        }
+    }
+
+    fn has_type(&self, schema: &CompiledSchema<'_>, value: &Value) -> bool {
+        let types = self.types(schema);
+        let has_format = match self.subject {
+            Subject::Default => schema.format_name.is_some(),
+            Subject::Resource => self.string_format(schema).is_some(),
         };
-        let has_format = match self.is_default {
-            true => schema["format"].as_str().is_some_and(|format| !format.is_empty()),
-            false => self.string_format(schema).is_some(),
-        };
-        let is_numeric = kinds.contains(&"number") || kinds.contains(&"integer");
-        let fits = match node.value {
-            Value::Null => kinds.is_empty() || schema["nullable"] == true,
-            _ if kinds.is_empty() && !has_format => true,
+        let is_numeric = types.contains(&JsonType::Number) || types.contains(&JsonType::Integer);
+        match value {
+            Value::Null => types.is_empty() || schema.is_nullable,
+            _ if types.is_empty() && !has_format => true,
             // With a format, the server lets any string or list stand for any type but a number.
             Value::String(_) | Value::Array(_) if has_format && !is_numeric => true,
-            Value::Number(number) => kinds.contains(&"number") || (is_numeric && numbers::is_integer(number)),
-            value => kinds.contains(&super::decode::kind_of(value)),
-        };
-        match kinds {
-            _ if fits => {}
-            [] => self.fail(node, "must be a string, as the schema has a `format` and no `type`"),
-            _ => self.fail(
-                node,
-                format!("must be of type {}, not {}", kinds.join(" or "), super::decode::kind_of(node.value)),
-            ),
+            Value::Number(number) => types.contains(&JsonType::Number) || (is_numeric && numbers::is_integer(number)),
+            Value::Bool(_) => types.contains(&JsonType::Boolean),
+            Value::String(_) => types.contains(&JsonType::String),
+            Value::Array(_) => types.contains(&JsonType::Array),
+            Value::Object(_) => types.contains(&JsonType::Object),
         }
     }
 
-    fn choices(&mut self, schema: &Value, node: &Located<'_>) {
-        let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.is_empty()) else { return };
-        let position = choices.iter().position(|choice| is_choice(node.value, choice));
+    fn choices(&mut self, schema: &CompiledSchema<'_>, value: &Value, at: &FieldTrail<'_>) {
+        let choices = schema.choices;
+        let position = choices.iter().position(|choice| is_choice(value, choice));
         self.steps += position.unwrap_or(choices.len());
-        if position.is_none() {
-            let shown: Vec<String> = choices.iter().take(SHOWN_CHOICES).map(super::decode::excerpt).collect();
-            let more = if choices.len() > SHOWN_CHOICES { ", …" } else { "" };
-            self.fail(node, format!("must be one of {}{more}", shown.join(", ")));
+        if position.is_none() && !choices.is_empty() {
+            self.fail(schema, at, Cause::NotInEnum, || {
+                let shown: Vec<String> = choices.iter().take(SHOWN_CHOICES).map(excerpt).collect();
+                let more = if choices.len() > SHOWN_CHOICES { ", …" } else { "" };
+                format!("must be one of {}{more}", shown.join(", "))
+            });
         }
     }
 
-    fn count(&mut self, schema: &Value, node: &Located<'_>, count: usize, [min, max]: [&str; 2], unit: &str) {
-        let count = i64::try_from(count).unwrap_or(i64::MAX);
-        if let Some(min) = schema[min].as_i64().filter(|min| count < *min) {
-            self.fail(node, format!("must have at least {min} {unit}, not {count}"));
+    fn size(&mut self, schema: &CompiledSchema<'_>, bounds: SizeBounds, size: usize, unit: &str, at: &FieldTrail<'_>) {
+        let size = i64::try_from(size).unwrap_or(i64::MAX);
+        let counted = |count: i64| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
+        if let Some(min) = bounds.min.filter(|min| size < *min) {
+            self.fail(schema, at, Cause::TooShort, || format!("must have at least {}, not {size}", counted(min)));
         }
-        if let Some(max) = schema[max].as_i64().filter(|max| count > *max) {
-            self.fail(node, format!("must have at most {max} {unit}, not {count}"));
+        if let Some(max) = bounds.max.filter(|max| size > *max) {
+            self.fail(schema, at, Cause::TooLong, || format!("must have at most {}, not {size}", counted(max)));
         }
     }
 
-    fn string(&mut self, schema: &Value, node: &Located<'_>, text: &str) {
-        self.steps += text.len() / 16;
-        self.count(schema, node, text.chars().count(), ["minLength", "maxLength"], "characters");
-        if let Some(pattern) = schema["pattern"].as_str() {
-            self.steps += pattern.len() / 16 + if text.is_ascii() { 0 } else { COMPILE_STEPS };
-            if regex::is_match(pattern, text) == Some(false) {
-                self.fail(node, format!("must match {}", super::decode::excerpt(&schema["pattern"])));
+    fn number(&mut self, schema: &CompiledSchema<'_>, number: &Number, at: &FieldTrail<'_>) {
+        for fault in schema.number_bounds.faults(number) {
+            self.fail(schema, at, Cause::Range, || fault);
+        }
+        if Feature::NumericFormats.is_in(self.version) {
+            for fault in schema.number_bounds.format_faults(number, schema.json_type, schema.format_name) {
+                self.fail(schema, at, Cause::Range, || fault);
+            }
+        }
+    }
+
+    fn string(&mut self, schema: &CompiledSchema<'_>, text: &str, at: &FieldTrail<'_>) {
+        self.steps += text.len() / BYTES_IN_A_STEP;
+        if schema.length != SizeBounds::default() {
+            self.size(schema, schema.length, text.chars().count(), "character", at);
+        }
+        if let Some(pattern) = &schema.pattern {
+            self.steps += pattern.source().len() / BYTES_IN_A_STEP;
+            self.steps += if pattern.is_recompiled_for(text) { COMPILE_STEPS } else { 0 };
+            match pattern.is_match(text) {
+                Some(true) => {}
+                Some(false) => {
+                    self.fail(schema, at, Cause::Pattern, || {
+                        format!("must match {}", excerpt(&pattern.source().into()))
+                    });
+                }
+                None if regex::check(pattern.source(), self.version).is_err() => {
+                    self.give_up(schema, at, Cause::InvalidCrd, "has a `pattern` that the server cannot compile");
+                }
+                None => self.give_up(schema, at, Cause::GaveUp, "has a `pattern` that is too large for crdgen"),
             }
         }
         if let Some(format) = self.string_format(schema).filter(|format| !format.admits(text)) {
-            self.fail(node, format!("must have the format `{}`", format.name));
+            self.fail(schema, at, Cause::Format, || format!("must have the format `{}`", format.name()));
         }
     }
 
-    fn object(&mut self, schema: &Value, node: &Located<'_>, members: &Map<String, Value>) {
-        self.count(schema, node, members.len(), ["minProperties", "maxProperties"], "fields");
-        for name in strings(&schema["required"]) {
-            self.steps += 1;
-            if !members.contains_key(name) {
-                self.fail(node, format!("must have the required field `{name}`"));
+    fn list(&mut self, schema: &CompiledSchema<'_>, items: &[Value], old: Option<&Value>, at: &FieldTrail<'_>) {
+        self.size(schema, schema.item_count, items.len(), "item", at);
+        let Some(item_schema) = &schema.items else { return };
+        let old_items = OldItems::new(schema, old);
+        self.depth += 1;
+        for (index, item) in items.iter().enumerate() {
+            self.check(item_schema, item, old_items.get(item), &at.index(index));
+        }
+        self.depth -= 1;
+    }
+
+    fn object(
+        &mut self,
+        schema: &CompiledSchema<'_>,
+        members: &Map<String, Value>,
+        old: Option<&Value>,
+        at: &FieldTrail<'_>,
+    ) {
+        self.size(schema, schema.member_count, members.len(), "field", at);
+        self.steps += schema.required.len() + members.len();
+        for name in schema.required.iter().filter(|name| !members.contains_key(**name)) {
+            self.fail(schema, &at.child(name), Cause::Required, || "is required".to_owned());
+        }
+        let is_top = self.depth == 0;
+        self.depth += 1;
+        for (name, member) in members {
+            if let Some(member_schema) = schema.member(name) {
+                // Both objects are converted to one version first, so the server cannot see these two change.
+                let old = old.filter(|_| !(is_top && matches!(name.as_str(), "apiVersion" | "kind")));
+                self.check(member_schema, member, old.and_then(|old| old.get(name)), &at.child(name));
+            } else if schema.other_members == Some(Declaration::Forbidden) {
+                let message = || "is not allowed, as `additionalProperties` is false".to_owned();
+                self.fail(schema, &at.child(name), Cause::Forbidden, message);
             }
         }
-        for (name, member) in node.members() {
-            match member_schema(schema, name) {
-                Some(Value::Bool(false)) => self.fail(&member, "is not allowed, as `additionalProperties` is false"),
-                declared => self.check(declared.unwrap_or(&Value::Null), &member),
+        self.depth -= 1;
+    }
+
+    /// Nothing inside a junctor is correlated, so its faults are ratcheted only if the whole value is unchanged.
+    fn junctors(&mut self, schema: &CompiledSchema<'_>, value: &Value, at: &FieldTrail<'_>) {
+        for branch in &schema.all_of {
+            self.check(branch, value, None, at);
+        }
+        if !schema.any_of.is_empty() && !schema.any_of.iter().any(|branch| self.passes(branch, value, at)) {
+            let cause = self.no_branch(&schema.any_of, value, at);
+            self.fail(schema, at, cause, || "must match a branch of `anyOf`".to_owned());
+        }
+        if !schema.one_of.is_empty() {
+            let positions = 0..schema.one_of.len();
+            let matched: Vec<usize> =
+                positions.filter(|index| self.passes(&schema.one_of[*index], value, at)).collect();
+            let count = matched.len();
+            let message = || format!("must match exactly one branch of `oneOf`, not {count}");
+            if count == 0 {
+                let cause = self.no_branch(&schema.one_of, value, at);
+                self.fail(schema, at, cause, message);
+            } else if count > 1 {
+                self.fail(schema, at, Cause::SeveralBranches { matched }, message);
             }
         }
-    }
-
-    fn junctors(&mut self, schema: &Value, node: &Located<'_>) {
-        let branches = |keyword: &str| schema[keyword].as_array().map_or(&[][..], Vec::as_slice);
-        branches("allOf").iter().for_each(|branch| self.check(branch, node));
-        if !branches("anyOf").is_empty() && !branches("anyOf").iter().any(|branch| self.passes(branch, node)) {
-            self.fail(node, "must match a branch of `anyOf`");
-        }
-        let matched = branches("oneOf").iter().filter(|branch| self.passes(branch, node)).count();
-        if !branches("oneOf").is_empty() && matched != 1 {
-            self.fail(node, format!("must match exactly one branch of `oneOf`, not {matched}"));
-        }
-        if schema["not"].is_object() && self.passes(&schema["not"], node) {
-            self.fail(node, "must not match the schema under `not`");
+        if schema.negated.as_ref().is_some_and(|negated| self.passes(negated, value, at)) {
+            self.fail(schema, at, Cause::Negated, || "must not match the schema under `not`".to_owned());
         }
     }
 
-    fn passes(&mut self, schema: &Value, node: &Located<'_>) -> bool {
+    fn passes(&mut self, branch: &CompiledSchema<'_>, value: &Value, at: &FieldTrail<'_>) -> bool {
         let outer = self.branch_failed.replace(false);
-        self.check(schema, node);
+        self.check(branch, value, None, at);
         std::mem::replace(&mut self.branch_failed, outer) == Some(false)
     }
+
+    /// Goes through failed branches again, this time to say why each fails.
+    fn no_branch(&mut self, failed: &[CompiledSchema<'_>], value: &Value, at: &FieldTrail<'_>) -> Cause {
+        let mut branches = Vec::new();
+        if self.branch_failed.is_none() && !self.is_done() {
+            for branch in failed {
+                let mut found = Violations::default();
+                let mut inner =
+                    Validation { steps: self.steps, ..Validation::new(self.version, self.subject, &mut found) };
+                inner.check(branch, value, None, at);
+                self.steps = inner.steps;
+                branches.push(found.refusals);
+            }
+        }
+        Cause::NoBranch { branches }
+    }
+}
+
+fn wrong_type(types: &[JsonType], value: &Value) -> String {
+    if types.is_empty() {
+        return "must be a string, as the schema has a `format` and no `type`".to_owned();
+    }
+    let names: Vec<&str> = types.iter().map(|json_type| json_type.name()).collect();
+    format!("must be of type {}, not {}", names.join(" or "), kind_of(value))
 }
 
 /// The server converts the value to the choice's Go type before it compares them. Null matches nothing.

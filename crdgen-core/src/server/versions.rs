@@ -73,6 +73,11 @@ features! {
     /// CEL has `sort`, `distinct`, `slice` and their kin.
     CelListExtensions = 35,
 
+    /// An update may leave an invalid value as it is.
+    Ratcheting = 30,
+    /// So may an update of the status subresource.
+    StatusRatcheting = 33,
+
     /// `selectableFields` is a known field, though it may still be discarded.
     SelectableFieldsDecoded = 30,
     /// `selectableFields` is checked and kept.

@@ -10,7 +10,7 @@ use super::rules::{Compiled, Problem};
 use super::types::shape::{Class, Shape};
 use crate::crd::LIST_TYPE;
 use crate::crd::{Edge, KubeVersion, Located, SchemaNode};
-use crate::server::{Feature, validate_default};
+use crate::server::{Feature, Validator};
 
 /// Checks the defaults that the rules of one version's schema apply to. The versions of a CRD share an `evaluator`,
 /// which is made when it is first needed.
@@ -61,7 +61,7 @@ impl Run<'_, '_, '_> {
             return;
         };
         // Rules only ever see values that fit the schema.
-        if self.is_stopped || !validate_default(schema.value, &default, version).is_empty() {
+        if self.is_stopped || !Validator::new(schema.schema, version).validate(default.value).is_stored() {
             return;
         }
         let before = self.problems.len();

@@ -1,6 +1,6 @@
 //! What the server refuses in an expression that has passed the type checker: literals that cannot be right.
 
-use super::syntax::{Entry, Id, Kind};
+use super::syntax::{Entry, ExprKind, Id};
 use super::template::{self, Piece};
 use super::types::Type;
 use super::{Error, Program, eval};
@@ -18,14 +18,14 @@ pub(super) fn check(program: &Program, version: KubeVersion) -> Result<(), Error
     // Parents come first, and pass down what they know.
     for (id, node) in tree.nodes.iter().enumerate().rev() {
         let mut formats = in_format[id]
-            && (Feature::CelFormatChecks.is_in(version) || matches!(node.kind, Kind::List(_) | Kind::Map(_)));
+            && (Feature::CelFormatChecks.is_in(version) || matches!(node.kind, ExprKind::List(_) | ExprKind::Map(_)));
         match &node.kind {
-            Kind::List(entries) if !in_format[id] => same_type(program, entries.iter().copied())?,
-            Kind::Map(entries) if !in_format[id] => {
+            ExprKind::List(entries) if !in_format[id] => same_type(program, entries.iter().copied())?,
+            ExprKind::Map(entries) if !in_format[id] => {
                 same_type(program, entries.iter().map(|(key, _)| Entry { value: *key, optional: false }))?;
                 same_type(program, entries.iter().map(|(_, entry)| *entry))?;
             }
-            Kind::Call { name, member, args } => match &**name {
+            ExprKind::Call { name, member, args } => match &**name {
                 "format" => {
                     formats = true;
                     if Feature::CelFormatChecks.is_in(version) {
@@ -60,10 +60,10 @@ pub(super) fn constants(program: &Program) -> Vec<bool> {
     let mut constant: Vec<bool> = Vec::with_capacity(program.tree.nodes.len());
     for node in &program.tree.nodes {
         constant.push(match &node.kind {
-            Kind::Literal(_) => true,
-            Kind::List(entries) => entries.iter().all(|entry| constant[entry.value]),
-            Kind::Map(entries) => entries.iter().all(|(key, entry)| constant[*key] && constant[entry.value]),
-            Kind::Call { name, args, .. } => CONVERSIONS.contains(&&**name) && constant[args[0]],
+            ExprKind::Literal(_) => true,
+            ExprKind::List(entries) => entries.iter().all(|entry| constant[entry.value]),
+            ExprKind::Map(entries) => entries.iter().all(|(key, entry)| constant[*key] && constant[entry.value]),
+            ExprKind::Call { name, args, .. } => CONVERSIONS.contains(&&**name) && constant[args[0]],
             _ => false,
         });
     }
@@ -100,7 +100,7 @@ fn pattern(program: &Program, id: Id, version: KubeVersion) -> Result<(), Error>
 
 fn index(program: &Program, id: Id) -> Result<(), Error> {
     match (&program.tree[id].kind, &program.checked.types[id]) {
-        (Kind::Call { name, args, .. }, _) if name == "dyn" => index(program, args[0]),
+        (ExprKind::Call { name, args, .. }, _) if name == "dyn" => index(program, args[0]),
         (_, Type::String | Type::Int | Type::Uint | Type::Double | Type::Bool) => Ok(()),
         (_, other) => Err(Error::mistyped(program.tree[id].at, format!("a value of type {other} cannot be an index"))),
     }
@@ -123,7 +123,7 @@ fn format_arguments(program: &Program, template: Id, list: Id, version: KubeVers
     if tree.string(template).is_none() && !Feature::CelComputedFormats.is_in(version) {
         return wrong(template, "`format` on a string that is not a literal makes the server panic".to_owned());
     }
-    let (Some(text), Kind::List(entries)) = (tree.string(template), &tree[list].kind) else { return Ok(()) };
+    let (Some(text), ExprKind::List(entries)) = (tree.string(template), &tree[list].kind) else { return Ok(()) };
     let Some(pieces) = template::pieces(text) else { return wrong(template, template::MALFORMED.to_owned()) };
     let mut arguments = entries.iter().map(|entry| entry.value);
     for piece in pieces {
@@ -144,7 +144,7 @@ fn format_arguments(program: &Program, template: Id, list: Id, version: KubeVers
 fn unformattable(program: &Program, verb: char, id: Id) -> Option<Id> {
     let fits = match (verb, &program.checked.types[id]) {
         ('s', Type::Object(_) | Type::Named(_) | Type::Optional(_)) => false,
-        ('s', _) if matches!(program.tree[id].kind, Kind::List(_) | Kind::Map(_)) => {
+        ('s', _) if matches!(program.tree[id].kind, ExprKind::List(_) | ExprKind::Map(_)) => {
             return program.tree.children(id).into_iter().find_map(|child| unformattable(program, verb, child));
         }
         ('s', _)

@@ -16,6 +16,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use ::regex::{Regex, RegexBuilder};
 
@@ -33,6 +34,9 @@ const DEEP_STACK_BYTES: usize = 64 << 20;
 const CACHED_PATTERNS: usize = 64;
 /// The most non-ASCII characters that Unicode classes are narrowed to.
 const MAX_ALPHABET: usize = 64;
+
+/// The lengths of text that counted repetitions are narrowed to.
+const SHORT_TEXTS: [u32; 2] = [16, 128];
 
 /// What is wrong with a pattern.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -105,6 +109,66 @@ pub fn is_match(pattern: &str, text: &str) -> Option<bool> {
     compile_for(pattern, text).map(|regex| regex.is_match(text))
 }
 
+/// A pattern that many texts are matched with, on any thread. It is compiled when it is first needed.
+#[derive(Debug)]
+pub struct Pattern {
+    source: String,
+    has_counts: bool,
+    has_unicode_classes: bool,
+    /// For each of [`SHORT_TEXTS`], and for longer ones.
+    compiled: [OnceLock<Option<Regex>>; 3],
+}
+
+impl Pattern {
+    /// A pattern in Go's syntax, which need not be valid.
+    pub fn new(source: &str) -> Self {
+        Self {
+            source: source.to_owned(),
+            has_counts: source.contains('{'),
+            has_unicode_classes: has_unicode_classes(source),
+            compiled: Default::default(),
+        }
+    }
+
+    /// The pattern as it was written.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Whether it matches anywhere in `text`. `None` if it is invalid or too large to match with.
+    pub fn is_match(&self, text: &str) -> Option<bool> {
+        self.search(text, |regex| regex.is_match(text))
+    }
+
+    /// Whether searching `text` may take a compilation of its own.
+    pub(super) fn is_recompiled_for(&self, text: &str) -> bool {
+        self.has_unicode_classes && !text.is_ascii()
+    }
+
+    /// Calls `search` with a compiled form that is good for `text`.
+    pub(super) fn search<T>(&self, text: &str, search: impl FnOnce(&Regex) -> T) -> Option<T> {
+        if self.is_recompiled_for(text) {
+            return compile_for(&self.source, text).map(|regex| search(&regex));
+        }
+        let size = if self.has_counts { size_class(text) } else { SHORT_TEXTS.len() };
+        let compiled = self.compiled[size].get_or_init(|| {
+            let alphabet = self.has_unicode_classes.then(Default::default);
+            let narrowing = Narrowing { alphabet, max_count: SHORT_TEXTS.get(size).copied() };
+            compile(&Parser::new(&self.source, None, &narrowing).run().ok()?)
+        });
+        compiled.as_ref().map(search)
+    }
+}
+
+fn has_unicode_classes(pattern: &str) -> bool {
+    pattern.contains(r"\p") || pattern.contains(r"\P")
+}
+
+/// How many of [`SHORT_TEXTS`] `text` is too long for.
+fn size_class(text: &str) -> usize {
+    SHORT_TEXTS.iter().filter(|length| text.len() >= **length as usize).count()
+}
+
 /// The compiled form of `pattern`, **good only for searching `text`**, and without capture groups.
 ///
 /// Compiled in full, `\pL{1000}` would take seconds. So Unicode classes are narrowed to the characters of the text, and
@@ -114,10 +178,10 @@ pub fn compile_for(pattern: &str, text: &str) -> Option<Rc<Regex>> {
     thread_local!(static CACHE: RefCell<Cache> = RefCell::default());
 
     let beyond_ascii: BTreeSet<char> = text.chars().filter(|c| !c.is_ascii()).collect();
-    let narrow = beyond_ascii.len() <= MAX_ALPHABET && (pattern.contains(r"\p") || pattern.contains(r"\P"));
+    let narrow = beyond_ascii.len() <= MAX_ALPHABET && has_unicode_classes(pattern);
     let narrowing = Narrowing {
         alphabet: narrow.then(|| beyond_ascii.into_iter().collect()),
-        max_count: [16, 128].into_iter().find(|count| text.len() < *count as usize),
+        max_count: SHORT_TEXTS.get(size_class(text)).copied(),
     };
     let key = (pattern.to_owned(), narrowing);
     CACHE.with_borrow_mut(|cache| {

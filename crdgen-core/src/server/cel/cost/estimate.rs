@@ -8,7 +8,7 @@ use super::paths::{self, Path, Paths, Step, Target};
 use super::size::{Size, Sizes};
 use crate::server::Feature;
 use crate::server::cel::Program;
-use crate::server::cel::syntax::{ACCUMULATOR, Id, Kind, Loop};
+use crate::server::cel::syntax::{ACCUMULATOR, ExprKind, Id, Loop};
 use crate::server::cel::types::Type;
 use crate::server::cel::types::shape::Shape;
 
@@ -84,25 +84,27 @@ impl<'t, 'a> Estimator<'t, 'a> {
 
     fn cost(&mut self, id: Id) -> u64 {
         match &self.program.tree.nodes[id].kind {
-            Kind::Literal(_) => 0,
-            Kind::Ident(name) => {
+            ExprKind::Literal(_) => 0,
+            ExprKind::Ident(name) => {
                 self.facts[id].path = self.path_of_name(name);
                 1
             }
-            Kind::Select { operand, test: true, .. } => self.cost(*operand),
-            Kind::Select { operand, field, .. } => {
+            ExprKind::Select { operand, test: true, .. } => self.cost(*operand),
+            ExprKind::Select { operand, field, .. } => {
                 let cost = self.cost(*operand);
                 self.facts[id].path = self.paths.append(self.facts[*operand].path, Step::Name(field));
                 cost.saturating_add(matches!(self.type_of(*operand), Type::Map(_) | Type::Object(_)).into())
             }
-            Kind::Call { name, member, args } => self.call(id, name, *member, args),
-            Kind::List(entries) => self.literal(id, true, entries.iter().map(|entry| (None, entry.value))),
-            Kind::Map(entries) => self.literal(id, false, entries.iter().map(|(key, entry)| (Some(*key), entry.value))),
-            Kind::Message { fields, .. } => {
+            ExprKind::Call { name, member, args } => self.call(id, name, *member, args),
+            ExprKind::List(entries) => self.literal(id, true, entries.iter().map(|entry| (None, entry.value))),
+            ExprKind::Map(entries) => {
+                self.literal(id, false, entries.iter().map(|(key, entry)| (Some(*key), entry.value)))
+            }
+            ExprKind::Message { fields, .. } => {
                 fields.iter().fold(MESSAGE, |sum, (_, entry)| sum.saturating_add(self.cost(entry.value)))
             }
-            Kind::Loop(fold) if self.tracks_entries && fold.variables.is_empty() => self.binding(id, fold),
-            Kind::Loop(fold) => self.fold(id, fold),
+            ExprKind::Loop(fold) if self.tracks_entries && fold.variables.is_empty() => self.binding(id, fold),
+            ExprKind::Loop(fold) => self.fold(id, fold),
         }
     }
 
@@ -224,7 +226,7 @@ impl<'t, 'a> Estimator<'t, 'a> {
         if rounds.max >= UNBOUNDED {
             self.blame(fold.range);
         }
-        if self.tracks_entries && matches!(self.program.tree[fold.init].kind, Kind::Literal(_)) {
+        if self.tracks_entries && matches!(self.program.tree[fold.init].kind, ExprKind::Literal(_)) {
             self.facts[id].size = Some(Size::exactly(1));
         } else if Feature::CelMacroSizes.is_in(self.sizes.version) {
             self.facts[id].size = Some(rounds);
@@ -260,7 +262,7 @@ impl<'t, 'a> Estimator<'t, 'a> {
 
     /// What is known of the variable that a node names.
     fn variable(&self, id: Id) -> Option<Facts> {
-        let Kind::Ident(name) = &self.program.tree[id].kind else { return None };
+        let ExprKind::Ident(name) = &self.program.tree[id].kind else { return None };
         self.local(name).map(|local| local.facts)
     }
 
@@ -272,11 +274,11 @@ impl<'t, 'a> Estimator<'t, 'a> {
     fn evident_size(&self, id: Id) -> Option<Size> {
         self.facts[id].size.or_else(|| {
             let length = match &self.program.tree[id].kind {
-                Kind::Literal(LiteralValue::String(text)) => text.inner().chars().count(),
-                Kind::Literal(LiteralValue::Bytes(bytes)) => bytes.inner().len(),
-                Kind::Literal(_) => 1,
-                Kind::List(entries) => entries.len(),
-                Kind::Map(entries) => entries.len(),
+                ExprKind::Literal(LiteralValue::String(text)) => text.inner().chars().count(),
+                ExprKind::Literal(LiteralValue::Bytes(bytes)) => bytes.inner().len(),
+                ExprKind::Literal(_) => 1,
+                ExprKind::List(entries) => entries.len(),
+                ExprKind::Map(entries) => entries.len(),
                 _ => return None,
             };
             Some(Size::exactly(length as u64))

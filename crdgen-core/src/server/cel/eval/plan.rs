@@ -8,7 +8,7 @@ use cel::common::ast::{
 
 use crate::crd::LIST_TYPE;
 use crate::crd::cel_names;
-use crate::server::cel::syntax::{ACCUMULATOR, Id, Kind, Loop};
+use crate::server::cel::syntax::{ACCUMULATOR, ExprKind, Id, Loop};
 use crate::server::cel::types::shape::Shape;
 use crate::server::cel::types::{Type, library};
 use crate::server::cel::{Program, literals};
@@ -41,10 +41,10 @@ impl<'a> Planner<'_, 'a> {
         let node = &self.program.tree[id];
         let own = match &node.kind {
             _ if self.constant.get(id).is_none_or(|constant| *constant) => 0,
-            Kind::Ident(_) | Kind::Select { test: false, .. } => 1,
-            Kind::Call { name, .. } => i64::from((!node.written || is_native(name)) && !is_free(name)),
-            Kind::List(_) => 10,
-            Kind::Map(_) => 30,
+            ExprKind::Ident(_) | ExprKind::Select { test: false, .. } => 1,
+            ExprKind::Call { name, .. } => i64::from((!node.written || is_native(name)) && !is_free(name)),
+            ExprKind::List(_) => 10,
+            ExprKind::Map(_) => 30,
             _ => 0,
         };
         self.owed += own;
@@ -58,22 +58,22 @@ impl<'a> Planner<'_, 'a> {
     fn bare(&mut self, id: Id) -> IdedExpr {
         let node = &self.program.tree[id];
         expression(match &node.kind {
-            Kind::Literal(value) => Expr::Literal(value.clone()),
-            Kind::Ident(name) => Expr::Ident(name.to_string()),
+            ExprKind::Literal(value) => Expr::Literal(value.clone()),
+            ExprKind::Ident(name) => Expr::Ident(name.to_string()),
             // A dyn that turns out to have no fields does not have this one.
-            Kind::Select { operand, field, test: true } if self.program.checked.types[*operand] == Type::Dyn => {
+            ExprKind::Select { operand, field, test: true } if self.program.checked.types[*operand] == Type::Dyn => {
                 return hooked("@has", false, vec![self.node(*operand, false), string(field)]);
             }
-            Kind::Select { operand, field, test } => {
+            ExprKind::Select { operand, field, test } => {
                 let field = self.key(*operand, field);
                 Expr::Select(SelectExpr { operand: Box::new(self.node(*operand, false)), field, test: *test })
             }
-            Kind::Call { name, member, args } => return self.call(id, name, *member, args),
-            Kind::List(entries) => Expr::List(ListExpr::new_with_optionals(
+            ExprKind::Call { name, member, args } => return self.call(id, name, *member, args),
+            ExprKind::List(entries) => Expr::List(ListExpr::new_with_optionals(
                 entries.iter().map(|entry| self.node(entry.value, true)).collect(),
                 (0..entries.len()).filter(|index| entries[*index].optional).collect(),
             )),
-            Kind::Map(entries) => {
+            ExprKind::Map(entries) => {
                 let entries = entries.iter().map(|(key, entry)| {
                     let (key, value) = (self.node(*key, true), self.node(entry.value, true));
                     IdedEntryExpr {
@@ -83,8 +83,8 @@ impl<'a> Planner<'_, 'a> {
                 });
                 Expr::Map(MapExpr { entries: entries.collect() })
             }
-            Kind::Message { .. } => return hooked("@message", false, Vec::new()),
-            Kind::Loop(fold) => return self.fold(fold),
+            ExprKind::Message { .. } => return hooked("@message", false, Vec::new()),
+            ExprKind::Loop(fold) => return self.fold(fold),
         })
     }
 
@@ -117,7 +117,7 @@ impl<'a> Planner<'_, 'a> {
             "or" | "orValue" => alternative(name, planned),
             "_==_" | "_!=_" | "_+_" if written && self.is_unordered(args[0]) => hooked(name, true, planned),
             // The server cannot compare with the result of `add` or `sub` on the right.
-            "_==_" | "_!=_" if matches!(&tree[args[1]].kind, Kind::Call { name, .. } if name == "add" || name == "sub") => {
+            "_==_" | "_!=_" if matches!(&tree[args[1]].kind, ExprKind::Call { name, .. } if name == "add" || name == "sub") => {
                 if name == "_!=_" {
                     boolean(true)
                 } else {
@@ -132,7 +132,7 @@ impl<'a> Planner<'_, 'a> {
                 planned.push(string("UTC"));
                 hooked(name, member, planned)
             }
-            "@in" if matches!(&tree[args[1]].kind, Kind::List(entries) if entries.is_empty()) => boolean(false),
+            "@in" if matches!(&tree[args[1]].kind, ExprKind::List(entries) if entries.is_empty()) => boolean(false),
             "@in" if self.constant.get(args[1]) == Some(&true) => call(name, planned),
             _ if is_hooked => hooked(name, member, planned),
             _ => call(name, planned),
@@ -146,12 +146,12 @@ impl<'a> Planner<'_, 'a> {
 
     fn shape(&self, id: Id) -> Option<Shape<'a>> {
         match &self.program.tree[id].kind {
-            Kind::Ident(name) if matches!(&**name, "self" | "oldSelf") => Some(self.program.shape),
-            Kind::Select { operand, field, .. } => match &self.program.checked.types[*operand] {
+            ExprKind::Ident(name) if matches!(&**name, "self" | "oldSelf") => Some(self.program.shape),
+            ExprKind::Select { operand, field, .. } => match &self.program.checked.types[*operand] {
                 Type::Object(object) => object.field(&self.key(*operand, field)),
                 _ => self.shape(*operand)?.element(),
             },
-            Kind::Call { name, args, .. } if name == "_[_]" => self.shape(args[0])?.element(),
+            ExprKind::Call { name, args, .. } if name == "_[_]" => self.shape(args[0])?.element(),
             _ => None,
         }
     }

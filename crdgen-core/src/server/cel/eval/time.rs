@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, FixedOffset, TimeDelta};
 
-use crate::server::is_timestamp;
+use crate::server::formats::is_timestamp;
 
 const SECOND: i128 = 1_000_000_000;
 

@@ -5,11 +5,11 @@
 use std::borrow::Cow;
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedEntryExpr};
+use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr as Parsed, IdedEntryExpr};
 use cel::parser::pratt_parser::{Token, TokenKind};
 
 use super::macros::{self, Builder};
-use super::{Entry, Id, Kind, Node, Tree};
+use super::{Entry, Expr, ExprKind, Id, Tree};
 use crate::crd::KubeVersion;
 use crate::server::Feature;
 use crate::server::cel::Error;
@@ -53,12 +53,12 @@ impl<'t> Lowering<'t> {
         name.split('.').map(|part| self.seek_text(part)).reduce(usize::min).unwrap_or_default()
     }
 
-    fn push(&mut self, at: usize, kind: Kind) -> Result<Id, Error> {
+    fn push(&mut self, at: usize, kind: ExprKind) -> Result<Id, Error> {
         // `optMap` repeats its receiver, so a chain of them doubles the tree at each link.
         if self.tree.nodes.len() > 10_000 + 10 * self.tokens.len() {
             return Err(Error::limit(at, "the expression's macros expand too far"));
         }
-        self.tree.nodes.push(Node { kind, at, written: true });
+        self.tree.nodes.push(Expr { kind, at, written: true });
         Ok(self.tree.root())
     }
 
@@ -69,38 +69,38 @@ impl<'t> Lowering<'t> {
     fn expression(&mut self, parsed: &IdedExpr) -> Result<Id, Error> {
         use TokenKind::{TokBytes, TokFalse, TokFloat, TokInt, TokNull, TokString, TokTrue, TokUint};
         if let Some(name) =
-            dotted(parsed).filter(|name| !matches!(parsed.expr, Expr::Select(_)) || library::is_ident(name))
+            dotted(parsed).filter(|name| !matches!(parsed.expr, Parsed::Select(_)) || library::is_ident(name))
         {
             let at = self.seek_name(&name);
-            return self.push(at, Kind::Ident(name.into()));
+            return self.push(at, ExprKind::Ident(name.into()));
         }
         match &parsed.expr {
-            Expr::Literal(value) => {
+            Parsed::Literal(value) => {
                 let (at, _) = self.seek(|kind, _| {
                     matches!(kind, TokNull | TokTrue | TokFalse | TokInt | TokUint | TokFloat | TokString | TokBytes)
                 });
-                self.push(at, Kind::Literal(value.clone()))
+                self.push(at, ExprKind::Literal(value.clone()))
             }
-            Expr::Select(select) => {
+            Parsed::Select(select) => {
                 if select.test {
                     self.seek_text("has");
                 }
                 let operand = self.expression(&select.operand)?;
                 let at = self.seek_text(&select.field);
-                self.push(at, Kind::Select { operand, field: select.field.clone(), test: select.test })
+                self.push(at, ExprKind::Select { operand, field: select.field.clone(), test: select.test })
             }
-            Expr::Call(call) => self.call(call),
-            Expr::Comprehension(fold) => self.standard_macro(fold),
-            Expr::List(list) => {
+            Parsed::Call(call) => self.call(call),
+            Parsed::Comprehension(fold) => self.standard_macro(fold),
+            Parsed::List(list) => {
                 let at = self.seek_text("[");
                 let values = self.expressions(&list.elements)?;
                 let entry =
                     |(index, value)| Entry { value, optional: list.optional_indices.binary_search(&index).is_ok() };
-                self.push(at, Kind::List(values.into_iter().enumerate().map(entry).collect()))
+                self.push(at, ExprKind::List(values.into_iter().enumerate().map(entry).collect()))
             }
-            Expr::Map(map) => self.braces(None, &map.entries),
-            Expr::Struct(message) => self.braces(Some(message.type_name.trim_start_matches('.')), &message.entries),
-            Expr::Ident(_) | Expr::Unspecified => Err(Error::syntax(0, "the expression does not parse")),
+            Parsed::Map(map) => self.braces(None, &map.entries),
+            Parsed::Struct(message) => self.braces(Some(message.type_name.trim_start_matches('.')), &message.entries),
+            Parsed::Ident(_) | Parsed::Unspecified => Err(Error::syntax(0, "the expression does not parse")),
         }
     }
 
@@ -120,7 +120,7 @@ impl<'t> Lowering<'t> {
                 }
             }
         }
-        self.push(at, message.map_or(Kind::Map(pairs), |name| Kind::Message { name: name.to_owned(), fields }))
+        self.push(at, message.map_or(ExprKind::Map(pairs), |name| ExprKind::Message { name: name.to_owned(), fields }))
     }
 
     fn call(&mut self, call: &CallExpr) -> Result<Id, Error> {
@@ -131,7 +131,7 @@ impl<'t> Lowering<'t> {
                 None => self.function(name.to_owned(), &call.args),
             };
         };
-        if let Expr::Ident(namespace) = &target.expr
+        if let Parsed::Ident(namespace) = &target.expr
             && let Some(qualified) = library::qualified(namespace.trim_start_matches('.'), name, self.version)
         {
             return self.function(qualified.to_owned(), &call.args);
@@ -155,11 +155,11 @@ impl<'t> Lowering<'t> {
         }
         if !is_macro {
             args.extend(self.expressions(&call.args)?);
-            return self.push(at, Kind::Call { name: name.to_owned().into(), member: true, args });
+            return self.push(at, ExprKind::Call { name: name.to_owned().into(), member: true, args });
         }
         let (variables, bodies) = call.args.split_at(macros::variables(name));
         let variables = variables.iter().map(|variable| match &variable.expr {
-            Expr::Ident(variable) => Ok((self.seek_name(variable.trim_start_matches('.')), variable.clone())),
+            Parsed::Ident(variable) => Ok((self.seek_name(variable.trim_start_matches('.')), variable.clone())),
             _ => Err(Error::syntax(at, format!("the variable of `{name}` must be a plain name"))),
         });
         let variables = variables.collect::<Result<_, _>>()?;
@@ -170,20 +170,20 @@ impl<'t> Lowering<'t> {
     fn function(&mut self, name: String, args: &[IdedExpr]) -> Result<Id, Error> {
         let at = self.seek_name(&name);
         let args = self.expressions(args)?;
-        self.push(at, Kind::Call { name: name.into(), member: false, args })
+        self.push(at, ExprKind::Call { name: name.into(), member: false, args })
     }
 
     fn operator(&mut self, name: &'static str, symbol: &str, operands: &[IdedExpr]) -> Result<Id, Error> {
         let (before, after) = operands.split_at(usize::from(operands.len() > 1));
         let mut args = self.expressions(before)?;
         let mut at = self.seek_text(&symbol[..if symbol.starts_with(['[', '.', '?']) { 1 } else { symbol.len() }]);
-        if let ("_?._", [IdedExpr { expr: Expr::Literal(field), .. }]) = (name, after) {
+        if let ("_?._", [IdedExpr { expr: Parsed::Literal(field), .. }]) = (name, after) {
             at = self.seek(|kind, _| kind != TokenKind::TokQuestion).0;
-            args.push(self.push(at, Kind::Literal(field.clone()))?);
+            args.push(self.push(at, ExprKind::Literal(field.clone()))?);
         } else {
             args.extend(self.expressions(after)?);
         }
-        self.push(at, Kind::Call { name: Cow::Borrowed(name), member: false, args })
+        self.push(at, ExprKind::Call { name: Cow::Borrowed(name), member: false, args })
     }
 
     /// Takes apart one of the macros that the crate expands itself, and expands it like the others.
@@ -205,11 +205,11 @@ impl<'t> Lowering<'t> {
 }
 
 /// Whether nothing in a node says what its type's parameter is.
-fn is_open(node: &Node) -> bool {
+fn is_open(node: &Expr) -> bool {
     match &node.kind {
-        Kind::List(entries) => entries.is_empty(),
-        Kind::Map(entries) => entries.is_empty(),
-        Kind::Call { name, .. } => name == "optional.none",
+        ExprKind::List(entries) => entries.is_empty(),
+        ExprKind::Map(entries) => entries.is_empty(),
+        ExprKind::Call { name, .. } => name == "optional.none",
         _ => false,
     }
 }
@@ -218,8 +218,8 @@ fn is_open(node: &Node) -> bool {
 fn older_than<'e>(first_added: u64, parsed: &'e IdedExpr, found: &mut Vec<&'e IdedExpr>) {
     match &parsed.expr {
         _ if parsed.id < first_added => found.push(parsed),
-        Expr::Call(call) => call.args.iter().for_each(|arg| older_than(first_added, arg, found)),
-        Expr::List(list) => list.elements.iter().for_each(|element| older_than(first_added, element, found)),
+        Parsed::Call(call) => call.args.iter().for_each(|arg| older_than(first_added, arg, found)),
+        Parsed::List(list) => list.elements.iter().for_each(|element| older_than(first_added, element, found)),
         _ => {}
     }
 }
@@ -228,13 +228,13 @@ fn older_than<'e>(first_added: u64, parsed: &'e IdedExpr, found: &mut Vec<&'e Id
 fn dotted(parsed: &IdedExpr) -> Option<String> {
     fn in_namespace(parsed: &IdedExpr) -> Option<String> {
         match &parsed.expr {
-            Expr::Ident(name) => library::is_package(name.trim_start_matches('.')).then(|| dotted(parsed))?,
+            Parsed::Ident(name) => library::is_package(name.trim_start_matches('.')).then(|| dotted(parsed))?,
             _ => dotted(parsed),
         }
     }
     match &parsed.expr {
-        Expr::Ident(name) => Some(name.trim_start_matches('.').to_owned()),
-        Expr::Select(select) if !select.test => Some(format!("{}.{}", in_namespace(&select.operand)?, select.field)),
+        Parsed::Ident(name) => Some(name.trim_start_matches('.').to_owned()),
+        Parsed::Select(select) if !select.test => Some(format!("{}.{}", in_namespace(&select.operand)?, select.field)),
         _ => None,
     }
 }

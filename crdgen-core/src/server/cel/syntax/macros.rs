@@ -2,7 +2,7 @@
 
 use cel::common::ast::LiteralValue;
 
-use super::{Entry, Id, Kind, Loop, Node, Tree};
+use super::{Entry, Expr, ExprKind, Id, Loop, Tree};
 use crate::crd::KubeVersion;
 use crate::server::Feature;
 use crate::server::cel::Error;
@@ -85,12 +85,12 @@ impl Builder<'_> {
                 let mut args = vec![self.ident(ACCUMULATOR)];
                 args.extend((name == "transformMap").then(|| self.ident(variables[0].clone())));
                 args.push(body);
-                let (step, init) = (self.call("cel.@mapInsert", args), self.add(Kind::Map(Vec::new())));
+                let (step, init) = (self.call("cel.@mapInsert", args), self.add(ExprKind::Map(Vec::new())));
                 self.gather(range, variables, guard, init, step)
             }
             "sortBy" => {
                 const INPUT: &str = "@input";
-                if let Kind::Literal(_) | Kind::Map(_) | Kind::Message { .. } = self.tree[range].kind {
+                if let ExprKind::Literal(_) | ExprKind::Map(_) | ExprKind::Message { .. } = self.tree[range].kind {
                     return Err(Error::syntax(self.at, "`sortBy` applies to a list"));
                 }
                 let (list, keyed) = (self.ident(INPUT), self.ident(INPUT));
@@ -132,8 +132,8 @@ impl Builder<'_> {
     }
 
     fn gather_list(&mut self, range: Id, variables: Vec<String>, guard: Option<Id>, value: Id) -> Id {
-        let args = vec![self.ident(ACCUMULATOR), self.add(Kind::List(vec![Entry { value, optional: false }]))];
-        let (step, init) = (self.call("_+_", args), self.add(Kind::List(Vec::new())));
+        let args = vec![self.ident(ACCUMULATOR), self.add(ExprKind::List(vec![Entry { value, optional: false }]))];
+        let (step, init) = (self.call("_+_", args), self.add(ExprKind::List(Vec::new())));
         self.gather(range, variables, guard, init, step)
     }
 
@@ -150,36 +150,37 @@ impl Builder<'_> {
 
     /// `let name = init in result`, as a loop that never runs.
     fn bind(&mut self, name: String, init: Id, result: Id) -> Id {
-        let (range, condition, step) = (self.add(Kind::List(Vec::new())), self.bool(false), self.ident(name.clone()));
+        let (range, condition, step) =
+            (self.add(ExprKind::List(Vec::new())), self.bool(false), self.ident(name.clone()));
         self.fold(Loop { range, variables: Vec::new(), accumulator: name.into(), init, condition, step, result })
     }
 
     fn fold(&mut self, fold: Loop) -> Id {
-        self.add(Kind::Loop(Box::new(fold)))
+        self.add(ExprKind::Loop(Box::new(fold)))
     }
 
     fn call(&mut self, name: &'static str, args: Vec<Id>) -> Id {
-        self.add(Kind::Call { name: name.into(), member: false, args })
+        self.add(ExprKind::Call { name: name.into(), member: false, args })
     }
 
     fn member(&mut self, name: &'static str, args: Vec<Id>) -> Id {
-        self.add(Kind::Call { name: name.into(), member: true, args })
+        self.add(ExprKind::Call { name: name.into(), member: true, args })
     }
 
     fn ident(&mut self, name: impl Into<std::borrow::Cow<'static, str>>) -> Id {
-        self.add(Kind::Ident(name.into()))
+        self.add(ExprKind::Ident(name.into()))
     }
 
     fn bool(&mut self, value: bool) -> Id {
-        self.add(Kind::Literal(LiteralValue::Boolean(value.into())))
+        self.add(ExprKind::Literal(LiteralValue::Boolean(value.into())))
     }
 
     fn int(&mut self, value: i64) -> Id {
-        self.add(Kind::Literal(LiteralValue::Int(value.into())))
+        self.add(ExprKind::Literal(LiteralValue::Int(value.into())))
     }
 
-    fn add(&mut self, kind: Kind) -> Id {
-        self.tree.nodes.push(Node { kind, at: self.at, written: false });
+    fn add(&mut self, kind: ExprKind) -> Id {
+        self.tree.nodes.push(Expr { kind, at: self.at, written: false });
         self.tree.root()
     }
 }

@@ -16,18 +16,21 @@ use crate::crd::KubeVersion;
 
 pub(super) use macros::{ACCUMULATOR, NAMES as MACROS};
 
+#[doc(hidden)]
+pub use {Expr as Node, ExprKind as Kind};
+
 /// A node's place in its [`Tree`], and in the tables that later stages keep beside it.
 pub type Id = usize;
 
 /// An expression with its macros expanded. Children come before their parents, so the root is last.
 #[derive(Debug, Default)]
 pub struct Tree {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<Expr>,
 }
 
 #[derive(Debug)]
-pub struct Node {
-    pub kind: Kind,
+pub struct Expr {
+    pub kind: ExprKind,
     /// The byte offset of the name, operator or literal in the text.
     pub at: usize,
     /// False for the nodes that a macro added.
@@ -35,7 +38,7 @@ pub struct Node {
 }
 
 #[derive(Debug)]
-pub enum Kind {
+pub enum ExprKind {
     Literal(LiteralValue),
     Ident(Cow<'static, str>),
     /// `operand.field`, or `has(operand.field)` if it is a `test`.
@@ -87,7 +90,7 @@ impl Tree {
     /// The text of a string literal.
     pub fn string(&self, id: Id) -> Option<&str> {
         match &self[id].kind {
-            Kind::Literal(LiteralValue::String(text)) => Some(text.inner()),
+            ExprKind::Literal(LiteralValue::String(text)) => Some(text.inner()),
             _ => None,
         }
     }
@@ -95,7 +98,7 @@ impl Tree {
     /// The value of an integer literal.
     pub fn int(&self, id: Id) -> Option<i64> {
         match &self[id].kind {
-            Kind::Literal(LiteralValue::Int(number)) => Some(*number.inner()),
+            ExprKind::Literal(LiteralValue::Int(number)) => Some(*number.inner()),
             _ => None,
         }
     }
@@ -103,21 +106,21 @@ impl Tree {
     /// The nodes directly under `id`.
     pub fn children(&self, id: Id) -> Vec<Id> {
         match &self[id].kind {
-            Kind::Literal(_) | Kind::Ident(_) => Vec::new(),
-            Kind::Select { operand, .. } => vec![*operand],
-            Kind::Call { args, .. } => args.clone(),
-            Kind::List(entries) => entries.iter().map(|entry| entry.value).collect(),
-            Kind::Map(entries) => entries.iter().flat_map(|(key, entry)| [*key, entry.value]).collect(),
-            Kind::Message { fields, .. } => fields.iter().map(|(_, entry)| entry.value).collect(),
-            Kind::Loop(fold) => vec![fold.range, fold.init, fold.condition, fold.step, fold.result],
+            ExprKind::Literal(_) | ExprKind::Ident(_) => Vec::new(),
+            ExprKind::Select { operand, .. } => vec![*operand],
+            ExprKind::Call { args, .. } => args.clone(),
+            ExprKind::List(entries) => entries.iter().map(|entry| entry.value).collect(),
+            ExprKind::Map(entries) => entries.iter().flat_map(|(key, entry)| [*key, entry.value]).collect(),
+            ExprKind::Message { fields, .. } => fields.iter().map(|(_, entry)| entry.value).collect(),
+            ExprKind::Loop(fold) => vec![fold.range, fold.init, fold.condition, fold.step, fold.result],
         }
     }
 }
 
 impl Index<Id> for Tree {
-    type Output = Node;
+    type Output = Expr;
 
-    fn index(&self, id: Id) -> &Node {
+    fn index(&self, id: Id) -> &Expr {
         &self.nodes[id]
     }
 }

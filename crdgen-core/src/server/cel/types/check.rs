@@ -10,7 +10,7 @@ use super::unify::Inference;
 use super::{Type, hints};
 use crate::crd::cel_names;
 use crate::server::Feature;
-use crate::server::cel::syntax::{Entry, Id, Kind, Loop, Tree};
+use crate::server::cel::syntax::{Entry, ExprKind, Id, Loop, Tree};
 use crate::server::cel::{Error, Scope};
 
 /// What the checker learned, by node.
@@ -55,7 +55,7 @@ impl<'t, 'a> Checker<'t, 'a> {
     fn expression(&mut self, id: Id) -> Result<Type<'a>, Error> {
         let node = &self.tree.nodes[id];
         let found = match &node.kind {
-            Kind::Literal(value) => match value {
+            ExprKind::Literal(value) => match value {
                 LiteralValue::Boolean(_) => Type::Bool,
                 LiteralValue::Bytes(_) => Type::Bytes,
                 LiteralValue::Double(_) => Type::Double,
@@ -64,24 +64,24 @@ impl<'t, 'a> Checker<'t, 'a> {
                 LiteralValue::String(_) => Type::String,
                 LiteralValue::UInt(_) => Type::Uint,
             },
-            Kind::Ident(name) => self.ident(node.at, name)?,
-            Kind::Select { operand, field, test } => {
+            ExprKind::Ident(name) => self.ident(node.at, name)?,
+            ExprKind::Select { operand, field, test } => {
                 let selected = self.select(node.at, *operand, field, false)?;
                 if *test { Type::Bool } else { selected }
             }
-            Kind::Call { name, args, .. } if name == "_?._" => {
+            ExprKind::Call { name, args, .. } if name == "_?._" => {
                 self.expression(args[1])?;
                 self.select(node.at, args[0], self.tree.string(args[1]).unwrap_or_default(), true)?
             }
-            Kind::Call { name, member, args } => self.call(id, name, *member, args)?,
-            Kind::List(entries) => {
+            ExprKind::Call { name, member, args } => self.call(id, name, *member, args)?,
+            ExprKind::List(entries) => {
                 let mut element = None;
                 for entry in entries {
                     self.join(&mut element, *entry)?;
                 }
                 Type::list(element.unwrap_or_else(|| self.inference.variable()))
             }
-            Kind::Map(entries) => {
+            ExprKind::Map(entries) => {
                 let (mut keys, mut values) = (None, None);
                 for (key, entry) in entries {
                     self.join(&mut keys, Entry { value: *key, optional: false })?;
@@ -90,8 +90,8 @@ impl<'t, 'a> Checker<'t, 'a> {
                 let [keys, values] = [keys, values].map(|joined| joined.unwrap_or_else(|| self.inference.variable()));
                 Type::map(keys, values)
             }
-            Kind::Message { name, fields } => self.message(node.at, name, fields)?,
-            Kind::Loop(fold) => self.fold(node.at, fold)?,
+            ExprKind::Message { name, fields } => self.message(node.at, name, fields)?,
+            ExprKind::Loop(fold) => self.fold(node.at, fold)?,
         };
         self.checked.types[id] = found.clone();
         Ok(found)

@@ -5,7 +5,7 @@ use super::{Type, library};
 use crate::crd::KubeVersion;
 use crate::crd::PRESERVE;
 use crate::crd::cel_names::escape;
-use crate::server::cel::syntax::{Id, Kind, MACROS, Tree};
+use crate::server::cel::syntax::{ExprKind, Id, MACROS, Tree};
 use crate::server::cel::{Error, Scope, did_you_mean};
 
 const UNWRAP: &str = "take the value out of the optional with `.orValue(…)`, or test `.hasValue()` and use `.value()`";
@@ -101,8 +101,8 @@ pub(super) fn unknown_function(tree: &Tree, id: Id, name: &str, args: &[Id], ver
         };
     }
     let mut name = name.to_owned();
-    if let (Kind::Call { member: true, .. }, Some(receiver)) = (&tree[id].kind, args.first())
-        && let Kind::Ident(namespace) = &tree[*receiver].kind
+    if let (ExprKind::Call { member: true, .. }, Some(receiver)) = (&tree[id].kind, args.first())
+        && let ExprKind::Ident(namespace) = &tree[*receiver].kind
         && (library::is_namespace(namespace) || matches!(&**namespace, "math" | "base64" | "regex"))
     {
         (at, name) = (tree[*receiver].at, format!("{namespace}.{name}"));
