@@ -15,7 +15,7 @@ fn file_stems(folder: &std::path::Path) -> Vec<String> {
 
 #[test]
 fn every_rule_file_is_registered_under_its_own_name() {
-    let folders = fs::read_dir(repository().join("crdgen-core/src/lint/rules")).unwrap().map(|it| it.unwrap().path());
+    let folders = fs::read_dir(repository().join("cargo-crdgen/src/lint/rules")).unwrap().map(|it| it.unwrap().path());
     let files = folders.filter(|folder| folder.is_dir()).flat_map(|folder| file_stems(&folder));
     let mut files: Vec<_> = files.filter(|stem| stem != "mod").map(|stem| stem.replace('_', "-")).collect();
     let mut rules: Vec<_> = lint::rules().map(|rule| rule.name).collect();
@@ -38,7 +38,7 @@ fn names_are_unique_and_texts_fit_the_reference() {
 #[test]
 fn every_rule_reports_its_fixture() {
     let folder = repository().join("tests/fixtures/rules");
-    for rule in lint::rules().filter(|rule| lint::checks_files_for(rule) && !TOO_LARGE_TO_COMMIT.contains(&rule.name)) {
+    for rule in lint::rules().filter(|rule| lint::checks_files_for(rule)) {
         let names = ["yaml", "json"].map(|ending| format!("{}.{ending}", rule.name));
         let name = names.iter().find(|name| folder.join(name).exists());
         let name = name.unwrap_or_else(|| panic!("{} has no fixture in tests/fixtures/rules", rule.name));
@@ -53,6 +53,3 @@ fn every_rule_reports_its_fixture() {
         });
     }
 }
-
-/// Rules about size, whose tests make their input.
-const TOO_LARGE_TO_COMMIT: &[&str] = &[];

@@ -34,10 +34,30 @@ struct Open {
     anchor: usize,
     weight: Weight,
     has_merged: bool,
+    /// What had been counted when it opened.
+    counted: Count,
+}
+
+/// What is held against the limits.
+#[derive(Clone, Copy, Default)]
+struct Count {
+    nodes: usize,
+    objects: usize,
+}
+
+/// How much of a file is held at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holding {
+    /// All of it.
+    File,
+    /// One document, or one resource of a List.
+    Object,
 }
 
 struct Anchored {
     id: MarkId,
+    /// Where it is written. This tells whether its mark has left with an earlier item of a List.
+    start: usize,
     value: Value,
     weight: Weight,
 }
@@ -48,15 +68,23 @@ pub struct Builder<'a> {
     root: Value,
     marks: Marks,
     anchors: HashMap<usize, Anchored>,
-    nodes: usize,
-    objects: usize,
+    counted: Count,
     copied_bytes: usize,
+    holding: Holding,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let (marks, anchors) = (Marks::default(), HashMap::new());
-        Self { text, open: Vec::new(), root: Value::Null, marks, anchors, nodes: 0, objects: 0, copied_bytes: 0 }
+    pub fn new(text: &'a str, holding: Holding) -> Self {
+        Self {
+            text,
+            open: Vec::new(),
+            root: Value::Null,
+            marks: Marks::default(),
+            anchors: HashMap::new(),
+            counted: Count::default(),
+            copied_bytes: 0,
+            holding,
+        }
     }
 
     pub fn scalar(&mut self, head: Head, value: Value) -> Result<(), Stop> {
@@ -67,31 +95,44 @@ impl<'a> Builder<'a> {
 
     pub fn alias(&mut self, span: Range<usize>, anchor: usize) -> Result<(), Stop> {
         let offset = span.start;
-        let Some(&Anchored { id: target, weight, .. }) = self.anchors.get(&anchor) else {
+        let Some(&Anchored { id: target, start, weight, .. }) = self.anchors.get(&anchor) else {
             return Err(Stop::syntax("this alias is inside its own anchor, or names one in another document", offset));
         };
         self.charge_copy(weight, offset)?;
         self.check_depth(weight.depth, offset)?;
         let id = self.mark(&Head { span, style: Style::Alias, anchor: 0, is_tagged: false })?;
-        self.marks.targets.insert(id, target);
+        if self.marks.all.get(target).is_some_and(|mark| mark.span.start == start) {
+            self.marks.targets.insert(id, target);
+        }
         self.finish(id, self.anchors[&anchor].value.clone(), 0, weight)
     }
 
     pub fn open(&mut self, head: Head) -> Result<(), Stop> {
         self.check_depth(1, head.span.start)?;
+        let counted = self.counted;
         let id = self.mark(&head)?;
         let value = match head.style {
             Style::List { .. } => Value::Array(Vec::new()),
             _ => Value::Object(serde_json::Map::new()),
         };
         let weight = Weight { nodes: 1, objects: 0, bytes: 2, depth: 1 };
-        self.open.push(Open { id, value, key: None, count: 0, anchor: head.anchor, weight, has_merged: false });
+        self.open.push(Open {
+            id,
+            value,
+            key: None,
+            count: 0,
+            anchor: head.anchor,
+            weight,
+            has_merged: false,
+            counted,
+        });
         Ok(())
     }
 
-    /// Ends the innermost list or object. `end` is where its closing bracket ends, if it has one.
-    pub fn close(&mut self, end: usize) -> Result<(), Stop> {
-        let Some(mut open) = self.open.pop() else { return Ok(()) };
+    /// Ends the innermost list or object. `end` is where its closing bracket ends, if it has one. A resource that
+    /// is not to be held with its List is given back, as a document of its own.
+    pub fn close(&mut self, end: usize) -> Result<Option<Document>, Stop> {
+        let Some(mut open) = self.open.pop() else { return Ok(None) };
         let objects = usize::from(open.value.is_object() && open.count > 0);
         open.weight.objects += objects;
         self.count(0, objects, end)?;
@@ -101,7 +142,19 @@ impl<'a> Builder<'a> {
         if let Style::List { flow: true } | Style::Object { flow: true } = mark.style {
             mark.span.end = end;
         }
-        self.finish(open.id, open.value, open.anchor, open.weight)
+        if self.holding == Holding::Object && self.is_in_root_items() && is_resource(&open.value) {
+            self.keep_anchor(open.id, &open.value, open.anchor, open.weight)?;
+            self.counted = open.counted;
+            return Ok(Some(Document::new(open.value, self.marks.split_off(open.id))));
+        }
+        self.finish(open.id, open.value, open.anchor, open.weight)?;
+        Ok(None)
+    }
+
+    /// Whether the innermost open value is the list in the root's `items`. Clients take such a root for a List whatever
+    /// its `kind`, which kubectl prints only after the items.
+    fn is_in_root_items(&self) -> bool {
+        matches!(&self.open[..], [root, list] if root.key.as_deref() == Some("items") && list.value.is_array())
     }
 
     pub fn is_between_documents(&self) -> bool {
@@ -111,7 +164,10 @@ impl<'a> Builder<'a> {
     /// Takes the document that has just ended.
     pub fn document(&mut self) -> Document {
         self.anchors.clear();
-        Document { value: self.root.take(), marks: std::mem::take(&mut self.marks), separator: None, directive: None }
+        if self.holding == Holding::Object {
+            self.counted = Count::default();
+        }
+        Document::new(self.root.take(), std::mem::take(&mut self.marks))
     }
 
     fn mark(&mut self, head: &Head) -> Result<MarkId, Stop> {
@@ -135,11 +191,7 @@ impl<'a> Builder<'a> {
     /// Hands a complete key or value to its parent.
     fn finish(&mut self, id: MarkId, value: Value, anchor: usize, weight: Weight) -> Result<(), Stop> {
         let Range { start, end } = self.marks.all[id].span;
-        if anchor != 0 {
-            // Anchors inside anchors are each kept whole, so keeping one is a copy too.
-            self.charge_copy(weight, start)?;
-            self.anchors.insert(anchor, Anchored { id, value: value.clone(), weight });
-        }
+        self.keep_anchor(id, &value, anchor, weight)?;
         let Some(parent) = self.open.last_mut() else {
             self.root = value;
             return Ok(());
@@ -176,16 +228,26 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
+    fn keep_anchor(&mut self, id: MarkId, value: &Value, anchor: usize, weight: Weight) -> Result<(), Stop> {
+        if anchor != 0 {
+            let start = self.marks.all[id].span.start;
+            // Anchors inside anchors are each kept whole, so keeping one is a copy too.
+            self.charge_copy(weight, start)?;
+            self.anchors.insert(anchor, Anchored { id, start, value: value.clone(), weight });
+        }
+        Ok(())
+    }
+
     fn count(&mut self, nodes: usize, objects: usize, offset: usize) -> Result<(), Stop> {
-        self.nodes += nodes;
-        self.objects += objects;
-        if self.objects > limits::OBJECTS {
+        self.counted.nodes += nodes;
+        self.counted.objects += objects;
+        if self.counted.objects > limits::OBJECTS {
             return Err(Stop::limit(
                 format!("the file holds more than {} objects and documents", limits::OBJECTS),
                 offset,
             ));
         }
-        if self.nodes > limits::NODES {
+        if self.counted.nodes > limits::NODES {
             return Err(Stop::limit(format!("the file holds more than {} keys and values", limits::NODES), offset));
         }
         Ok(())
@@ -205,6 +267,10 @@ impl<'a> Builder<'a> {
         }
         Ok(())
     }
+}
+
+fn is_resource(value: &Value) -> bool {
+    value["apiVersion"].is_string() && value["kind"].is_string()
 }
 
 /// The name that the key `id` gives its member, noted in `marks` if it is not what the text says.

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::builder::{Builder, Head};
+use super::builder::{Builder, Head, Holding};
 use super::{Document, Stop, Style};
 
 /// Checks that `text` is one JSON value, or several in a row.
@@ -16,8 +16,8 @@ pub fn validate(text: &str) -> Result<(), Stop> {
 }
 
 /// Reads text that [`validate`] has passed.
-pub fn read(text: &str) -> Result<Vec<Document>, Stop> {
-    let (mut builder, mut documents) = (Builder::new(text), Vec::new());
+pub fn read(text: &str, holding: Holding, each: &mut dyn FnMut(Document)) -> Result<(), Stop> {
+    let mut builder = Builder::new(text, holding);
     let mut offset = 0;
     while let Some(first) = text.as_bytes().get(offset) {
         let start = offset;
@@ -27,7 +27,7 @@ pub fn read(text: &str) -> Result<Vec<Document>, Stop> {
             b' ' | b'\t' | b'\r' | b'\n' | b',' | b':' => continue,
             b'{' => builder.open(head(offset, Style::Object { flow: true }))?,
             b'[' => builder.open(head(offset, Style::List { flow: true }))?,
-            b'}' | b']' => builder.close(offset)?,
+            b'}' | b']' => builder.close(offset)?.into_iter().for_each(&mut *each),
             _ => {
                 let mut tokens = Deserializer::from_str(&text[start..]).into_iter::<Value>();
                 let value = tokens.next().transpose().map_err(|error| stop(&error, start))?.unwrap_or_default();
@@ -37,10 +37,10 @@ pub fn read(text: &str) -> Result<Vec<Document>, Stop> {
             }
         }
         if builder.is_between_documents() {
-            documents.push(builder.document());
+            each(builder.document());
         }
     }
-    Ok(documents)
+    Ok(())
 }
 
 fn stop(error: &serde_json::Error, offset: usize) -> Stop {

@@ -153,6 +153,27 @@ impl Marks {
         self.targets.get(&id).copied().unwrap_or(id)
     }
 
+    /// Takes the value `first`, which has just ended, out of the document. An alias in it whose anchor stays behind
+    /// then stands for itself.
+    pub(super) fn split_off(&mut self, first: MarkId) -> Marks {
+        let mut taken = Marks { all: self.all.split_off(first), ..Marks::default() };
+        for (id, mark) in taken.all.iter_mut().enumerate() {
+            mark.parent = mark.parent.saturating_sub(first as u32);
+            mark.end -= first as u32;
+            if mark.is_key
+                && let Some(name) = self.names.remove(&(first + id))
+            {
+                taken.names.insert(id, name);
+            }
+            if mark.style == Style::Alias
+                && let Some(target) = self.targets.remove(&(first + id)).and_then(|target| target.checked_sub(first))
+            {
+                taken.targets.insert(id, target);
+            }
+        }
+        taken
+    }
+
     fn list_contents(&self, id: MarkId, text: &str) -> HashMap<Step, Entry> {
         if let Style::List { .. } = self.all[id].style {
             let entries = self.children(id).map(|value| Entry { key: None, value, is_aliased: false });

@@ -1,26 +1,32 @@
 //! YAML and JSON in, read as kubectl reads them and with positions; canonical YAML out.
 
+mod aim;
 mod builder;
 mod emit;
 mod json;
 mod key_order;
 pub mod limits;
 mod marks;
+mod object;
 mod position;
 pub mod scalar;
+mod template;
 #[cfg(test)]
 mod tests;
 mod yaml;
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde_json::Value;
 
+pub use aim::Aim;
+use builder::Holding;
 pub use emit::{Braces, to_yaml, to_yaml_with};
 pub use marks::{Entry, Mark, MarkId, Marks, Style};
-pub use position::{Lines, Position};
-
-use crdgen_core::crd::Located;
+pub use object::{Object, is_crd, is_list, is_patch, name_of};
+pub use position::{LineIndex, Lines, Position};
 
 /// A file that has been read.
 #[derive(Debug)]
@@ -33,6 +39,8 @@ pub struct Source {
     pub is_json: bool,
     /// Its documents. An empty one, as after a trailing `---`, is null.
     pub documents: Vec<Document>,
+    /// Where its lines start, once a position has been asked for.
+    pub lines: OnceLock<LineIndex>,
 }
 
 /// How a file's text was stored, going by its byte order mark.
@@ -76,7 +84,7 @@ pub struct ReadError {
 pub enum ReadErrorKind {
     /// It is not text, or not YAML or JSON.
     Syntax,
-    /// It is a Helm template that has not been rendered.
+    /// It is a template, of Helm or the like, that has not been rendered.
     Template,
     /// It is past one of the [`limits`].
     Limit,
@@ -101,25 +109,14 @@ impl Stop {
 
     fn locate(mut self, text: &str) -> ReadError {
         if self.kind == ReadErrorKind::Syntax
-            && let Some(offset) = template_action(text, self.offset)
+            && let Some(offset) = template::action_near(text, self.offset)
         {
-            let message = "this is a Helm template, not YAML yet".to_owned();
+            let message = "this is a template, not YAML yet".to_owned();
             self = Self { kind: ReadErrorKind::Template, message, offset };
         }
-        let position = Some(Lines::new(text).position(self.offset..self.offset));
+        let position = Some(LineIndex::new(text).position(text, self.offset..self.offset));
         ReadError { kind: self.kind, message: self.message, position }
     }
-}
-
-/// The first `{{` that stands where YAML expects a key or value, up to the line on which reading stopped.
-fn template_action(text: &str, stopped: usize) -> Option<usize> {
-    let stopped = text.floor_char_boundary(stopped);
-    let end = text[stopped..].find('\n').map_or(text.len(), |length| stopped + length);
-    text[..end].match_indices("{{").map(|(offset, _)| offset).find(|offset| {
-        let before = text[..*offset].trim_end_matches([' ', '\t']);
-        let is_near = || text[*offset..end].match_indices('\n').nth(3).is_none();
-        (before.is_empty() || before.ends_with(['\n', ':', '-'])) && is_near()
-    })
 }
 
 impl Source {
@@ -134,78 +131,81 @@ impl Source {
     /// assert_eq!(source.documents[0].value, serde_json::json!({"true": 31}));
     /// ```
     pub fn read(bytes: &[u8]) -> Result<Source, ReadError> {
-        if bytes.len() > limits::FILE_BYTES {
-            let message = format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20);
-            return Err(ReadError { kind: ReadErrorKind::Limit, message, position: None });
-        }
-        let (text, found, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            let message = format!("the file is not valid {}; save it as UTF-8", found.name());
-            return Err(Stop::syntax(message, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)).locate(&text));
-        }
-        let encoding = match found == encoding_rs::UTF_8 {
-            true if text.len() == bytes.len() => Encoding::Utf8,
-            true => Encoding::Utf8Bom,
-            false => Encoding::Utf16,
-        };
-        let (documents, is_json) = parse(&text).map_err(|stop| stop.locate(&text))?;
-        Ok(Source { text: text.into_owned(), encoding, is_json, documents })
+        check_size(bytes, limits::FILE_BYTES)?;
+        let (text, encoding) = decode(bytes)?;
+        let mut documents = Vec::new();
+        let is_json = parse(&text, Holding::File, &mut |document| documents.push(document))?;
+        Ok(Source { text: text.into_owned(), encoding, is_json, documents, lines: OnceLock::new() })
     }
-}
 
-/// Like kubectl, takes text that opens with a brace as JSON, and as YAML if it is not that.
-fn parse(text: &str) -> Result<(Vec<Document>, bool), Stop> {
-    if let Some(offset) = text.find('\0') {
-        return Err(Stop::syntax("the file holds a NUL byte; save it as UTF-8 text", offset));
-    }
-    if !text.trim_start().starts_with('{') {
-        return Ok((yaml::read(text)?, false));
-    }
-    match json::validate(text) {
-        Ok(()) => Ok((json::read(text)?, true)),
-        Err(as_json) => match yaml::read(text) {
-            Ok(documents) => Ok((documents, false)),
-            Err(as_yaml) if as_yaml.kind == ReadErrorKind::Limit || as_yaml.offset > as_json.offset => Err(as_yaml),
-            Err(_) => Err(as_json),
-        },
+    /// The line and column of these bytes of the text. For a path, ask its [`Object`].
+    pub fn position(&self, span: Range<usize>) -> Position {
+        self.lines.get_or_init(|| LineIndex::new(&self.text)).position(&self.text, span)
     }
 }
 
 impl Document {
-    /// The Kubernetes objects in this document, each with its path from the document's root: the document itself, or
-    /// the items of a List. An empty document has none.
-    pub fn objects(&self) -> Vec<Located<'_>> {
-        fn unwrap<'a>(node: Located<'a>, found: &mut Vec<Located<'a>>) {
-            match node.value {
-                Value::Null => {}
-                value if is_list(value) => node.list("items").for_each(|item| unwrap(item, found)),
-                _ => found.push(node),
-            }
-        }
-        let mut found = Vec::new();
-        unwrap(Located::root(&self.value), &mut found);
-        found
+    fn new(value: Value, marks: Marks) -> Self {
+        Self { value, marks, separator: None, directive: None }
     }
 }
 
-/// Whether `object` is a `List` or `*List` wrapper. A resource such as an `AccessList` has no `items`, and is not.
-pub fn is_list(object: &Value) -> bool {
-    let named_so = object["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
-    named_so && object.get("items").is_some_and(|items| items.is_array() || items.is_null())
-}
-
-/// Whether `object` is meant to be a CRD, even if its `kind` is misspelled or missing.
-pub fn is_crd(object: &Value) -> bool {
-    let in_group = object["apiVersion"].as_str().is_some_and(|version| version.starts_with("apiextensions.k8s.io/"));
-    match object["kind"].as_str() {
-        Some(kind) if kind.eq_ignore_ascii_case("CustomResourceDefinition") => true,
-        Some("ConversionReview") => false,
-        Some(kind) if !kind.is_empty() => in_group,
-        _ => in_group || (object["spec"]["names"].is_object() && object["spec"]["group"].is_string()),
+/// The text of a file of up to [`limits::STREAM_BYTES`], without a leading byte order mark.
+pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), ReadError> {
+    check_size(bytes, limits::STREAM_BYTES)?;
+    let (text, found, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let message = format!("the file is not valid {}; save it as UTF-8", found.name());
+        return Err(Stop::syntax(message, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)).locate(&text));
     }
+    let encoding = if found != encoding_rs::UTF_8 {
+        Encoding::Utf16
+    } else if text.len() < bytes.len() {
+        Encoding::Utf8Bom
+    } else {
+        Encoding::Utf8
+    };
+    Ok((text, encoding))
 }
 
-/// The `metadata.name` of `object`.
-pub fn name_of(object: &Value) -> Option<&str> {
-    object["metadata"]["name"].as_str()
+/// Reads `text` without holding all of its values: `each` is given every document as it ends.
+///
+/// Each item of the root's `items` that has an `apiVersion` and a `kind` comes as a document of its own, before its
+/// List and left out of it. Spans are bytes of `text`. On an error, what came before it has been handed over.
+///
+/// ```
+/// let mut kinds = Vec::new();
+/// let list = "items:\n- {apiVersion: v1, kind: Pod}\nkind: List\n";
+/// cargo_crdgen::document::stream(list, &mut |document| kinds.push(document.value["kind"].clone())).unwrap();
+/// assert_eq!(kinds, ["Pod", "List"]);
+/// ```
+pub fn stream(text: &str, each: &mut dyn FnMut(Document)) -> Result<(), ReadError> {
+    parse(text, Holding::Object, each).map(drop)
+}
+
+fn check_size(bytes: &[u8], limit: usize) -> Result<(), ReadError> {
+    if bytes.len() > limit {
+        let message = format!("the file is larger than {} MiB", limit >> 20);
+        return Err(ReadError { kind: ReadErrorKind::Limit, message, position: None });
+    }
+    Ok(())
+}
+
+/// Like kubectl, takes text that opens with a brace as JSON, and as YAML if it is not that. Says whether it was JSON.
+fn parse(text: &str, holding: Holding, each: &mut dyn FnMut(Document)) -> Result<bool, ReadError> {
+    if let Some(offset) = text.find('\0') {
+        return Err(Stop::syntax("the file holds a NUL byte; save it as UTF-8 text", offset).locate(text));
+    }
+    let as_json = text.trim_start().starts_with('{').then(|| json::validate(text));
+    let is_json = matches!(as_json, Some(Ok(())));
+    let read = match as_json {
+        None => yaml::read(text, holding, each),
+        Some(Ok(())) => json::read(text, holding, each),
+        Some(Err(as_json)) => yaml::read(text, holding, each).map_err(|as_yaml| {
+            let came_further = as_yaml.kind == ReadErrorKind::Limit || as_yaml.offset > as_json.offset;
+            if came_further { as_yaml } else { as_json }
+        }),
+    };
+    read.map_err(|stop| stop.locate(text))?;
+    Ok(is_json)
 }

@@ -1,7 +1,7 @@
 //! Byte offsets as lines and columns.
 
-use std::cell::Cell;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 /// How much of a long line is kept on each side of a position, in bytes. A JSON file can be one line.
 const CONTEXT: usize = 100;
@@ -19,42 +19,58 @@ pub struct Position {
     pub highlight: Range<usize>,
 }
 
-/// Where the lines of a text start.
+/// Positions in a text that has not been read as a [`Source`](super::Source).
 #[derive(Debug)]
 pub struct Lines<'a> {
     text: &'a str,
-    starts: Vec<usize>,
-    /// The last offset asked for and its column, so that many places on one long line are not each counted afresh.
-    last: Cell<(usize, usize)>,
+    index: LineIndex,
 }
 
 impl<'a> Lines<'a> {
     /// Indexes `text`.
     pub fn new(text: &'a str) -> Self {
+        Self { text, index: LineIndex::new(text) }
+    }
+
+    /// Where `span` starts. Only its first line is highlighted.
+    pub fn position(&self, span: Range<usize>) -> Position {
+        self.index.position(self.text, span)
+    }
+}
+
+/// Where the lines of a text start.
+#[derive(Debug)]
+pub struct LineIndex {
+    starts: Vec<usize>,
+    /// The last offset asked for and its column, so that many places on one long line are not each counted afresh.
+    last: Mutex<(usize, usize)>,
+}
+
+impl LineIndex {
+    pub(super) fn new(text: &str) -> Self {
         let is_lone_return = |offset: &usize| text.as_bytes().get(offset + 1) != Some(&b'\n');
         let returns = text.match_indices('\r').map(|(offset, _)| offset).filter(is_lone_return);
         let ends = text.match_indices('\n').map(|(offset, _)| offset).chain(returns);
         let mut starts: Vec<usize> = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
         starts.sort();
-        Self { text, starts, last: Cell::new((0, 1)) }
+        Self { starts, last: Mutex::new((0, 1)) }
     }
 
-    /// Where `span` starts. Only its first line is highlighted.
-    pub fn position(&self, span: Range<usize>) -> Position {
-        let text = self.text;
+    pub(super) fn position(&self, text: &str, span: Range<usize>) -> Position {
         let start = text.floor_char_boundary(span.start);
         let line = self.starts.partition_point(|line_start| *line_start <= start);
         let line_start = self.starts[line - 1];
         let next_line = self.starts.get(line).copied().unwrap_or(text.len());
         let line_end = start + text[start..next_line].trim_end_matches(['\r', '\n']).len();
 
-        let (last_offset, last_column) = self.last.get();
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let (last_offset, last_column) = *last;
         let column = match last_offset {
             _ if !(line_start..next_line).contains(&last_offset) => text[line_start..start].chars().count() + 1,
             _ if last_offset <= start => last_column + text[last_offset..start].chars().count(),
             _ => last_column - text[start..last_offset].chars().count(),
         };
-        self.last.set((start, column));
+        *last = (start, column);
 
         let from = text.ceil_char_boundary(start.saturating_sub(CONTEXT).max(line_start));
         let to = text.floor_char_boundary((start + CONTEXT).min(line_end));

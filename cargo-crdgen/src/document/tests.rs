@@ -104,3 +104,47 @@ fn columns_count_characters_in_any_order() {
     let places = [13, 4, 10, 0, 14].map(|offset| lines.position(offset..offset)).map(|at| (at.line, at.column));
     assert_eq!(places, [(2, 5), (1, 4), (2, 3), (1, 1), (2, 6)]);
 }
+
+#[test]
+fn a_comment_needs_no_space_before_it() {
+    let text = "a: \"x\"#é\nb: 'y'#\nc: [1,#one\n 2]#two\nd: |#three\n  z#\ne: f#g\n";
+    assert_eq!(read(text), json!({"a": "x", "b": "y", "c": [1, 2], "d": "z#\n", "e": "f#g"}));
+
+    let mut values = Vec::new();
+    stream("1\n---\n'2'#two\n---\n'3'#three\n", &mut |document| values.push(document.value)).unwrap();
+    assert_eq!(values, [json!(1), json!("2"), json!("3")]);
+}
+
+#[test]
+fn a_stream_hands_over_each_resource_of_a_list_with_its_marks() {
+    let yaml = "items:\n- {apiVersion: v1, kind: A, on: &a [1], again: *a}\n- {name: stays}\n\
+                - {apiVersion: v1, kind: B, again: *a}\nkind: List\n";
+    let whole = read(yaml);
+    for text in [yaml, &whole.to_string()] {
+        let mut documents = Vec::new();
+        stream(text, &mut |document| documents.push(document)).unwrap();
+        let values: Vec<&Value> = documents.iter().map(|document| &document.value).collect();
+        assert_eq!(
+            values,
+            [&whole["items"][0], &whole["items"][2], &json!({"items": [{"name": "stays"}], "kind": "List"})]
+        );
+
+        let written =
+            |index: usize, path: SchemaPath| text[Aim::Entry.span(&documents[index], &path, text)].trim_matches('"');
+        let root = SchemaPath::root();
+        assert_eq!(written(0, root.child("true").index(0)), "1");
+        assert_eq!(written(0, root.child("again").index(0)), "1");
+        assert_eq!(written(1, root.child("kind")), "B");
+        assert_eq!(written(2, root.child("items").index(0).child("name")), "stays");
+    }
+}
+
+#[test]
+fn the_limits_of_a_stream_are_for_each_object() {
+    let item = format!("{{\"apiVersion\":\"v1\",\"kind\":\"A\",\"a\":[{}0]}}", "0,".repeat(limits::NODES / 2));
+    let list = format!("{{\"items\":[{item},{item}]}}");
+    assert_eq!(Source::read(list.as_bytes()).unwrap_err().kind, ReadErrorKind::Limit);
+    let mut count = 0;
+    stream(&list, &mut |_| count += 1).unwrap();
+    assert_eq!(count, 3);
+}

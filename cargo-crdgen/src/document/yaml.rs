@@ -4,25 +4,68 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use base64::Engine;
-use granit_parser::{Event, Parser, ScalarStyle, Span, StructureStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StructureStyle, Tag};
 use serde_json::Value;
 
-use super::builder::{Builder, Head};
+use super::builder::{Builder, Head, Holding};
 use super::{Document, Stop, Style, limits, scalar};
 
-pub fn read(text: &str) -> Result<Vec<Document>, Stop> {
+/// The most text that is read again on account of comments with no space before them.
+const REREAD_BYTES: usize = 32 << 20;
+
+/// Why one pass over the text ended early.
+enum Halt {
+    Stopped(Stop),
+    /// A comment has no space before it, as in `"a"#b`. Clients read that, and the parser does not.
+    TouchingComment(Stop),
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Halt::Stopped(stop)
+    }
+}
+
+pub fn read(text: &str, holding: Holding, each: &mut dyn FnMut(Document)) -> Result<(), Stop> {
+    let mut readable = blank_byte_order_marks(text);
+    let (mut handed_over, mut reread) = (0, 0);
+    loop {
+        let mut seen = 0;
+        let mut each_new = |document: Document| {
+            seen += 1;
+            if seen > handed_over {
+                handed_over = seen;
+                each(document);
+            }
+        };
+        match read_once(&readable, Builder::new(text, holding), &mut each_new) {
+            Ok(()) => return Ok(()),
+            Err(Halt::TouchingComment(stop)) if reread < REREAD_BYTES && readable[stop.offset..].starts_with('#') => {
+                reread += stop.offset;
+                let length = readable[stop.offset..].find(['\r', '\n']).unwrap_or(readable.len() - stop.offset);
+                readable.to_mut().replace_range(stop.offset..stop.offset + length, &" ".repeat(length));
+            }
+            Err(Halt::TouchingComment(stop) | Halt::Stopped(stop)) => return Err(stop),
+        }
+    }
+}
+
+fn read_once(text: &str, mut builder: Builder<'_>, each: &mut dyn FnMut(Document)) -> Result<(), Halt> {
     // The builder's own limit comes first, with its own message.
     let options = granit_parser::options! {
         emit_comments: false,
         flow_nesting_limit: limits::DEPTH * 2,
         block_nesting_limit: limits::DEPTH * 2,
     };
-    let (mut builder, mut documents) = (Builder::new(text), Vec::new());
     let (mut separator, mut directive) = (None, None);
-    let without_marks = blank_byte_order_marks(text);
-    for event in Parser::new_from_str_with_options(&without_marks, options) {
+    for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event.map_err(|error| {
-            Stop::syntax(format!("invalid YAML: {}", error.info()), error.marker().byte_offset().unwrap_or(0))
+            let stop =
+                Stop::syntax(format!("invalid YAML: {}", error.info()), error.marker().byte_offset().unwrap_or(0));
+            match error.kind() {
+                ErrorKind::CommentNotSeparated => Halt::TouchingComment(stop),
+                _ => Halt::Stopped(stop),
+            }
         })?;
         let head = |style: Style, anchor: usize, is_tagged: bool| Head { span: bytes(span), style, anchor, is_tagged };
         match event {
@@ -31,7 +74,7 @@ pub fn read(text: &str) -> Result<Vec<Document>, Stop> {
                 directive = version.map(|version| (version.major, version.minor));
             }
             Event::DocumentEnd { .. } => {
-                documents.push(Document { separator: separator.take(), directive, ..builder.document() });
+                each(Document { separator: separator.take(), directive, ..builder.document() });
             }
             Event::Alias { anchor_id, .. } => builder.alias(bytes(span), anchor_id)?,
             Event::Scalar { value, style, anchor_id, tag, .. } => {
@@ -52,11 +95,13 @@ pub fn read(text: &str) -> Result<Vec<Document>, Stop> {
             Event::MappingStart { style, anchor_id, tag, .. } => {
                 builder.open(head(Style::Object { flow: style == StructureStyle::Flow }, anchor_id, tag.is_some()))?;
             }
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => builder.close(bytes(span).end)?,
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                builder.close(bytes(span).end)?.into_iter().for_each(&mut *each)
+            }
             _ => {}
         }
     }
-    Ok(documents)
+    Ok(())
 }
 
 fn bytes(span: Span) -> Range<usize> {

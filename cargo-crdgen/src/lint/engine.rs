@@ -1,41 +1,14 @@
-//! Runs the rules over a file.
+//! Runs the rules over a file, a CRD or a set of CRDs.
 
-use std::cell::OnceCell;
+use crdgen_core::crd::{Crd, Located, SchemaPath};
+use serde_json::Value;
 
 use super::placer::Placer;
-use super::rules::apiserver::unsupported_api_version;
+use super::rules::apiserver::{name_clash, unsupported_api_version};
 use super::rules::{self, input};
-use super::{Check, CrdUnderCheck, OpenApi, Repair, Report, Text};
-use crate::document::{self, ReadError, ReadErrorKind, Source};
+use super::{Check, CrdUnderCheck, Draft, OpenApi, Options, Repair, Report, Text, WrittenCrd};
+use crate::document::{self, Object, ReadError, ReadErrorKind, Source};
 use crate::finding::{Finding, Profile, Rule};
-use crdgen_core::crd::{Crd, KubeVersion, Located, SchemaNodes, SchemaPath};
-
-/// What to check against.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// The programs. The apiserver is checked whether it is listed or not.
-    pub profiles: Vec<Profile>,
-    /// The server's version.
-    pub kube_version: KubeVersion,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { profiles: Profile::DEFAULT.to_vec(), kube_version: KubeVersion::default() }
-    }
-}
-
-impl Options {
-    /// Whether this run checks against `profile`.
-    pub fn checks(&self, profile: Profile) -> bool {
-        profile == Profile::Apiserver || self.profiles.contains(&profile)
-    }
-
-    /// Whether this run includes `rule`.
-    pub fn runs(&self, rule: &Rule) -> bool {
-        rule.profiles.is_empty() || rule.profiles.iter().any(|profile| self.checks(*profile))
-    }
-}
 
 /// What checking one file gave.
 #[derive(Debug, Default)]
@@ -50,6 +23,8 @@ pub struct Outcome {
     pub openapi_documents: usize,
     /// How many objects of other kinds were skipped.
     pub skipped: usize,
+    /// How many templates, patches and snippets were skipped. Only [`lint_found`](super::lint_found) skips any.
+    pub fragments: usize,
 }
 
 /// Reads a file and checks it. A file that cannot be read gives one finding.
@@ -72,69 +47,120 @@ pub fn unreadable(error: ReadError) -> Finding {
 
 /// Checks a file.
 pub fn lint(source: &Source, options: &Options) -> Outcome {
-    let mut run = Run { outcome: Outcome::default(), placer: Placer::default() };
+    lint_all_but(source, options, |_| false)
+}
+
+/// Checks a file, leaving out each document or item that `is_left_out`.
+pub(super) fn lint_all_but(source: &Source, options: &Options, is_left_out: impl Fn(&Value) -> bool) -> Outcome {
+    let mut placer = Placer::new(options);
+    let mut crds = Vec::new();
     for (index, document) in source.documents.iter().enumerate() {
         let text = Text { source, document, index, options };
-        run.apply(text, &SchemaPath::root(), |check, report| {
+        let whole = Object { source, document, path: SchemaPath::root(), value: &document.value };
+        let drafts = run_checks(whole.value, options, |check, report| {
             if let Check::Text(check) = check {
                 check(&text, report);
             }
         });
-        for object in document.objects() {
-            run.object(text, object);
+        placer.add_written(drafts, &whole, index);
+
+        for object in source.objects_of(document).filter(|object| !is_left_out(object.value)) {
+            if document::is_crd(object.value) {
+                placer.outcome.crds.push(Crd::new(object.value).name().to_owned());
+                placer.add_written(check_crd(object.value, Some(&object), options), &object, index);
+                crds.push((object, index));
+            } else if OpenApi::is_one(object.value) {
+                placer.outcome.openapi_documents += 1;
+                placer.add_written(check_openapi(object.value, options), &object, index);
+            } else if Located::root(object.value).has("kind") {
+                placer.outcome.skipped += 1;
+            }
         }
     }
-    run.outcome.findings.extend(run.placer.unlisted());
-    run.outcome
+    for (position, draft) in name_clash::among(crds.iter().map(|(object, _)| Crd::new(object.value))) {
+        let (object, index) = &crds[position];
+        placer.add_written([(&name_clash::RULE, draft)], object, *index);
+    }
+    placer.finish()
 }
 
-struct Run<'a> {
-    outcome: Outcome,
-    placer: Placer<'a>,
+/// Checks a CRD that is in no file. Its findings have paths and no positions; [`place`](super::place) can add those.
+/// Faults of spelling, which only a file can have, are not looked for.
+pub fn lint_crd(crd: &Value, options: &Options) -> Vec<Finding> {
+    let mut placer = Placer::new(options);
+    placer.add(check_crd(crd, None, options), Crd::new(crd));
+    placer.finish().findings
 }
 
-impl<'a> Run<'a> {
-    fn object(&mut self, text: Text<'a>, object: Located<'a>) {
-        let root = Located::root(object.value);
-        if document::is_crd(object.value) {
-            self.outcome.crds.push(document::name_of(object.value).unwrap_or_default().to_owned());
-            let crd = Crd::new(object.value);
-            let schemas = SchemaNodes::new(crd.root_schemas());
-            let crd = CrdUnderCheck {
-                crd,
-                root,
-                schemas,
-                text,
-                base: object.path,
-                options: text.options,
-                cel: OnceCell::new(),
-            };
-            self.apply(text, &crd.base, |check, report| {
-                if let Check::Crd(check) = check {
-                    check(&crd, report);
-                }
-            });
-        } else if root.has("swagger") {
-            self.outcome.openapi_documents += 1;
-            let openapi = OpenApi::new(root, text.options);
-            self.apply(text, &object.path, |check, report| {
-                if let Check::OpenApi(check) = check {
-                    check(&openapi, report);
-                }
-            });
-        } else if root.has("kind") {
-            self.outcome.skipped += 1;
-        }
+/// The findings on text that is not read as its author meant, whatever the profiles. Writing a CRD's value out again
+/// would hide these faults, not mend them.
+pub fn misread(source: &Source, options: &Options) -> Vec<Finding> {
+    let options = Options { profiles: vec![Profile::Kubectl, Profile::Terraform], ..options.clone() };
+    let mut placer = Placer::new(&options);
+    for object in source.crds() {
+        let crd = CrdUnderCheck::new(object.value, &options);
+        let drafts = collect(rules::MISREADINGS.iter().copied(), |check, report| {
+            if let Check::Written(check) = check {
+                check(&WrittenCrd { crd: &crd, object: &object }, report);
+            }
+        });
+        // The repairs are dropped, so the document's number does not matter.
+        placer.add_written(drafts, &object, 0);
     }
+    placer.finish().findings
+}
 
-    /// Offers each check of each chosen rule to `run`, and records what it reports about the object at `base`.
-    fn apply(&mut self, text: Text<'a>, base: &SchemaPath, run: impl Fn(Check, &mut Report)) {
-        let is_v1beta1 = base.find(&text.document.value).is_some_and(unsupported_api_version::is_v1beta1);
-        let applies = |rule: &Rule| !is_v1beta1 || rule.name == unsupported_api_version::RULE.name;
-        for (rule, checks) in rules::all().filter(|(rule, _)| text.options.runs(rule) && applies(rule)) {
-            let mut report = Report::default();
-            checks.iter().for_each(|check| run(*check, &mut report));
-            report.drafts.into_iter().for_each(|draft| self.placer.add(rule, draft, text, base, &mut self.outcome));
-        }
+/// Checks CRDs that are installed together for what none shows alone: names that clash.
+pub fn lint_set(crds: &[&Value], options: &Options) -> Vec<Finding> {
+    let mut placer = Placer::new(options);
+    for (position, draft) in name_clash::among(crds.iter().map(|crd| Crd::new(crd))) {
+        placer.add([(&name_clash::RULE, draft)], Crd::new(crds[position]));
     }
+    placer.finish().findings
+}
+
+/// A finding for each name of `new` that a server which has `old` does not accept, though a fresh one would.
+pub fn names_refused_on_upgrade(old: Crd<'_>, new: Crd<'_>, options: &Options) -> Vec<Finding> {
+    let mut placer = Placer::new(options);
+    placer.add(name_clash::on_upgrade(old, new).into_iter().map(|draft| (&name_clash::RULE, draft)), new);
+    placer.finish().findings
+}
+
+fn check_crd(value: &Value, object: Option<&Object<'_>>, options: &Options) -> Vec<(&'static Rule, Draft)> {
+    let crd = CrdUnderCheck::new(value, options);
+    run_checks(value, options, |check, report| match (check, object) {
+        (Check::Crd(check), _) => check(&crd, report),
+        (Check::Written(check), Some(object)) => check(&WrittenCrd { crd: &crd, object }, report),
+        _ => {}
+    })
+}
+
+fn check_openapi(value: &Value, options: &Options) -> Vec<(&'static Rule, Draft)> {
+    let openapi = OpenApi::new(Located::root(value), options);
+    run_checks(value, options, |check, report| {
+        if let Check::OpenApi(check) = check {
+            check(&openapi, report);
+        }
+    })
+}
+
+/// Offers `run` each check of each rule that applies to `object`, and collects what they report.
+fn run_checks(object: &Value, options: &Options, run: impl Fn(Check, &mut Report)) -> Vec<(&'static Rule, Draft)> {
+    if unsupported_api_version::is_v1beta1(object) {
+        return collect([(&unsupported_api_version::RULE, unsupported_api_version::CHECKS)], run);
+    }
+    collect(rules::all().filter(|(rule, _)| options.runs(rule)), run)
+}
+
+fn collect(
+    rules: impl IntoIterator<Item = rules::Registered>,
+    run: impl Fn(Check, &mut Report),
+) -> Vec<(&'static Rule, Draft)> {
+    let mut drafts = Vec::new();
+    for (rule, checks) in rules {
+        let mut report = Report::default();
+        checks.iter().for_each(|check| run(*check, &mut report));
+        drafts.extend(report.drafts.into_iter().map(|draft| (rule, draft)));
+    }
+    drafts
 }

@@ -10,16 +10,21 @@
 mod clients;
 mod edit;
 mod engine;
+mod folder;
+mod options;
 mod placer;
 mod report;
 mod rules;
 mod subject;
 
 pub use edit::{Edit, Repair};
-pub use engine::{Options, Outcome, lint, lint_bytes, unreadable};
+pub use engine::{Outcome, lint, lint_bytes, lint_crd, lint_set, misread, names_refused_on_upgrade, unreadable};
+pub use folder::{lint_found, unreadable_found};
+pub use options::Options;
+pub use placer::place;
 pub use report::{Draft, Report};
 pub use rules::project;
-pub use subject::{Check, CrdUnderCheck, OpenApi, Text};
+pub use subject::{Check, CrdUnderCheck, OpenApi, Text, WrittenCrd};
 
 use crate::finding::Rule;
 
@@ -30,5 +35,5 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 
 /// Whether checking a file can report `rule`, as opposed to generating or comparing CRDs.
 pub fn checks_files_for(rule: &Rule) -> bool {
-    rules::all().any(|(known, checks)| known.name == rule.name && !checks.is_empty())
+    rules::all().any(|(known, checks)| known == rule && !checks.is_empty())
 }

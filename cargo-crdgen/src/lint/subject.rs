@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 use std::ops::Deref;
 
-use super::{Options, Report};
-use crate::document::{Document, Source};
-use crdgen_core::crd::{Crd, Located, SchemaNodes, SchemaPath};
+use crdgen_core::crd::{Crd, Located, SchemaNodes};
 use crdgen_core::server::cel;
+use serde_json::Value;
+
+use super::{Options, Report};
+use crate::document::{Document, Object, Source};
 
 /// A rule's check, by what it looks at.
 #[derive(Clone, Copy)]
@@ -15,6 +17,8 @@ pub enum Check {
     Text(fn(&Text<'_>, &mut Report)),
     /// Each CRD, inside a List or not. Paths start at the CRD.
     Crd(fn(&CrdUnderCheck<'_>, &mut Report)),
+    /// Each CRD of a file, with its text. Paths start at the CRD.
+    Written(fn(&WrittenCrd<'_>, &mut Report)),
     /// Each OpenAPI v2 document.
     OpenApi(fn(&OpenApi<'_>, &mut Report)),
 }
@@ -40,10 +44,6 @@ pub struct CrdUnderCheck<'a> {
     pub root: Located<'a>,
     /// Every schema of every version.
     pub schemas: SchemaNodes<'a>,
-    /// The document that holds it.
-    pub text: Text<'a>,
-    /// Where it is in that document: the root, or an item of a List.
-    pub base: SchemaPath,
     /// What this run asked for.
     pub options: &'a Options,
     /// What compiling its CEL finds, which several rules share.
@@ -58,11 +58,32 @@ impl<'a> Deref for CrdUnderCheck<'a> {
     }
 }
 
-impl CrdUnderCheck<'_> {
+impl<'a> CrdUnderCheck<'a> {
+    pub(super) fn new(value: &'a Value, options: &'a Options) -> Self {
+        let crd = Crd::new(value);
+        Self { crd, root: crd.located(), schemas: SchemaNodes::new(crd.root_schemas()), options, cel: OnceCell::new() }
+    }
+
     /// Reports the problems of these kinds in its CEL.
     pub(super) fn report_cel(&self, faults: &[cel::Fault], report: &mut Report) {
         let problems = self.cel.get_or_init(|| cel::check(&self.schemas, self.options.kube_version));
         problems.iter().filter(|problem| faults.contains(&problem.fault)).for_each(|problem| report.add_cel(problem));
+    }
+}
+
+/// A CRD that was read from a file. It dereferences to its [`CrdUnderCheck`].
+pub struct WrittenCrd<'a> {
+    /// The CRD.
+    pub crd: &'a CrdUnderCheck<'a>,
+    /// Where it is written.
+    pub object: &'a Object<'a>,
+}
+
+impl<'a> Deref for WrittenCrd<'a> {
+    type Target = CrdUnderCheck<'a>;
+
+    fn deref(&self) -> &CrdUnderCheck<'a> {
+        self.crd
     }
 }
 
@@ -77,6 +98,11 @@ pub struct OpenApi<'a> {
 }
 
 impl<'a> OpenApi<'a> {
+    /// Whether `object` is such a document.
+    pub(super) fn is_one(object: &Value) -> bool {
+        Located::root(object).has("swagger")
+    }
+
     pub(super) fn new(root: Located<'a>, options: &'a Options) -> Self {
         Self { schemas: SchemaNodes::new(Self::roots(&root)), root, options }
     }

@@ -52,6 +52,11 @@ impl SchemaPath {
         Self::default()
     }
 
+    /// Whether this is the document itself.
+    pub fn is_root(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// The entry number `index` of a CRD's `spec.versions`.
     pub fn of_version(index: usize) -> Self {
         Self::root().descend(&["spec", "versions"]).index(index)
@@ -88,6 +93,9 @@ impl SchemaPath {
 
     /// `rest`, starting here.
     pub fn join(&self, rest: &SchemaPath) -> Self {
+        if self.is_root() {
+            return rest.clone();
+        }
         rest.steps().into_iter().fold(self.clone(), |path, step| path.push(step.clone()))
     }
 

@@ -17,7 +17,14 @@ mod logic;
 pub mod project;
 mod terraform;
 
-type Registered = (&'static Rule, &'static [Check]);
+pub type Registered = (&'static Rule, &'static [Check]);
+
+/// The rules on text that is not read as its author meant.
+pub const MISREADINGS: &[Registered] = {
+    use kubectl::retyped_scalar;
+    use terraform::number_spelling;
+    registered![retyped_scalar, number_spelling]
+};
 
 pub fn all() -> impl Iterator<Item = Registered> {
     [input::RULES, project::RULES, apiserver::RULES, logic::RULES, kubectl::RULES, terraform::RULES]

@@ -30,6 +30,7 @@ pub mod lossy_versions;
 pub mod missing_items;
 pub mod missing_schema;
 pub mod missing_type;
+pub mod name_clash;
 pub mod name_mismatch;
 pub mod non_atomic_set;
 pub mod properties_and_map;
@@ -80,6 +81,7 @@ pub const RULES: &[super::Registered] = registered![
     missing_items,
     missing_schema,
     missing_type,
+    name_clash,
     name_mismatch,
     non_atomic_set,
     properties_and_map,

@@ -16,8 +16,10 @@ no matches for kind \"CustomResourceDefinition\" in version \"apiextensions.k8s.
 ```
 
 To move a `v1beta1` CRD, change its `apiVersion`, move `validation`, `subresources` and `additionalPrinterColumns`
-into each entry of `spec.versions`, and lint it again. Nothing else is checked until then. A missing `apiVersion` or
-`kind` is a warning: the server fills them in from the URL, but a client needs them to find that URL.",
+into each entry of `spec.versions`, and lint it again. Nothing else is checked until then.
+
+Every client refuses a CRD with no `apiVersion` or `kind`. With the `apiserver` profile alone that is a warning, because
+the server fills them in from the URL.",
 };
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
@@ -37,10 +39,12 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         ));
         return;
     }
+    let has_client = crd.options.profiles.iter().any(|profile| *profile != Profile::Apiserver);
     for (field, expected) in [("apiVersion", API_VERSION), ("kind", "CustomResourceDefinition")] {
         let path = crd.root.path.child(field);
         let finding = match crd.root.text(field).unwrap_or_default() {
             given if given == expected => continue,
+            "" if has_client => report.add(&path, format!("`{field}` is missing, so no client can send this")),
             "" => report.add(&path, format!("`{field}` is missing, so no client can send this")).level(Level::Warning),
             given => report.add(&path, format!("`{given}` is not the `{field}` of a CRD")),
         };

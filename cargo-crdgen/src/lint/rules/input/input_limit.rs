@@ -7,9 +7,9 @@ pub const RULE: Rule = Rule {
     level: Level::Error,
     summary: "The file is too large or too deeply nested to check",
     explanation: "\
-A file may have 64 MiB, 1,000,000 keys and values, 320,000 objects and documents, and 10,100 levels of nesting. Its
-aliases may add 16 MiB. Each limit is above what a server stores in one object, so split a bundle that reaches one
-into several files.
+A file may have 64 MiB, 1,000,000 keys and values, 320,000 objects and documents, and 1,000 levels of lists and objects,
+which is nearly 500 levels of fields in a schema. Its aliases may add 16 MiB. No real CRD comes near these limits, so
+split a bundle that reaches one into several files.
 
 Once the findings of a file take 16 MiB, the rest are only counted, in one finding at the worst of their levels.",
 };

@@ -1,7 +1,7 @@
 use crate::document::Style;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::written::Written;
-use crate::lint::{Check, CrdUnderCheck, Report};
+use crate::lint::{Check, Report, WrittenCrd};
 
 pub const RULE: Rule = Rule {
     name: "excessive-aliasing",
@@ -19,10 +19,10 @@ error converting YAML to JSON: yaml: document contains excessive aliasing
 Write the repeated parts out, as `fix --out-dir` does.",
 };
 
-pub const CHECKS: &[Check] = &[Check::Crd(check)];
+pub const CHECKS: &[Check] = &[Check::Written(check)];
 
-fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let marks = &crd.text.document.marks;
+fn check(crd: &WrittenCrd<'_>, report: &mut Report) {
+    let marks = &crd.object.document.marks;
     if !Written::all(crd).any(|written| written.mark.style == Style::Alias) {
         return;
     }

@@ -1,7 +1,7 @@
 use crate::document::Style;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::written::Written;
-use crate::lint::{Check, CrdUnderCheck, Edit, Report};
+use crate::lint::{Check, Edit, Report, WrittenCrd};
 
 pub const RULE: Rule = Rule {
     name: "json-only-escape",
@@ -20,13 +20,13 @@ found invalid Unicode character escape code
 Write the character itself. `fix` does.",
 };
 
-pub const CHECKS: &[Check] = &[Check::Crd(check)];
+pub const CHECKS: &[Check] = &[Check::Written(check)];
 
 /// The length of an escape such as `\ud83d`.
 const UNIT: usize = 6;
 
-fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    if crd.text.source.is_json && !crd.options.checks(Profile::Terraform) {
+fn check(crd: &WrittenCrd<'_>, report: &mut Report) {
+    if crd.object.source.is_json && !crd.options.checks(Profile::Terraform) {
         return;
     }
     for written in Written::all(crd).filter(|written| written.mark.style == Style::DoubleQuoted) {
@@ -38,7 +38,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             escapes.extend(found.map(|(_, character)| (start + at..start + from, character)));
         }
         let Some((first, character)) = escapes.first() else { continue };
-        let message = format!("a YAML reader does not know the escape `{}`", &crd.text.source.text[first.clone()]);
+        let message = format!("a YAML reader does not know the escape `{}`", &crd.object.source.text[first.clone()]);
         let draft = written.report(report, message).at_span(first.clone()).help(format!("write `{character}` itself"));
         for (span, character) in escapes {
             draft.edit(Edit::Rewrite(span, character.to_string()));

@@ -1,7 +1,6 @@
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::leaves::{self, Leaf};
 use crate::lint::clients::openapi;
-use crate::lint::clients::written::Written;
 use crate::lint::{Check, CrdUnderCheck, OpenApi, Report};
 use crdgen_core::crd::size;
 
@@ -36,10 +35,8 @@ fn is_too_long(name: &str) -> bool {
 }
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for key in Written::all(crd).filter(|written| written.mark.is_key && written.mark.span.len() * 6 + 2 > LONGEST) {
-        if is_too_long(key.name()) {
-            key.report(report, "server-side apply cannot read a name this long").help(HELP);
-        }
+    for (path, _) in leaves::find(&crd.root, |leaf| matches!(leaf, Leaf::Key(name) if is_too_long(name))) {
+        report.add(&path, "server-side apply cannot read a name this long").at_key().help(HELP);
     }
 }
 

@@ -4,7 +4,7 @@ use crate::document::scalar;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::mistyped;
 use crate::lint::clients::written::Written;
-use crate::lint::{Check, CrdUnderCheck, Edit, Report};
+use crate::lint::{Check, Edit, Report, WrittenCrd};
 
 pub const RULE: Rule = Rule {
     name: "retyped-scalar",
@@ -26,11 +26,11 @@ Call to function \"yamldecode\" failed: mapping key cannot be null
 Put the text in quotes. `fix` does.",
 };
 
-pub const CHECKS: &[Check] = &[Check::Crd(check_values), Check::Crd(check_text)];
+pub const CHECKS: &[Check] = &[Check::Written(check_values), Check::Written(check_text)];
 
 const HELP: &str = "put it in quotes";
 
-fn check_values(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+fn check_values(crd: &WrittenCrd<'_>, report: &mut Report) {
     for node in mistyped::find(crd) {
         let Some(text) = Written::at(crd, &node.path).filter(Written::is_plain).map(|written| written.text()) else {
             continue;
@@ -46,7 +46,7 @@ fn check_values(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     }
 }
 
-fn check_text(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+fn check_text(crd: &WrittenCrd<'_>, report: &mut Report) {
     for written in Written::plain(crd) {
         let (text, is_key) = (written.text(), written.mark.is_key);
         let (level, message) = match is_key.then(|| scalar::resolve(text)).flatten() {

@@ -2,7 +2,7 @@ use crate::document::scalar;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::leaves::{self, Leaf};
 use crate::lint::clients::written::Written;
-use crate::lint::{Check, CrdUnderCheck, Report};
+use crate::lint::{Check, CrdUnderCheck, Report, WrittenCrd};
 use crdgen_core::crd::dropped::{self, DATA_KEYWORDS, Harm};
 
 pub const RULE: Rule = Rule {
@@ -26,7 +26,7 @@ Keep bounds within ±2^53, or leave them out. `fix` writes the number that the s
 that no value can pass.",
 };
 
-pub const CHECKS: &[Check] = &[Check::Crd(check), Check::Crd(check_digits)];
+pub const CHECKS: &[Check] = &[Check::Crd(check), Check::Written(check_digits)];
 
 /// A double holds every decimal number of up to this many digits.
 const SAFE_DIGITS: usize = 15;
@@ -46,7 +46,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     }
 }
 
-fn check_digits(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+fn check_digits(crd: &WrittenCrd<'_>, report: &mut Report) {
     for written in Written::plain(crd).filter(|written| written.mark.span.len() > SAFE_DIGITS && !written.mark.is_key) {
         let text = written.text();
         let Some(read) = scalar::resolve(text).filter(|read| !dropped::is_beyond_int64(read)) else { continue };

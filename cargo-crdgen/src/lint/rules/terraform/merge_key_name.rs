@@ -1,5 +1,5 @@
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::written::Written;
+use crate::lint::clients::leaves::{self, Leaf};
 use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
@@ -22,9 +22,11 @@ Give it another name.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for key in Written::all(crd).filter(|written| written.mark.is_key && !written.mark.is_merge) {
-        if key.mark.span.len() <= r#""\u003c\u003c""#.len() && key.name() == "<<" {
-            key.report(report, "Terraform takes the name `<<` for a merge, even in quotes").help("use another name");
-        }
+    for (path, _) in leaves::find(&crd.root, |leaf| matches!(leaf, Leaf::Key("<<"))) {
+        report
+            .add(&path, "Terraform takes the name `<<` for a merge, even in quotes")
+            .at_key()
+            .help("use another name")
+            .help_in_rust("give the field another name with `#[serde(rename = \"…\")]`");
     }
 }

@@ -5,7 +5,7 @@ use crate::document::scalar;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::mistyped;
 use crate::lint::clients::written::Written;
-use crate::lint::{Check, CrdUnderCheck, Report};
+use crate::lint::{Check, Report, WrittenCrd};
 use crdgen_core::crd::SchemaPath;
 
 pub const RULE: Rule = Rule {
@@ -26,9 +26,9 @@ A leading zero is a warning, because nothing fails: `0644` is 420 to kubectl and
 Write the number in decimal. `fix` writes the one that kubectl reads.",
 };
 
-pub const CHECKS: &[Check] = &[Check::Crd(check)];
+pub const CHECKS: &[Check] = &[Check::Written(check)];
 
-fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+fn check(crd: &WrittenCrd<'_>, report: &mut Report) {
     let strings =
         LazyCell::new(|| mistyped::find(crd).into_iter().map(|node| node.path).collect::<HashSet<SchemaPath>>());
     for written in Written::plain(crd).filter(|written| !written.mark.is_key) {

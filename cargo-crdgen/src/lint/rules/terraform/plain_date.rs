@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::written::Written;
-use crate::lint::{Check, CrdUnderCheck, Report};
+use crate::lint::{Check, Report, WrittenCrd};
 
 pub const RULE: Rule = Rule {
     name: "plain-date",
@@ -18,7 +18,7 @@ name, that changes what the CRD means.
 Put it in quotes. `fix` does.",
 };
 
-pub const CHECKS: &[Check] = &[Check::Crd(check)];
+pub const CHECKS: &[Check] = &[Check::Written(check)];
 
 /// The dates and times that `yamldecode` recognises.
 static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,7 +27,7 @@ static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^{date}([Tt]{time}(Z|[+-][0-9]{{2}}:[0-9]{{2}})| {time})?$")).expect("the pattern is valid")
 });
 
-fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+fn check(crd: &WrittenCrd<'_>, report: &mut Report) {
     for written in Written::plain(crd) {
         let text = written.text();
         let starts_like_one = matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', ..]);

@@ -1,7 +1,7 @@
 use crate::document::Style;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::written::Written;
-use crate::lint::{Check, CrdUnderCheck, Report};
+use crate::lint::{Check, Report, WrittenCrd};
 
 pub const RULE: Rule = Rule {
     name: "unsupported-yaml",
@@ -20,10 +20,10 @@ Call to function \"yamldecode\" failed: unsupported tag \"!foo\"
 Merge one object at a time, and remove the tag. `fix --out-dir` writes files that have neither.",
 };
 
-pub const CHECKS: &[Check] = &[Check::Crd(check)];
+pub const CHECKS: &[Check] = &[Check::Written(check)];
 
-fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let marks = &crd.text.document.marks;
+fn check(crd: &WrittenCrd<'_>, report: &mut Report) {
+    let marks = &crd.object.document.marks;
     for written in Written::all(crd) {
         if written.mark.is_merge && matches!(marks.all()[marks.resolve(written.id + 1)].style, Style::List { .. }) {
             written
@@ -41,7 +41,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
 }
 
 /// A tag is among the last few words before its value, with at most an anchor and a block scalar's header.
-fn tag<'a>(crd: &CrdUnderCheck<'a>, written: &Written<'_>) -> Option<&'a str> {
-    let words = crd.text.source.text[..written.mark.span.start].rsplit([' ', '\t', '\r', '\n', '[', '{']);
+fn tag<'a>(crd: &WrittenCrd<'a>, written: &Written<'_>) -> Option<&'a str> {
+    let words = crd.object.source.text[..written.mark.span.start].rsplit([' ', '\t', '\r', '\n', '[', '{']);
     words.filter(|word| !word.is_empty()).take(3).find(|word| word.starts_with('!'))
 }

@@ -1,0 +1,171 @@
+use std::collections::HashMap;
+
+use crdgen_core::crd::{Crd, SchemaPath};
+
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::{Check, CrdUnderCheck, Draft, Report};
+
+pub const RULE: Rule = Rule {
+    name: "name-clash",
+    profiles: &[Profile::Apiserver],
+    level: Level::Error,
+    summary: "A name is already in use in the API group",
+    explanation: "\
+Within a group, the plurals, singulars and short names of all CRDs must differ, and so must their kinds and list kinds.
+The server stores a CRD that repeats one, and then never serves it. Only its status says why:
+
+```text
+NamesAccepted=False ShortNamesConflict: \"bk\" is already in use
+Established=False NotAccepted: not all names are accepted
+```
+
+crdgen compares the CRDs of one file, one package or one workspace.
+
+A short name that is the CRD's own plural or singular adds nothing, and gets a note. A fresh install accepts it, but a
+cluster that has the CRD without it does not, so `diff` reports adding one as a refused update.",
+};
+
+pub const CHECKS: &[Check] = &[Check::Crd(check)];
+
+/// Names of one role can clash only with those of the roles in the same namespace.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Namespace {
+    Resources,
+    Kinds,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Plural,
+    Singular,
+    ShortName,
+    Kind,
+    ListKind,
+}
+
+impl Role {
+    fn namespace(self) -> Namespace {
+        match self {
+            Role::Plural | Role::Singular | Role::ShortName => Namespace::Resources,
+            Role::Kind | Role::ListKind => Namespace::Kinds,
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Role::Plural => "plural",
+            Role::Singular => "singular",
+            Role::ShortName => "short name",
+            Role::Kind => "kind",
+            Role::ListKind => "list kind",
+        }
+    }
+
+    /// The option of `#[kube(…)]` that decides it.
+    fn option(self) -> &'static str {
+        match self {
+            Role::Plural => "plural",
+            Role::Singular => "singular",
+            Role::ShortName => "shortname",
+            Role::Kind | Role::ListKind => "kind",
+        }
+    }
+}
+
+/// A name that a CRD asks for.
+struct Claim {
+    role: Role,
+    name: String,
+    path: SchemaPath,
+}
+
+impl Claim {
+    fn clashes_with(&self, other: &Claim) -> bool {
+        self.name == other.name && self.role.namespace() == other.role.namespace()
+    }
+
+    fn draft(&self, message: String) -> Draft {
+        let mut draft = Draft { path: self.path.clone(), message, ..Draft::default() };
+        draft.help(format!("choose another {}", self.role.noun()));
+        draft.help_in_rust(format!("choose another with `#[kube({} = \"…\")]`", self.role.option()));
+        draft
+    }
+}
+
+fn claims(crd: Crd<'_>) -> Vec<Claim> {
+    let names = SchemaPath::root().descend(&["spec", "names"]);
+    let claim = |role: Role, name: &str, path: SchemaPath| Claim { role, name: name.to_owned(), path };
+    let mut claims = vec![
+        claim(Role::Plural, crd.plural(), names.child("plural")),
+        claim(Role::Singular, &crd.singular(), names.child("singular")),
+        claim(Role::Kind, crd.kind(), names.child("kind")),
+        claim(Role::ListKind, &crd.list_kind(), names.child("listKind")),
+    ];
+    for (index, name) in crd.short_names().enumerate() {
+        claims.push(claim(Role::ShortName, name, names.child("shortNames").index(index)));
+    }
+    claims.retain(|claim| !claim.name.is_empty());
+    claims
+}
+
+fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+    let singular = crd.singular();
+    for claim in claims(crd.crd).iter().filter(|claim| claim.role == Role::ShortName) {
+        let own = match &claim.name {
+            name if name == crd.plural() => Role::Plural,
+            name if *name == singular => Role::Singular,
+            _ => continue,
+        };
+        report
+            .add(&claim.path, format!("the short name `{}` is already this CRD's {}", claim.name, own.noun()))
+            .level(Level::Note)
+            .help("remove it")
+            .help_in_rust(format!("remove `#[kube(shortname = \"{}\")]`", claim.name));
+    }
+}
+
+/// A draft for each name that an earlier CRD of the set has taken, with the position of the CRD that repeats it.
+/// Copies of one CRD do not clash.
+pub fn among<'a>(crds: impl Iterator<Item = Crd<'a>>) -> Vec<(usize, Draft)> {
+    let mut taken: HashMap<(&str, Namespace, String), (&str, Role)> = HashMap::new();
+    let mut drafts = Vec::new();
+    for (position, crd) in crds.enumerate().filter(|(_, crd)| !crd.group().is_empty()) {
+        let mut kind_clashes = false;
+        for claim in claims(crd) {
+            let key = (crd.group(), claim.role.namespace(), claim.name.clone());
+            let (holder, role) = *taken.entry(key).or_insert((crd.name(), claim.role));
+            if holder == crd.name() || (claim.role == Role::ListKind && kind_clashes) {
+                continue;
+            }
+            kind_clashes |= claim.role == Role::Kind;
+            let message = format!(
+                "the {} `{}` is also the {} of {holder}, so the server serves only one of the two CRDs",
+                claim.role.noun(),
+                claim.name,
+                role.noun()
+            );
+            drafts.push((position, claim.draft(message)));
+        }
+    }
+    drafts
+}
+
+/// A draft for each name that `new` gains while `old` holds it in another role.
+pub fn on_upgrade(old: Crd<'_>, new: Crd<'_>) -> Vec<Draft> {
+    let held = claims(old);
+    let mut drafts = Vec::new();
+    for claim in claims(new) {
+        let holders: Vec<Role> = held.iter().filter(|it| it.clashes_with(&claim)).map(|it| it.role).collect();
+        if let Some(role) = holders.first()
+            && !holders.contains(&claim.role)
+        {
+            drafts.push(claim.draft(format!(
+                "the new {} `{}` is the installed CRD's {}, so the server sets `NamesAccepted=False`",
+                claim.role.noun(),
+                claim.name,
+                role.noun()
+            )));
+        }
+    }
+    drafts
+}
