@@ -2,12 +2,17 @@
 //!
 //! Every function returns one line, which is safe as a paragraph, a heading, a list item or a table cell.
 
-/// Escapes `text`, but for its `code spans`, which stay code.
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Escapes `text`, but for its `code spans`, which stay code, and its web addresses, which become links.
 pub(crate) fn inline(text: &str) -> String {
     let mut out = String::new();
     let mut rest = text.trim();
     while let Some((before, after)) = rest.split_once('`') {
-        push_escaped(&mut out, before);
+        push_linked(&mut out, before);
         match after.split_once('`') {
             // A span that touched another would merge its backticks with ours.
             Some((span, after)) if !span.trim().is_empty() && !out.ends_with('`') => {
@@ -20,7 +25,7 @@ pub(crate) fn inline(text: &str) -> String {
             }
         }
     }
-    push_escaped(&mut out, rest);
+    push_linked(&mut out, rest);
     out
 }
 
@@ -82,6 +87,31 @@ pub(crate) fn sentence(mut clause: String) -> String {
     clause
 }
 
+/// A backslash or an entity would become a part of an address, so each goes between `<` and `>`, where none is needed.
+fn push_linked(out: &mut String, mut text: &str) {
+    while let Some(address) = first_address(text) {
+        let (before, after) = (&text[..address.start], &text[address.end..]);
+        // rustdoc asks authors to write these brackets themselves.
+        let (before, after) = before.strip_suffix('<').zip(after.strip_prefix('>')).unwrap_or((before, after));
+        push_escaped(out, before);
+        out.extend(["<", &text[address], ">"]);
+        text = after;
+    }
+    push_escaped(out, text);
+}
+
+/// Where the first web address in `text` is, without the punctuation of the sentence around it.
+fn first_address(text: &str) -> Option<Range<usize>> {
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        let part = r#"(?:[!-~&&[^<>"|`\\()\[\]{}]]|\([[:word:]-]*\))"#;
+        Regex::new(&format!(r"(?-u:\b)https?://[[:alnum:]]{part}*")).expect("the pattern is valid")
+    });
+    let found = ADDRESS.find(text)?;
+    Some(
+        found.start()..found.start() + found.as_str().trim_end_matches(['.', ',', ':', ';', '!', '?', '\'', '*']).len(),
+    )
+}
+
 fn push_escaped(out: &mut String, text: &str) {
     let mut chars = text.chars().peekable();
     let mut only_digits = out.is_empty();
@@ -113,6 +143,20 @@ mod tests {
         assert_eq!(inline("# not a heading"), r"\# not a heading");
         assert_eq!(inline("1. not a list, max_surge 1.5"), r"1\. not a list, max_surge 1.5");
         assert_eq!(inline("two\nlines\u{1b}[0m"), r"two lines \[0m");
+    }
+
+    #[test]
+    fn an_address_is_a_link_and_keeps_every_character() {
+        for (text, markdown) in [
+            ("See https://a.example/b_c_#d-e.", "See <https://a.example/b_c_#d-e>."),
+            ("(http://a.example/~b?c=1&d=$e)", "(<http://a.example/~b?c=1&d=$e>)"),
+            ("<https://a.example/B_(c)>, #1", r"<https://a.example/B_(c)>, \#1"),
+            ("[a](https://b.example)", r"\[a\](<https://b.example>)"),
+            ("https://a.example|<b>", "<https://a.example>&#124;&lt;b&gt;"),
+            ("https://<host>/a", "https://&lt;host&gt;/a"),
+        ] {
+            assert_eq!(inline(text), markdown);
+        }
     }
 
     #[test]

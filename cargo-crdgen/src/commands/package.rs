@@ -2,43 +2,38 @@
 
 use std::path::PathBuf;
 
-use crate::document::to_yaml;
-use crate::finding::{Finding, Profile};
-use crate::lint::{self, Options};
-use crate::package::{Kind, installable};
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use rayon::prelude::*;
 use serde_json::Value;
 
-use super::Common;
-use super::generate;
-use crate::project::crd_files::{CrdFile, CrdFiles};
+use super::{Common, generate};
+use crate::finding::Profile;
+use crate::package::PackageKind;
+use crate::project::files::{Changes, shown};
 use crate::project::findings::Verdict;
 use crate::project::generated::{Generated, OnDisk};
-use crate::project::packages::{NO_VERSION, Order, cargo_version};
+use crate::project::packages::{NO_VERSION, Order, Sources, cargo_version, is_projects_chart};
 use crate::project::settings::Settings;
 use crate::project::workspace::{CargoArgs, Package, Workspace};
-use crate::project::{files, input};
 use crate::report::Report;
-use crate::terminal::{Stream, Terminal, counted};
-
-/// Rules about text that is not read as its author meant. Writing the value out again would hide the fault, not mend it.
-const MISREAD: [&str; 2] = ["retyped-scalar", "number-spelling"];
+use crate::terminal::{Stream, Terminal};
 
 /// Check CRDs and write them as a release artifact
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The kind of artifact
     #[arg(long = "as", value_name = "KIND")]
-    #[arg(value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| name.parse::<Kind>()))]
-    kind: Kind,
+    #[arg(value_parser = kinds())]
+    kind: PackageKind,
     /// The folder to write it to. Files that crdgen did not write there are never replaced or removed
     #[arg(long, value_name = "DIR")]
     out_dir: PathBuf,
-    /// Add a reproducible .tar.gz and SHA256SUMS
+    /// Add a reproducible archive and SHA256SUMS
     #[arg(long)]
     archive: bool,
+    /// With `--as helm`: write only the templates, into the chart of your own that is in the folder
+    #[arg(long, conflicts_with_all = ["archive", "name", "package_version"])]
+    templates_only: bool,
     /// The name of the chart and the archive [default: <Cargo package>-crds, or <API group>-crds]
     #[arg(long)]
     name: Option<String>,
@@ -52,6 +47,10 @@ pub struct Args {
     cargo: CargoArgs,
 }
 
+fn kinds() -> impl TypedValueParser<Value = PackageKind> {
+    PossibleValuesParser::new(PackageKind::ALL.map(PackageKind::name)).try_map(|name| name.parse::<PackageKind>())
+}
+
 /// The CRDs to package, and what the checks say of them.
 struct Checked {
     order: Order,
@@ -61,45 +60,58 @@ struct Checked {
 }
 
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
-    let (name, version) = (args.name.clone(), args.package_version.clone());
-    let order = Order { kind: args.kind, out_dir: args.out_dir.clone(), name, version, archive: args.archive };
+    let mut changes = Changes::default();
     let Checked { order, crds, settings, mut report } = if args.paths.is_empty() {
-        from_types(order, args, common, terminal)?
+        from_types(args, common, terminal)?
     } else {
-        from_files(order, args, common)?
+        from_files(args, common, terminal, &mut changes)?
     };
-
     if report.findings.passed() {
-        let plan = order.plan(&crds)?;
-        report.findings.add(plan.findings, &settings);
-        if report.findings.passed() {
-            if order.version.is_none() && order.is_versioned() {
-                terminal.warn(&format!(
-                    "Cargo gives no version here, so it is {NO_VERSION}; set it with `--package-version`"
-                ));
-            }
-            files::apply(&plan.changes, terminal)?;
-        }
+        report.findings.add(order.plan(&crds, &settings.header, &mut changes)?, &settings);
     }
-    if !report.findings.passed() {
+    if report.findings.passed() {
+        changes.apply(terminal)?;
+        if order.version.is_none() && order.is_versioned() {
+            terminal
+                .warn(&format!("Cargo gives no version here, so it is {NO_VERSION}; set it with `--package-version`"));
+        }
+    } else {
         report.scope.push_str(" and wrote nothing");
     }
     report.print(common.format, terminal, Stream::Stdout)
 }
 
-/// The program that installs a kind of package, if it has faults of its own.
-fn client(kind: Kind) -> Option<Profile> {
-    match kind {
-        Kind::Bundle | Kind::Kustomize => Some(Profile::Kubectl),
-        Kind::Terraform => Some(Profile::Terraform),
-        Kind::Helm | Kind::JsonSchema | Kind::Docs => None,
+fn order(args: &Args) -> Result<Order> {
+    let (is_helm, folder) = (args.kind == PackageKind::Helm, shown(&args.out_dir));
+    ensure!(is_helm || !args.templates_only, "`--templates-only` goes with `--as helm`");
+    if is_helm && is_projects_chart(&args.out_dir)? {
+        ensure!(
+            args.templates_only,
+            "{folder} holds a chart that crdgen did not write, and this one would replace it\n\
+             help: pass `--templates-only` to add the CRDs to that chart, or choose another folder"
+        );
+    } else {
+        ensure!(!args.templates_only, "`--templates-only` needs a Chart.yaml of your own in {folder}");
     }
+    Ok(Order {
+        kind: args.kind,
+        out_dir: args.out_dir.clone(),
+        name: args.name.clone(),
+        version: args.package_version.clone(),
+        archive: args.archive,
+        templates_only: args.templates_only,
+    })
 }
 
-fn from_types(order: Order, args: &Args, common: &Common, terminal: &Terminal) -> Result<Checked> {
+fn from_types(args: &Args, common: &Common, terminal: &Terminal) -> Result<Checked> {
+    let order = order(args)?;
     let mut workspace = Workspace::load(&args.cargo, &common.checks, terminal)?;
-    if common.checks.profile.is_empty() {
-        workspace.packages.iter_mut().for_each(|member| member.settings.options.profiles.extend(client(order.kind)));
+    if let Some(client) = args.kind.client().filter(|_| common.checks.profile.is_empty()) {
+        for options in workspace.packages.iter_mut().map(|member| &mut member.settings.options) {
+            options.profiles.push(client);
+            // Asking for a Terraform module is as good as naming that profile.
+            options.profiles_are_named |= client == Profile::Terraform;
+        }
     }
     let generated = Generated::new(&workspace, &OnDisk::read(&workspace, None)?, None, terminal)?;
     ensure!(
@@ -117,44 +129,21 @@ fn from_types(order: Order, args: &Args, common: &Common, terminal: &Terminal) -
     })
 }
 
-fn from_files(mut order: Order, args: &Args, common: &Common) -> Result<Checked> {
+fn from_files(args: &Args, common: &Common, terminal: &Terminal, changes: &mut Changes) -> Result<Checked> {
     ensure!(args.cargo == CargoArgs::default(), "Cargo's flags choose types, so they do not go with a PATH");
+    let mut order = order(args)?;
+    if order.version.is_none() && order.is_versioned() {
+        order.version = cargo_version(common.checks.manifest_path.as_deref());
+    }
     let mut settings = Settings::nearest(&common.checks)?;
     if common.checks.profile.is_empty() {
-        settings.options.profiles = client(order.kind).into_iter().collect();
+        settings.options.name_profiles(Vec::from_iter(args.kind.client()));
     }
-    order.version = order.version.or_else(|| cargo_version(common.checks.manifest_path.as_deref()));
+    let sources = Sources::read(&args.paths, &order, &settings, terminal)?;
+    sources.protect(changes);
 
-    // The folder may be inside an input, and what the last run wrote there is no source.
-    let earlier: Vec<PathBuf> =
-        order.written_earlier()?.iter().flat_map(|path| order.out_dir.join(path).canonicalize()).collect();
-    let mut inputs = input::find(&args.paths, &settings.exclusions)?;
-    inputs.retain(|input| !input.path.canonicalize().is_ok_and(|path| earlier.contains(&path)));
-    let read = CrdFiles::read(&inputs)?;
-    ensure!(!read.is_empty(), "found no CRD to package");
-    let count = read.by_name()?.len();
-    let crds: Vec<Value> = read.files.iter().flat_map(CrdFile::crds).cloned().collect();
-
-    let findings: Vec<Finding> = read.files.par_iter().flat_map(|file| check(file, &settings.options)).collect();
-    let objects: usize = read.files.iter().flat_map(|file| &file.source.documents).map(|it| it.objects().len()).sum();
-    let skipped = match objects - crds.len() {
-        0 => String::new(),
-        others => format!(", left out {}", counted(others, "other object")),
-    };
-    let mut report = Report::new(format!("Checked {}{skipped}", counted(count, "CRD")));
-    report.findings.add_unconditionally(read.unreadable);
-    report.findings.add(findings, &settings);
-    Ok(Checked { order, crds, settings, report })
-}
-
-/// The findings on the CRDs of `file` as a package will hold them, which is without the faults that packaging mends.
-fn check(file: &CrdFile, options: &Options) -> Vec<Finding> {
-    let packaged =
-        file.crds().flat_map(|crd| lint::lint_bytes(to_yaml(&installable(crd)).as_bytes(), options).findings);
-    let mut findings: Vec<Finding> = packaged.filter(|finding| !MISREAD.contains(&finding.rule.name)).collect();
-    file.place(&mut findings);
-    let as_written = lint::lint(&file.source, &Options { profiles: Profile::DEFAULT.to_vec(), ..*options }).findings;
-    findings.extend(as_written.into_iter().filter(|finding| MISREAD.contains(&finding.rule.name)));
-    findings.iter_mut().for_each(|finding| finding.file = Some(file.name.clone()));
-    findings
+    let mut report = Report::new(format!("Checked {}", sources.describe()?));
+    report.findings.add_unconditionally(sources.unreadable());
+    report.findings.add(sources.check(args.kind, &settings.options), &settings);
+    Ok(Checked { order, crds: sources.crds(), settings, report })
 }

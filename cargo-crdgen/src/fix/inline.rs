@@ -1,9 +1,9 @@
 //! Writes a value on one line, so that it fits anywhere in a YAML or JSON file.
 
+use crdgen_core::crd::Located;
 use serde_json::Value;
 
 use crate::document::to_yaml;
-use crdgen_core::crd::Located;
 
 /// `value` in flow style.
 pub fn value(value: &Value, is_json: bool) -> String {

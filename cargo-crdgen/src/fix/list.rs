@@ -1,5 +1,6 @@
 //! Takes objects out of `List` wrappers.
 
+use crdgen_core::crd::SchemaPath;
 use serde_json::Value;
 
 use super::layout::{self, Layout};
@@ -7,7 +8,6 @@ use super::splice::{self, Splice};
 use super::{aliases, structure};
 use crate::document::{self, Source};
 use crate::lint::Edit;
-use crdgen_core::crd::SchemaPath;
 
 /// The items of `list` as whole objects, if it is a wrapper and nothing more. A resource that only looks like one,
 /// such as an `AllowList` with `items` of its own, is not.

@@ -5,12 +5,12 @@
 //!
 //! ```
 //! use cargo_crdgen::document::Source;
-//! use crdgen_core::{fix, lint};
+//! use cargo_crdgen::{fix, lint};
 //!
-//! let source = Source::read(b"kind: CustomResourceDefinition # ours\nstatus: {}\n").unwrap();
+//! let source = Source::read(b"# Ours.\nkind: List\nitems:\n- kind: Secret\n").unwrap();
 //! let fixed = fix::repair(source, &lint::Options::default(), &|_| true);
-//! assert_eq!(fixed.source.text, "kind: CustomResourceDefinition # ours\n");
-//! assert_eq!(fixed.repaired[0].rule.name, "root-status");
+//! assert_eq!(fixed.source.text, "# Ours.\nkind: Secret\n");
+//! assert_eq!(fixed.repaired[0].rule.name, "list-wrapper");
 //! ```
 
 mod aliases;
@@ -18,20 +18,22 @@ mod container;
 mod inline;
 mod layout;
 mod list;
+mod rewrite;
 mod splice;
 mod split;
 mod structure;
 #[cfg(test)]
 mod tests;
 
-pub use split::{Piece, file_names, split};
+use std::collections::BTreeMap;
 
-use crate::document::{Encoding, Source};
+use crate::document::{self, Encoding, Source};
 use crate::finding::Finding;
-use crate::lint::{self, Edit, Options, Outcome, Repair};
-use splice::Splice;
+use crate::lint::{self, Options, Outcome, Repair};
 
-/// One repair can uncover another, as when quoting two keys parts them. Real files need three rounds at most.
+pub use split::{ObjectFile, ObjectId, file_names, split};
+
+/// One repair can uncover another, as when quoting two keys parts them. Real files need a few rounds.
 const MOST_ROUNDS: usize = 32;
 
 /// A file after its repairs.
@@ -54,59 +56,88 @@ impl Fixed {
 }
 
 /// A new text, and the indices of the findings that it repairs.
-type Round = Option<(Source, Vec<usize>)>;
+struct Round {
+    source: Source,
+    repaired: Vec<usize>,
+}
 
 /// Repairs each finding of `source` that `is_wanted` and has a repair, until none is left.
+///
+/// A kustomize patch is left as it is, because there an empty list or a null removes something.
 pub fn repair(mut source: Source, options: &Options, is_wanted: &dyn Fn(&Finding) -> bool) -> Fixed {
     let (mut repaired, mut outcome) = (Vec::new(), lint::lint(&source, options));
     for _ in 0..MOST_ROUNDS {
-        let repairs: Vec<&Repair> =
-            outcome.repairs.iter().filter(|it| is_wanted(&outcome.findings[it.finding])).collect();
-        let wanted = |rule: &str| -> Vec<usize> {
-            let findings = outcome.findings.iter().enumerate();
-            findings
-                .filter(|(_, finding)| finding.rule.name == rule && is_wanted(finding))
-                .map(|(index, _)| index)
-                .collect()
-        };
-        // Values come first: one that needs quotes must get them before its spelling as a number is tidied.
-        let round = re_encode(&source, wanted("utf16-file"))
-            .or_else(|| structure::apply(&source, &repairs))
-            .or_else(|| rewrite(&source, &repairs))
-            .or_else(|| unwrap_lists(&source, wanted("list-wrapper")));
-        let Some((next, findings)) = round else { break };
-        repaired.extend(findings.into_iter().map(|index| outcome.findings[index].clone()));
+        let Some(round) = next_round(&source, &outcome, is_wanted) else { break };
+        repaired.extend(round.repaired.into_iter().map(|index| outcome.findings[index].clone()));
         let encoding = if source.encoding == Encoding::Utf16 { Encoding::Utf8 } else { source.encoding };
-        source = Source { encoding, ..next };
+        source = Source { encoding, ..round.source };
         outcome = lint::lint(&source, options);
     }
     Fixed { source, repaired, remaining: outcome }
 }
 
-fn re_encode(source: &Source, findings: Vec<usize>) -> Round {
-    findings.first()?;
-    Some((splice::apply(source, Vec::new())?, findings))
+fn next_round(source: &Source, outcome: &Outcome, is_wanted: &dyn Fn(&Finding) -> bool) -> Option<Round> {
+    let holds_patch: Vec<bool> =
+        source.documents.iter().map(|it| it.objects().iter().any(|object| document::is_patch(object.value))).collect();
+    let is_due = |repair: &&Repair| !holds_patch[repair.document] && is_wanted(&outcome.findings[repair.finding]);
+    let repairs: Vec<&Repair> = outcome.repairs.iter().filter(is_due).collect();
+    let wanted = |rule: &str| -> Vec<usize> {
+        let findings = outcome.findings.iter().enumerate();
+        findings.filter(|(_, it)| it.rule.name == rule && is_wanted(it)).map(|(index, _)| index).collect()
+    };
+    // Values come first: one that needs quotes must get them before its spelling as a number is tidied.
+    re_encode(source, wanted("utf16-file"))
+        .or_else(|| structure::apply(source, &repairs))
+        .or_else(|| rewrite::apply(source, &repairs, &outcome.findings))
+        .or_else(|| unwrap_lists(source, wanted("list-wrapper")))
 }
 
-fn rewrite(source: &Source, repairs: &[&Repair]) -> Round {
-    let (mut splices, mut findings) = (Vec::new(), Vec::new());
-    for repair in repairs {
-        for edit in &repair.edits {
-            let Edit::Rewrite(span, text) = edit else { continue };
-            let span = if text.is_empty() { layout::with_blank_line(&source.text, span.clone()) } else { span.clone() };
-            splices.push(Splice::new(span, text));
-            findings.push(repair.finding);
+fn re_encode(source: &Source, repaired: Vec<usize>) -> Option<Round> {
+    repaired.first()?;
+    let next = splice::apply(source, Vec::new())?;
+    splice::values(&next).eq(splice::values(source)).then_some(Round { source: next, repaired })
+}
+
+fn unwrap_lists(source: &Source, mut repaired: Vec<usize>) -> Option<Round> {
+    repaired.first()?;
+    let (source, count) = list::unwrap(source)?;
+    repaired.truncate(count);
+    Some(Round { source, repaired })
+}
+
+/// Each object of `source` as a file of its own, with its repairs. `None` if one cannot be written so that it reads back.
+///
+/// Canonical text has no anchors or odd layout, so it takes any repair that the text of `source` did not.
+pub fn repair_apart(
+    source: &Source,
+    options: &Options,
+    is_wanted: &dyn Fn(&Finding) -> bool,
+) -> Option<Vec<(ObjectFile, Fixed)>> {
+    let mut files = Vec::new();
+    for object in split::objects(source) {
+        let file = ObjectFile::new(&object);
+        let alone = Source::read(file.yaml.as_bytes()).ok()?;
+        if !matches!(&alone.documents[..], [only] if splice::is_same_value(&only.value, &object)) {
+            return None;
         }
+        let fixed = repair(alone, options, is_wanted);
+        let file = ObjectFile { yaml: fixed.source.text.clone(), ..file };
+        files.push((if document::is_patch(&object) { file.into_patch() } else { file }, fixed));
     }
-    findings.dedup();
-    findings.first()?;
-    let next = splice::apply(source, splices)?;
-    (splice::values(&next).count() == splice::values(source).count()).then_some((next, findings))
+    Some(files)
 }
 
-fn unwrap_lists(source: &Source, mut findings: Vec<usize>) -> Round {
-    findings.first()?;
-    let (next, count) = list::unwrap(source)?;
-    findings.truncate(count);
-    Some((next, findings))
+/// A line for each of the `repaired` findings if `one_by_one`, or else for each rule in each CRD.
+pub fn describe(repaired: &[Finding], one_by_one: bool) -> Vec<String> {
+    let mut groups: BTreeMap<_, (&Finding, usize)> = BTreeMap::new();
+    for (index, finding) in repaired.iter().enumerate() {
+        let key = (&finding.crd, finding.rule.name, one_by_one.then_some(index));
+        groups.entry(key).and_modify(|(_, more)| *more += 1).or_insert((finding, 0));
+    }
+    let line = |(first, more): (&Finding, usize)| {
+        let place = first.place().map(|place| format!(" at {place}")).unwrap_or_default();
+        let more = if more > 0 { format!(", and {more} more") } else { String::new() };
+        format!("{}{place}{more}", first.rule.name)
+    };
+    groups.into_values().map(line).collect()
 }

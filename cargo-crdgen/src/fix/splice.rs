@@ -43,3 +43,19 @@ pub fn values(source: &Source) -> impl Iterator<Item = &Value> {
 pub fn means(source: &Source, expected: &[Value]) -> bool {
     values(source).eq(expected.iter().filter(|value| !value.is_null()))
 }
+
+/// Whether the server reads the two alike. It does not tell `1.0` from `1`, which is how canonical YAML writes it.
+pub fn is_same_value(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Array(one), Value::Array(other)) => {
+            one.len() == other.len() && one.iter().zip(other).all(|(one, other)| is_same_value(one, other))
+        }
+        (Value::Object(one), Value::Object(other)) => {
+            let has_same =
+                |(name, value): (&String, &Value)| other.get(name).is_some_and(|it| is_same_value(value, it));
+            one.len() == other.len() && one.iter().all(has_same)
+        }
+        _ if one.is_f64() || other.is_f64() => one.as_f64() == other.as_f64(),
+        _ => one == other,
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crdgen_core::crd::{SchemaPath, Step, dropped};
 use serde_json::Value;
 
 use super::container::{self, Changes};
@@ -10,14 +11,13 @@ use super::splice::{self, Splice};
 use super::{Round, aliases};
 use crate::document::{Document, MarkId, Source};
 use crate::lint::{Edit, Repair};
-use crdgen_core::crd::{SchemaPath, Step, dropped};
 
 /// Writing out one alias can put an edit under another.
 const MOST_EXPANSIONS: usize = 8;
 
 /// Makes the structural edits of `repairs`, and says which findings that repairs.
-pub fn apply(source: &Source, repairs: &[&Repair]) -> Round {
-    let is_structural = |edit: &Edit| !matches!(edit, Edit::Rewrite(..));
+pub fn apply(source: &Source, repairs: &[&Repair]) -> Option<Round> {
+    let is_structural = |edit: &Edit| matches!(edit, Edit::Remove(_) | Edit::Set(..));
     let has_merges = source.text.contains("<<");
     let can_be_made = |repair: &&Repair| {
         let uncovers =
@@ -28,7 +28,7 @@ pub fn apply(source: &Source, repairs: &[&Repair]) -> Round {
     repairs.first()?;
     let mut edits = vec![Vec::new(); source.documents.len()];
     repairs.iter().for_each(|repair| edits[repair.document].extend(&repair.edits));
-    Some((edit(source, &edits)?, repairs.iter().map(|repair| repair.finding).collect()))
+    Some(Round { source: edit(source, &edits)?, repaired: repairs.iter().map(|repair| repair.finding).collect() })
 }
 
 /// `source` with `edits`, which has a list for each document.
@@ -77,7 +77,7 @@ fn edited(mut value: Value, edits: &[&Edit]) -> Value {
                 }
                 _ => {}
             },
-            Edit::Rewrite(..) => {}
+            _ => {}
         }
     }
     dropped::remove_all(&mut value, removals);
@@ -91,7 +91,7 @@ fn in_text(layout: Layout<'_>, edits: &[&Edit]) -> Option<Vec<Splice>> {
         let (path, new) = match edit {
             Edit::Remove(path) => (path, None),
             Edit::Set(path, new) => (path, Some(new)),
-            Edit::Rewrite(..) => continue,
+            _ => continue,
         };
         match (marks.find(path, text), new) {
             (Some(entry), None) => {

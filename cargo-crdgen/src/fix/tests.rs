@@ -1,12 +1,12 @@
 //! Random edits to random values in random layouts.
 
+use crdgen_core::crd::{Located, SchemaPath};
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 use super::{inline, list, splice, structure};
 use crate::document::{Source, to_yaml};
 use crate::lint::Edit;
-use crdgen_core::crd::{Located, SchemaPath};
 
 fn random_value(rng: &mut Rng, depth: usize) -> Value {
     match rng.usize(..if depth == 0 { 5 } else { 9 }) {

@@ -1,19 +1,24 @@
-//! A reproducible `.tar.gz` of a package, and the sums of what is released.
+//! A reproducible archive of a package, and the sums of what is released.
 
 use std::io;
 
 use flate2::{Compression, GzBuilder};
 use sha2::{Digest, Sha256};
 
-use super::{File, Kind, Release};
+use super::{File, PackageKind, Release};
 
 /// The file of sums, in the format of `sha256sum --check`. That format has no room for a mark.
 pub const SUMS: &str = "SHA256SUMS";
 
 /// Adds to `files` their archive, and the sums of them and of it.
-pub fn add(files: &mut Vec<File>, kind: Kind, release: &Release) {
-    let path = format!("{}-{}-{}.tar.gz", release.name, kind.name(), release.version);
-    let contents = compress(files, &release.name, &kind.mark(&path)).expect("writing to memory cannot fail");
+pub fn add(files: &mut Vec<File>, kind: PackageKind, release: &Release) {
+    let Release { name, version, .. } = release;
+    let path = match kind {
+        // This is the name that `helm repo index` and a parent chart look for.
+        PackageKind::Helm => format!("{name}-{version}.tgz"),
+        _ => format!("{name}-{kind}-{version}.tar.gz"),
+    };
+    let contents = compress(files, name, &kind.mark(&path)).expect("writing to memory cannot fail");
     files.push(File { path, contents });
 
     let line = |file: &File| {
@@ -24,8 +29,9 @@ pub fn add(files: &mut Vec<File>, kind: Kind, release: &Release) {
 }
 
 /// Whether `path` is named like the archive of a package of this kind.
-pub fn is_named_for(kind: Kind, path: &str) -> bool {
-    path.ends_with(".tar.gz") && path.contains(&format!("-{}-", kind.name()))
+pub fn is_named_for(kind: PackageKind, path: &str) -> bool {
+    (kind == PackageKind::Helm && path.ends_with(".tgz"))
+        || (path.ends_with(".tar.gz") && path.contains(&format!("-{kind}-")))
 }
 
 /// The paths that a file of sums lists.
@@ -57,10 +63,10 @@ mod tests {
     fn the_archive_holds_the_files_under_the_packages_name() {
         let long = format!("crds/{}.yaml", "a".repeat(200));
         let mut files = vec![File { path: long.clone(), contents: b"abc".to_vec() }];
-        add(&mut files, Kind::Terraform, &Release::new("widgets", "v1.2.0").unwrap());
+        add(&mut files, PackageKind::Terraform, &Release::new("widgets", "v1.2.0").unwrap());
 
         assert_eq!(files[1].path, "widgets-terraform-1.2.0.tar.gz");
-        assert!(Kind::Terraform.wrote(&files[1].path, &files[1].contents));
+        assert!(PackageKind::Terraform.wrote(&files[1].path, &files[1].contents));
         let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(files[1].contents.as_slice()));
         let paths: Vec<_> = tar.entries().unwrap().map(|entry| entry.unwrap().path().unwrap().into_owned()).collect();
         assert_eq!(paths, [std::path::Path::new("widgets").join(&long)]);

@@ -3,24 +3,24 @@
 use serde_json::json;
 
 use super::input::Crds;
-use super::{File, Kind};
+use super::{File, Marker};
 use crate::document::to_yaml;
 
-pub(super) fn bundle(crds: &Crds) -> Vec<File> {
+pub(super) fn bundle(crds: &Crds, marker: Marker<'_>) -> Vec<File> {
     let documents: Vec<String> = crds.values().map(to_yaml).collect();
-    vec![Kind::Bundle.commented("crds.yaml", &documents.join("---\n"))]
+    vec![marker.commented("crds.yaml", &documents.join("---\n"))]
 }
 
-pub(super) fn kustomize(crds: &Crds) -> Vec<File> {
-    let mut files = one_file_each(Kind::Kustomize, "", crds);
+pub(super) fn kustomize(crds: &Crds, marker: Marker<'_>) -> Vec<File> {
+    let mut files = one_file_each("", crds, marker);
     let resources: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let index =
         json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": resources});
-    files.push(Kind::Kustomize.commented("kustomization.yaml", &to_yaml(&index)));
+    files.push(marker.commented("kustomization.yaml", &to_yaml(&index)));
     files
 }
 
 /// `<prefix><name>.yaml` for each CRD.
-pub(super) fn one_file_each(kind: Kind, prefix: &str, crds: &Crds) -> Vec<File> {
-    crds.iter().map(|(name, crd)| kind.commented(format!("{prefix}{name}.yaml"), &to_yaml(crd))).collect()
+pub(super) fn one_file_each(prefix: &str, crds: &Crds, marker: Marker<'_>) -> Vec<File> {
+    crds.iter().map(|(name, crd)| marker.commented(format!("{prefix}{name}.yaml"), &to_yaml(crd))).collect()
 }

@@ -4,9 +4,31 @@
 //! They are instances of one resource because `prevent_destroy` only works while its block is in the
 //! configuration: with a block for each CRD, dropping a CRD from the module would drop its guard too.
 
+use crdgen_core::crd::{Crd, SchemaPath, dropped};
+use serde_json::Value;
+
 use super::input::Crds;
 use super::manifests::one_file_each;
-use super::{File, Kind};
+use super::{File, Marker};
+use crate::finding::{Finding, Level, Rule};
+
+pub(super) static CHANGED_DEFAULT: Rule = Rule {
+    name: "null-left-out",
+    profiles: &[],
+    level: Level::Warning,
+    summary: "The Terraform module leaves a null out of a default",
+    explanation: "\
+Reported by `package --as terraform`. The provider cannot install a CRD whose `default` holds a null (see
+`null-in-value`), so the module leaves out the null of each optional field:
+
+```yaml
+default: {kind: mains, battery: null}   # the module has {kind: mains}
+```
+
+A resource that takes this default is then stored without the field, where the other kinds of package store a null. A
+Rust `Option` reads the two alike, and CEL's `has()` may not. Remove the null from the default, so that every kind of
+package installs the same CRD.",
+};
 
 const MODULE: &str = r#"
 terraform {
@@ -50,9 +72,20 @@ output "names" {
 }
 "#;
 
-pub(super) fn module(crds: &Crds) -> Vec<File> {
+pub(super) fn module(crds: &Crds, marker: Marker<'_>) -> Vec<File> {
     let names: String = crds.keys().map(|name| format!("    \"{name}\",\n")).collect();
-    let mut files = one_file_each(Kind::Terraform, "crds/", crds);
-    files.push(Kind::Terraform.commented("main.tf", &MODULE.replace("NAMES", &names)));
+    let mut files = one_file_each("crds/", crds, marker);
+    files.push(marker.commented("main.tf", &MODULE.replace("NAMES", &names)));
     files
+}
+
+/// A finding for each null that the module leaves out of a default of `crd`.
+pub(super) fn changed_defaults(crd: &Value) -> Vec<Finding> {
+    let finding = |path: SchemaPath| Finding {
+        crd: Some(Crd::new(crd).name().to_owned()),
+        path: Some(path),
+        help: Some("remove the null from the default, so that every package installs the same CRD".to_owned()),
+        ..Finding::new(&CHANGED_DEFAULT, "Terraform cannot install the null in this default, so the module drops it")
+    };
+    dropped::optional_nulls_in_defaults(crd).into_iter().map(finding).collect()
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Crd, Edge, Located, SchemaNode, SchemaNodes, SchemaPath, Step, metadata};
+use super::{Crd, Edge, JsonType, Located, Schema, SchemaNode, SchemaNodes, SchemaPath, Step, metadata};
 
 /// Keywords whose numbers the server keeps as doubles.
 const BOUNDS: [&str; 3] = ["minimum", "maximum", "multipleOf"];
@@ -24,7 +24,7 @@ pub struct Dropped {
     pub cause: Cause,
     /// Which clients it upsets.
     pub harm: Harm,
-    /// How to be rid of it, if that can be done without changing which resources the CRD takes.
+    /// How to be rid of it, if that can be done without changing what the CRD takes or stores.
     pub remedy: Option<Remedy>,
 }
 
@@ -78,7 +78,7 @@ pub fn find(crd: &Value) -> Vec<Dropped> {
     [outside_schemas(&root), in_keywords(&schemas), in_data(&schemas), in_bounds(&schemas)].concat()
 }
 
-/// Applies every remedy that [`find`] offers.
+/// Leaves out all that can go: [`apply_remedies`], and the [`optional_nulls_in_defaults`] too.
 ///
 /// ```
 /// use serde_json::json;
@@ -88,6 +88,26 @@ pub fn find(crd: &Value) -> Vec<Dropped> {
 /// assert_eq!(crd, json!({"spec": {"names": {"kind": "Backup"}}}));
 /// ```
 pub fn remove(crd: &mut Value) {
+    let nulls = optional_nulls_in_defaults(crd);
+    remove_all(crd, nulls);
+    apply_remedies(crd);
+}
+
+/// The nulls in defaults that stand for an optional field with no default of its own.
+///
+/// serde reads such a null as it reads an absent field. But the server stores it, so removing one is no [`Remedy`].
+pub fn optional_nulls_in_defaults(crd: &Value) -> Vec<SchemaPath> {
+    let mut found = Vec::new();
+    for schema in SchemaNodes::new(Crd::new(crd).root_schemas()).with("default") {
+        if let Some(default) = schema.get("default").filter(|default| holds_null(default.value)) {
+            optional_nulls(&default, schema.schema, &mut found);
+        }
+    }
+    found
+}
+
+/// Applies every remedy that [`find`] offers.
+pub fn apply_remedies(crd: &mut Value) {
     let mut removals = Vec::new();
     for dropped in find(crd) {
         match (dropped.remedy, dropped.path.find_mut(crd)) {
@@ -162,16 +182,15 @@ pub fn in_data(schemas: &SchemaNodes<'_>) -> Vec<Dropped> {
     for keyword in DATA_KEYWORDS {
         for schema in schemas.with(keyword).filter(|schema| holds_null(&schema.value[keyword])) {
             let Some(data) = schema.get(keyword) else { continue };
-            let described_by = (keyword == "default").then_some(schema.value);
-            let is_dead = allows_nothing(schema.value);
+            let is_dead = allows_nothing(schema.schema);
             let dead_branch = (is_dead && has_live_sibling(schema)).then(|| schema.path.clone());
-            nulls(&data, described_by, &mut |null, is_like_absent| {
+            nulls(&data, &mut |null| {
                 let is_choice = keyword == "enum" && null.path.parent() == Some(&data.path);
                 let is_member = null.path.last().and_then(Step::name).is_some();
                 let removal = match is_choice {
                     true if is_dead => dead_branch.clone(),
                     true => Some(null.path.clone()),
-                    false => (is_like_absent || keyword == "example").then(|| null.path.clone()),
+                    false => (keyword == "example").then(|| null.path.clone()),
                 };
                 let harm = if is_member { Harm::Both } else { Harm::Terraform };
                 let remedy = removal.map(Remedy::Remove);
@@ -273,30 +292,38 @@ fn holds_null(value: &Value) -> bool {
     }
 }
 
-/// Calls `visit` on each null inside `data`, with whether `schema` makes it an optional field that has no default.
-fn nulls(data: &Located<'_>, schema: Option<&Value>, visit: &mut impl FnMut(&Located<'_>, bool)) {
-    let keyword = |name: &str| schema.and_then(|schema| schema.get(name));
-    for item in data.items() {
-        if item.value.is_null() {
-            visit(&item, false);
-        }
-        nulls(&item, keyword("items"), visit);
+/// Calls `visit` on each null in `data`.
+fn nulls(data: &Located<'_>, visit: &mut impl FnMut(&Located<'_>)) {
+    if data.value.is_null() {
+        visit(data);
     }
-    let required = keyword("required").and_then(Value::as_array).filter(|_| data.value.is_object());
-    let required: HashSet<&str> = required.into_iter().flatten().filter_map(Value::as_str).collect();
+    for child in data.items().chain(data.members().map(|(_, member)| member)) {
+        nulls(&child, visit);
+    }
+}
+
+/// Finds each null inside `data` that `schema` makes an optional field with no default.
+fn optional_nulls(data: &Located<'_>, schema: Schema<'_>, found: &mut Vec<SchemaPath>) {
+    for item in data.items() {
+        optional_nulls(&item, schema.items().unwrap_or(Schema::EMPTY), found);
+    }
+    if !data.value.is_object() {
+        return;
+    }
+    let required: HashSet<&str> = schema.required().collect();
     for (name, member) in data.members() {
-        let property = keyword("properties").and_then(|properties| properties.get(name));
-        if member.value.is_null() {
-            visit(&member, !required.contains(name) && property.is_some_and(|property| property["default"].is_null()));
+        if !member.value.is_null() {
+            optional_nulls(&member, schema.member(name).unwrap_or(Schema::EMPTY), found);
+        } else if !required.contains(name) && schema.property(name).is_some_and(|field| field.default().is_none()) {
+            found.push(member.path);
         }
-        nulls(&member, property.or_else(|| keyword("additionalProperties")), visit);
     }
 }
 
 /// The server matches nothing against a null in `enum`, not even a null. So it can go, unless that would leave an
 /// empty `enum`, which allows everything.
-fn allows_nothing(schema: &Value) -> bool {
-    schema["enum"].as_array().is_some_and(|choices| !choices.is_empty() && choices.iter().all(Value::is_null))
+fn allows_nothing(schema: Schema<'_>) -> bool {
+    !schema.choices().is_empty() && schema.choices().iter().all(Value::is_null)
 }
 
 /// Whether `schema` is a branch of a union that has one which allows something, so that a dead branch can go.
@@ -306,7 +333,7 @@ fn has_live_sibling(schema: &SchemaNode<'_>) -> bool {
         Edge::OneOf => "oneOf",
         _ => return false,
     };
-    schema.parent().is_some_and(|parent| parent.list(union).any(|branch| !allows_nothing(branch.value)))
+    schema.parent().is_some_and(|parent| parent.list(union).any(|branch| !allows_nothing(branch.schema())))
 }
 
 /// The server keeps a bound as a double and answers with that double's shortest decimal form.
@@ -320,7 +347,7 @@ fn inexact_bound(schema: &SchemaNode<'_>, keyword: &str) -> Option<Dropped> {
         None if is_beyond_int64(bound) => Harm::Terraform,
         _ => return None,
     };
-    let is_integer = schema.type_name() == Some("integer") || schema.is_int_or_string();
+    let is_integer = schema.is(JsonType::Integer) || schema.is_int_or_string();
     let limits_nothing = matches!((keyword, double > 0.0), ("maximum", true) | ("minimum", false))
         && (is_integer || double.abs() == f64::MAX);
     let path = schema.path.child(keyword);
@@ -373,6 +400,13 @@ mod tests {
             "default": {"plain": null, "needed": null, "defaulted": null, "unknown": null},
         });
         assert_eq!(cleaned(schema)["default"], json!({"needed": null, "defaulted": null, "unknown": null}));
+    }
+
+    #[test]
+    fn no_remedy_changes_a_default() {
+        let schema = json!({"properties": {"plain": {"nullable": true}}, "default": {"plain": null}});
+        let crd = json!({"spec": {"versions": [{"schema": {"openAPIV3Schema": schema}}]}});
+        assert_eq!(find(&crd).into_iter().map(|dropped| dropped.remedy).collect::<Vec<_>>(), [None]);
     }
 
     #[test]

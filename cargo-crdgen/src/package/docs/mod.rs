@@ -1,48 +1,42 @@
 //! A Markdown API reference: an index, and a page for each CRD with a table for each object in it.
 
+mod conditions;
 mod example;
-mod kinds;
+mod json_types;
+mod kubernetes_types;
+mod outline;
 mod page;
 mod phrases;
 
-use super::input::Crds;
-use super::{File, Kind};
-use crate::markdown::{code, inline, prose};
-use crdgen_core::crd::Located;
+use crdgen_core::crd::{Crd, Version};
 
-pub(super) fn reference(crds: &Crds) -> Vec<File> {
+use super::input::Crds;
+use super::{File, Marker};
+use crate::markdown::{code, inline, prose};
+
+pub(super) fn reference(crds: &Crds, marker: Marker<'_>) -> Vec<File> {
     let mut index = String::from("# API reference\n\n| Kind | Group | Versions | Description |\n|---|---|---|---|\n");
     let mut files = Vec::new();
-    for (name, crd) in crds {
-        let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
-        let versions = served_versions(&Located::root(crd));
-        let names: Vec<String> =
-            versions.iter().map(|version| code(version.text("name").unwrap_or_default())).collect();
-        let about = versions.first().map(|version| text(&version.value["schema"]["openAPIV3Schema"]["description"]));
+    for crd in crds.values().map(Crd::new) {
+        let (path, versions) = (format!("{}.md", crd.name()), served_versions(crd));
+        let names: Vec<String> = versions.iter().map(|version| code(version.name())).collect();
+        let about = versions.first().and_then(|version| version.schema().description()).unwrap_or_default();
         index += &format!(
-            "| [{}]({name}.md) | {} | {} | {} |\n",
-            inline(&text(&crd["spec"]["names"]["kind"])),
-            code(&text(&crd["spec"]["group"])),
+            "| [{}]({path}) | {} | {} | {} |\n",
+            inline(crd.kind()),
+            code(crd.group()),
             names.join(", "),
-            prose(about.unwrap_or_default().trim().split("\n\n").next().unwrap_or_default()),
+            prose(about.trim().split("\n\n").next().unwrap_or_default()),
         );
-        files.push(file(format!("{name}.md"), &page::render(crd, &versions)));
+        files.push(marker.markdown(path, &page::render(crd, &versions)));
     }
-    files.push(file("index.md".to_owned(), &index));
+    files.push(marker.markdown("index.md".to_owned(), &index));
     files
 }
 
 /// The storage version first and deprecated ones last, as that is the order in which a reader should pick one.
-fn served_versions<'a>(crd: &Located<'a>) -> Vec<Located<'a>> {
-    let mut versions: Vec<Located<'a>> = crdgen_core::crd::Crd::new(crd.value)
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .filter(|version| version.flag("served"))
-        .collect();
-    versions.sort_by_key(|version| (version.flag("deprecated"), !version.flag("storage")));
+fn served_versions(crd: Crd<'_>) -> Vec<Version<'_>> {
+    let mut versions: Vec<Version<'_>> = crd.versions().filter(|version| version.is_served()).collect();
+    versions.sort_by_key(|version| (version.is_deprecated(), !version.is_storage()));
     versions
-}
-
-fn file(path: String, body: &str) -> File {
-    File { contents: format!("<!-- {} -->\n\n{body}", Kind::Docs.mark(&path)).into_bytes(), path }
 }

@@ -2,154 +2,164 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
+use crdgen_core::crd::{Crd, JsonType, RESOURCE_FIELDS, Version};
 
-use super::{example, kinds, phrases};
+use super::outline::Outline;
+use super::{conditions, example, json_types, kubernetes_types, phrases};
 use crate::markdown::{code, inline, prose};
-use crdgen_core::crd::Located;
-use crdgen_core::crd::{RESOURCE_FIELDS, strings};
 
-pub fn render(crd: &Value, versions: &[Located<'_>]) -> String {
-    let (spec, names) = (&crd["spec"], &crd["spec"]["names"]);
-    let kind = names["kind"].as_str().unwrap_or_default();
-    let mut page = Page::default();
-    page.heading(1, kind);
-    page.text += "\n";
-    for (label, values) in [
-        ("Group", &spec["group"]),
-        ("Scope", &spec["scope"]),
-        ("Plural", &names["plural"]),
-        ("Short names", &names["shortNames"]),
-        ("Categories", &names["categories"]),
-    ] {
-        let values: Vec<String> = strings(values).chain(values.as_str()).map(code).collect();
-        if !values.is_empty() {
-            page.text += &format!("- **{label}:** {}\n", values.join(", "));
-        }
-    }
-    versions.iter().for_each(|version| page.version(crd, version));
+/// A heading gives a field's whole path up to this length, and then only its end.
+const LONGEST_PATH: usize = 240;
+
+pub fn render(crd: Crd<'_>, versions: &[Version<'_>]) -> String {
+    let mut page = Page { text: format!("# {}\n", inline(crd.kind())), anchors: HashSet::new() };
+    page.facts([
+        ("Group", vec![crd.group()]),
+        ("Scope", vec![if crd.is_namespaced() { "Namespaced" } else { "Cluster" }]),
+        ("Plural", vec![crd.plural()]),
+        ("Short names", crd.short_names().collect()),
+        ("Categories", crd.categories().collect()),
+    ]);
+    versions.iter().for_each(|version| page.version(crd, *version));
     page.text
 }
 
-#[derive(Default)]
-struct Page<'a> {
+struct Page {
     text: String,
     anchors: HashSet<String>,
-    /// The anchor of each object of the current version, by its fields. One that is used twice is described once.
-    described: HashMap<String, String>,
-    /// Objects that a row links to, with their names and anchors.
-    pending: Vec<(String, String, &'a Value)>,
 }
 
-impl<'a> Page<'a> {
-    fn heading(&mut self, level: usize, title: &str) {
-        self.text += &format!("{} {}\n", "#".repeat(level), inline(title));
-    }
-
+impl Page {
     fn paragraph(&mut self, markdown: &str) {
         if !markdown.is_empty() {
             self.text += &format!("\n{markdown}\n");
         }
     }
 
-    fn version(&mut self, crd: &Value, version: &Located<'a>) {
-        let name = version.text("name").unwrap_or_default();
-        let root = &version.value["schema"]["openAPIV3Schema"];
-        self.text += "\n";
-        self.heading(2, name);
-        if version.flag("deprecated") {
-            self.paragraph(
-                format!("**Deprecated.** {}", inline(version.text("deprecationWarning").unwrap_or_default()))
-                    .trim_end(),
-            );
+    /// A list of the facts that have values.
+    fn facts<const N: usize>(&mut self, facts: [(&str, Vec<&str>); N]) {
+        let mut lines = Vec::new();
+        for (label, values) in facts.into_iter().filter(|(_, values)| !values.is_empty()) {
+            lines.push(format!("- **{label}:** {}", Vec::from_iter(values.into_iter().map(code)).join(", ")));
         }
-        self.paragraph(&prose(root["description"].as_str().unwrap_or_default()));
-        self.paragraph(&example::block(crd, name, root));
-
-        let subresources = Located::root(&version.value["subresources"]).members().map(|(name, _)| name).collect();
-        let column = |list: &str, key: &str| version.list(list).filter_map(|entry| entry.text(key)).collect();
-        let facts: [(&str, Vec<&str>); 3] = [
-            ("Subresources", subresources),
-            ("Columns", column("additionalPrinterColumns", "name")),
-            ("Field selectors", column("selectableFields", "jsonPath")),
-        ];
-        let line = |(label, values): (&str, Vec<&str>)| {
-            format!("- **{label}:** {}", Vec::from_iter(values.into_iter().map(code)).join(", "))
-        };
-        self.paragraph(
-            &Vec::from_iter(facts.into_iter().filter(|(_, values)| !values.is_empty()).map(line)).join("\n"),
-        );
-
-        self.described.clear();
-        self.paragraph(&phrases::limits(root).join("<br>"));
-        self.object(name, "", root);
-        while let Some((field, anchor, schema)) = self.pending.pop() {
-            self.text += &format!("\n<a id=\"{anchor}\"></a>\n\n### {}\n", code(&field));
-            self.object(name, &field, schema);
-        }
+        self.paragraph(&lines.join("\n"));
     }
 
+    fn version(&mut self, crd: Crd<'_>, version: Version<'_>) {
+        let root = version.schema();
+        self.paragraph(&format!("## {}", inline(version.name())));
+        if version.is_deprecated() {
+            let warning = inline(version.deprecation_warning().unwrap_or_default());
+            self.paragraph(format!("**Deprecated.** {warning}").trim_end());
+        }
+        self.paragraph(&prose(root.description().unwrap_or_default()));
+        self.paragraph(&example::block(crd, version));
+        let subresources = [("scale", version.scale().is_some()), ("status", version.has_status_subresource())];
+        self.facts([
+            ("Subresources", subresources.into_iter().filter(|(_, has)| *has).map(|(name, _)| name).collect()),
+            ("Columns", version.printer_columns().filter_map(|column| column.text("name")).collect()),
+            ("Field selectors", version.selectable_fields().collect()),
+        ]);
+        self.paragraph(&phrases::limits(root).join("<br>"));
+
+        let outline = Outline::new(root);
+        let mut tables = Tables { page: self, version: version.name(), anchor_of: HashMap::new(), pending: Vec::new() };
+        tables.table("", &outline);
+        while let Some(Section { field, anchor, object }) = tables.pending.pop() {
+            tables.page.paragraph(&format!("<a id=\"{anchor}\"></a>\n\n### {}", code(&field)));
+            tables.table(&field, object);
+        }
+    }
+}
+
+/// Writes the tables of one version.
+struct Tables<'a> {
+    page: &'a mut Page,
+    version: &'a str,
+    /// By [`Outline::table`], so that an object that is used twice is described once.
+    anchor_of: HashMap<usize, String>,
+    /// The objects that a row links to and that have no table yet, the next one last.
+    pending: Vec<Section<'a>>,
+}
+
+struct Section<'a> {
+    field: String,
+    anchor: String,
+    object: &'a Outline<'a>,
+}
+
+impl<'a> Tables<'a> {
     /// The table of the object at `field`, and what is demanded of its fields together.
-    fn object(&mut self, version: &str, field: &str, schema: &'a Value) {
-        let required: HashSet<&str> = strings(&schema["required"]).collect();
-        let mut properties: Vec<(&str, Located<'a>)> = Located::root(&schema["properties"]).members().collect();
-        properties.retain(|(name, _)| !field.is_empty() || !RESOURCE_FIELDS.contains(name));
-        properties.sort_by_key(|(name, _)| !required.contains(name));
-        if !properties.is_empty() {
-            self.text += "\n| Field | Type | Description |\n|---|---|---|\n";
+    fn table(&mut self, field: &str, object: &'a Outline<'a>) {
+        let required: HashSet<&str> = object.schema.required().collect();
+        let mut rows: Vec<&(&str, Outline<'a>)> = object.fields.iter().collect();
+        rows.retain(|(name, _)| !field.is_empty() || !RESOURCE_FIELDS.contains(name));
+        rows.sort_by_key(|(name, _)| !required.contains(name));
+        if !rows.is_empty() {
+            self.page.text += "\n| Field | Type | Description |\n|---|---|---|\n";
         }
         let first_child = self.pending.len();
-        for (name, Located { value: property, .. }) in properties {
-            let path = if field.is_empty() { name.to_owned() } else { format!("{field}.{name}") };
-            let kind = self.type_of(version, path, property);
-            let need = if required.contains(name) && property["default"].is_null() { "<br>**required**" } else { "" };
-            let mut about = vec![prose(property["description"].as_str().unwrap_or_default())];
-            about.retain(|text| !text.is_empty());
-            about.extend(phrases::limits(property));
-            self.text += &format!("| {}{need} | {kind} | {} |\n", code(name), about.join("<br>"));
+        for (name, value) in rows {
+            let path = if field.is_empty() { (*name).to_owned() } else { format!("{field}.{name}") };
+            let json_type = self.type_of(shortened(path), value);
+            let need =
+                if required.contains(name) && value.schema.default().is_none() { "<br>**required**" } else { "" };
+            let mut about = Vec::from_iter(value.schema.description().map(prose));
+            about.extend(phrases::limits(value.schema));
+            self.page.text += &format!("| {}{need} | {json_type} | {} |\n", code(name), about.join("<br>"));
         }
-        // They are taken from the end, and should come in the order of the rows.
         self.pending[first_child..].reverse();
-        let conditions: Vec<String> = phrases::conditions(schema).into_iter().map(|text| format!("- {text}")).collect();
-        self.paragraph(&conditions.join("\n"));
+        let conditions = conditions::sentences(object.schema).into_iter().map(|sentence| format!("- {sentence}"));
+        self.page.paragraph(&Vec::from_iter(conditions).join("\n"));
     }
 
     /// The type of the value at `field`, with a link to the object in it.
-    fn type_of(&mut self, version: &str, field: String, schema: &'a Value) -> String {
-        let (mut linked, mut plain) = (Vec::new(), kinds::of(schema));
-        if schema["items"].is_object() {
-            linked.push(format!("list of {}", self.type_of(version, format!("{field}[*]"), &schema["items"])));
-            plain.retain(|kind| *kind != "array");
+    fn type_of(&mut self, field: String, value: &'a Outline<'a>) -> String {
+        if kubernetes_types::is_quantity(value.schema) {
+            return format!("[quantity]({})", kubernetes_types::QUANTITY_PAGE);
         }
-        let values = &schema["additionalProperties"];
-        if values.is_object() {
-            linked.push(format!("map of {}", self.type_of(version, format!("{field}.*"), values)));
+        let (mut plain, mut linked) = (json_types::of(value.schema), Vec::new());
+        if let Some(items) = &value.items {
+            linked.push(format!("list of {}", self.type_of(format!("{field}[*]"), items)));
+            plain.retain(|json_type| *json_type != JsonType::Array);
         }
-        if schema["properties"].is_object() {
-            linked.push(format!("[object](#{})", self.anchor(version, field, schema)));
+        if let Some(values) = &value.values {
+            linked.push(format!("map of {}", self.type_of(format!("{field}.*"), values)));
         }
-        plain.retain(|kind| *kind != "object" || !(values.is_object() || schema["properties"].is_object()));
-        let all: Vec<String> = plain.into_iter().map(|kind| phrases::plain_type(schema, kind)).chain(linked).collect();
+        if value.schema.has_properties() {
+            linked.push(self.link(field, value));
+        }
+        if value.values.is_some() || value.schema.has_properties() {
+            plain.retain(|json_type| *json_type != JsonType::Object);
+        }
+        let all: Vec<String> =
+            plain.into_iter().map(|it| phrases::plain_type(value.schema, it)).chain(linked).collect();
         if all.is_empty() { "any".to_owned() } else { all.join(" or ") }
     }
 
-    fn anchor(&mut self, version: &str, field: String, schema: &'a Value) -> String {
-        let mut identity = Value::from_iter(
-            ["properties", "required", "allOf", "anyOf", "oneOf", "not"].map(|keyword| schema[keyword].clone()),
-        );
-        identity.sort_all_objects();
-        let entry = self.described.entry(identity.to_string()).or_insert_with(|| {
-            let title = format!("{version} {field}").to_ascii_lowercase();
-            let words: Vec<&str> =
-                title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-            let mut anchor = words.join("-");
-            if self.anchors.contains(&anchor) {
-                anchor = format!("{anchor}_{}", self.anchors.len());
+    fn link(&mut self, field: String, object: &'a Outline<'a>) -> String {
+        let name = field.rsplit('.').next().unwrap_or_default();
+        if let Some(known) = kubernetes_types::recognise(object.schema, name) {
+            return format!("[{}]({})", known.name, known.address());
+        }
+        let anchor = self.anchor_of.entry(object.table).or_insert_with(|| {
+            let title = format!("{} {field}", self.version).to_ascii_lowercase();
+            let words = title.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+            let mut anchor = Vec::from_iter(words).join("-");
+            if self.page.anchors.contains(&anchor) {
+                anchor = format!("{anchor}_{}", self.page.anchors.len());
             }
-            self.anchors.insert(anchor.clone());
-            self.pending.push((field, anchor.clone(), schema));
+            self.page.anchors.insert(anchor.clone());
+            self.pending.push(Section { field, anchor: anchor.clone(), object });
             anchor
         });
-        entry.clone()
+        format!("[object](#{anchor})")
+    }
+}
+
+fn shortened(path: String) -> String {
+    match path.len().checked_sub(LONGEST_PATH) {
+        Some(excess @ 1..) => format!("…{}", &path[path.ceil_char_boundary(excess)..]),
+        _ => path,
     }
 }

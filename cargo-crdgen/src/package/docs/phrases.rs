@@ -1,177 +1,134 @@
 //! Schema keywords in words. Every phrase is one line of Markdown.
 
+use std::collections::HashSet;
+
+use crdgen_core::crd::{Bound, JsonType, ListType, Schema, SizeBounds, ValidationRule};
 use serde_json::Value;
 
-use super::kinds::{self, BOUNDS};
-use crate::markdown::{code, inline, joined, sentence};
-use crdgen_core::crd::Located;
-use crdgen_core::crd::{EMBEDDED, LIST_KEYS, LIST_TYPE, PRESERVE, VALIDATIONS, strings};
-use crdgen_core::server::Format;
+use super::{conditions, json_types, kubernetes_types};
+use crate::markdown::{code, inline, joined};
 
 /// A pattern or rule that is longer than this is folded away.
 const UNFOLDED_BYTES: usize = 60;
 
-/// One of the kinds that `schema` takes, when there is nothing in it to link to.
-pub fn plain_type(schema: &Value, kind: &str) -> String {
-    match (kind, schema["format"].as_str().and_then(Format::named)) {
-        ("object", _) if schema[EMBEDDED] == true => "Kubernetes resource".to_owned(),
-        ("array", _) => "list".to_owned(),
-        ("string", Some(format)) => format!("string ({})", format.name),
-        _ => inline(kind),
+/// The ends of the range of a 32-bit integer, which tell a reader nothing.
+const WIDE_BOUNDS: [f64; 3] = [i32::MIN as f64, i32::MAX as f64, u32::MAX as f64];
+
+/// One of the types that `schema` takes, when there is nothing in it to link to.
+pub fn plain_type(schema: Schema<'_>, json_type: JsonType) -> String {
+    match (json_type, schema.string_format()) {
+        (JsonType::Object, _) if schema.is_embedded_resource() => "Kubernetes resource".to_owned(),
+        (JsonType::Array, _) => "list".to_owned(),
+        (JsonType::String, Some(format)) => format!("string ({})", format.name()),
+        _ => json_type.to_string(),
     }
 }
 
 /// What a field's row says after its description. An object's [`conditions`] are under its own table instead.
-pub fn limits(schema: &Value) -> Vec<String> {
-    let mut lines = Vec::new();
-    lines.extend(schema.get("default").map(|default| format!("Default: {}.", literal(default))));
-    lines.extend(demands(schema).into_iter().map(|demand| format!("Must {demand}.")));
-    lines.extend(schema["pattern"].as_str().map(|pattern| with_source("Must match a pattern", pattern)));
-    match schema[LIST_TYPE].as_str() {
-        Some("set") => lines.push("Items are unique.".to_owned()),
-        Some("map") => {
-            lines.push(format!("Items are keyed by {}.", joined(strings(&schema[LIST_KEYS]).map(code), "and")))
-        }
-        _ => {}
+pub fn limits(schema: Schema<'_>) -> Vec<String> {
+    limits_beside(schema, schema.description().unwrap_or_default())
+}
+
+/// [`limits`], less what the `description` that is shown with them says already.
+fn limits_beside(schema: Schema<'_>, description: &str) -> Vec<String> {
+    let mut lines = Vec::from_iter(schema.default().map(|default| format!("Default: {}.", literal(default))));
+    let choices = choices(schema);
+    if kubernetes_types::is_quantity(schema) {
+        lines.push("A number, or a string with a suffix such as `500m` (0.5) or `2Gi` (2 × 1024³).".to_owned());
+    } else if choices.is_empty() {
+        lines.extend(demands(schema).into_iter().map(|demand| format!("Must {demand}.")));
+        lines.extend(schema.pattern().map(|pattern| with_source("Must match a pattern", pattern)));
+    } else if !lists_each(description, choices) {
+        lines.push(format!("Must {}.", one_of(choices)));
     }
-    if schema[PRESERVE] == true && schema["type"] == "object" {
+    match schema.list_type() {
+        ListType::Set => lines.push("Items are unique.".to_owned()),
+        ListType::Map => lines.push(format!("Items are keyed by {}.", joined(schema.list_keys().map(code), "and"))),
+        ListType::Atomic => {}
+    }
+    if schema.preserves_unknown_fields() && schema.is(JsonType::Object) {
         lines.push("Undeclared fields are kept.".to_owned());
     }
-    if !schema["properties"].is_object() {
-        lines.extend(conditions(schema));
+    if !schema.has_properties() && choices.is_empty() {
+        lines.extend(conditions::sentences(schema));
     }
-    for rule in Located::root(schema).list(VALIDATIONS) {
-        let text = rule.text("rule").unwrap_or_default().split_whitespace().collect::<Vec<&str>>().join(" ");
-        lines.push(match rule.text("message") {
-            _ if text == "self == oldSelf" => "Cannot be changed once set.".to_owned(),
-            Some(message) => with_source(&format!("Rule: {}", inline(message.trim_end_matches('.'))), &text),
-            None => with_source("Rule", &text),
-        });
-    }
-    for (keyword, label) in [("items", "Each item"), ("additionalProperties", "Each value")] {
-        let inner = if schema[keyword].is_object() { limits(&schema[keyword]) } else { Vec::new() };
-        lines.extend((!inner.is_empty()).then(|| format!("{label}: {}", inner.join(" "))));
+    lines.extend(schema.rules().map(rule));
+    for (inner, label) in [(schema.items(), "Each item"), (schema.values(), "Each value")] {
+        let inner = inner.map(|inner| limits_beside(inner, description)).unwrap_or_default();
+        if !inner.is_empty() {
+            lines.push(format!("{label}: {}", inner.join(" ")));
+        }
     }
     lines
 }
 
-/// What `allOf`, `anyOf`, `oneOf` and `not` demand, a sentence each.
-pub fn conditions(schema: &Value) -> Vec<String> {
-    // What only repeats the type is left out.
-    let is_kind =
-        |branch: &Value| is_only(branch, "type") || (is_only(branch, "not") && kinds::tested(branch).is_some());
-    let is_news = |(keyword, argument): &(String, Value)| match keyword.as_str() {
-        "not" => kinds::tested(schema).is_none(),
-        "anyOf" => !argument.as_array().is_some_and(|branches| branches.iter().all(is_kind)),
-        _ => true,
-    };
-    let present = ["allOf", "anyOf", "oneOf", "not"]
-        .into_iter()
-        .filter_map(|keyword| Some((keyword.to_owned(), schema.get(keyword)?.clone())));
-    junctors(&present.filter(is_news).collect(), "")
-        .into_iter()
-        .map(|clause| match clause.strip_prefix("it is ") {
-            Some(rest) if !rest.starts_with("not ") => format!("Must be {rest}."),
-            _ => sentence(clause) + ".",
-        })
-        .collect()
+/// The values that `schema` is limited to. A nullable one has them in a junctor, which lets the null by.
+fn choices(schema: Schema<'_>) -> &[Value] {
+    let only_branch = schema.any_of().next().filter(|_| schema.any_of().len() == 1);
+    let mut demanded = [schema].into_iter().chain(schema.all_of()).chain(only_branch).map(Schema::choices);
+    demanded.find(|choices| !choices.is_empty()).unwrap_or_default()
+}
+
+/// Whether `description` has a list item for each of `choices`, as that of a documented enum does.
+fn lists_each(description: &str, choices: &[Value]) -> bool {
+    let items = description.lines().filter_map(|line| line.trim_start().strip_prefix(['-', '*']));
+    let first_words = items.filter_map(|item| item.split_whitespace().next());
+    let listed: HashSet<&str> = first_words.map(|word| word.trim_matches(['`', '"', ':'])).collect();
+    choices.iter().all(|choice| choice.as_str().is_some_and(|choice| listed.contains(choice)))
+}
+
+fn one_of(choices: &[Value]) -> String {
+    format!("be {}", joined(choices.iter().map(literal), "or"))
+}
+
+fn rule(rule: ValidationRule<'_>) -> String {
+    let text = Vec::from_iter(rule.expression().split_whitespace()).join(" ");
+    match rule.message() {
+        _ if text == "self == oldSelf" => "Cannot be changed once set.".to_owned(),
+        Some(message) => with_source(&format!("Rule: {}", inline(message.trim_end_matches('.'))), &text),
+        None => with_source("Rule", &text),
+    }
 }
 
 /// What the value itself must do, each worded to follow "must".
-fn demands(schema: &Value) -> Vec<String> {
+pub fn demands(schema: Schema<'_>) -> Vec<String> {
     let mut demands = Vec::new();
-    if let Some(values) = schema["enum"].as_array() {
-        demands.push(format!("be {}", joined(values.iter().map(literal), "or")));
+    if !schema.choices().is_empty() {
+        demands.push(one_of(schema.choices()));
     }
-    demands.extend(BOUNDS.into_iter().filter_map(|(least, most, unit, _)| range(schema, least, most, unit)));
-    demands.extend(
-        schema["multipleOf"]
-            .as_f64()
-            .filter(|_| kinds::of(schema).len() < 2 || schema["multipleOf"] != 1)
-            .map(|factor| format!("be a multiple of {factor}")),
-    );
+    demands.extend(number_range(schema).map(|amount| format!("be {amount}")));
+    let sizes = [(schema.length(), "character"), (schema.item_count(), "item"), (schema.member_count(), "field")];
+    demands.extend(sizes.into_iter().filter_map(|(bounds, unit)| size_range(bounds, unit)));
+    let only_means_integer = json_types::is_whole(schema) && json_types::of(schema).len() > 1;
+    if let Some(factor) = schema.multiple_of().and_then(|factor| factor.as_f64()).filter(|_| !only_means_integer) {
+        demands.push(format!("be a multiple of {factor}"));
+    }
     demands
 }
 
-fn range(schema: &Value, least: &str, most: &str, unit: &str) -> Option<String> {
-    // The ends of a 32-bit integer's range tell a reader nothing.
-    let is_wide = |bound: &f64| [f64::from(i32::MIN), f64::from(i32::MAX), f64::from(u32::MAX)].contains(bound);
-    let [low, high] = [least, most].map(|keyword| schema[keyword].as_f64().filter(|bound| !is_wide(bound)));
-    let is_open = |keyword: &str| unit.is_empty() && schema[keyword] == true;
-    let above = low.map(|low| format!("{} {low}", if is_open("exclusiveMinimum") { "more than" } else { "at least" }));
-    let below =
-        high.map(|high| format!("{} {high}", if is_open("exclusiveMaximum") { "less than" } else { "at most" }));
-    let amount = match (low, high) {
-        (Some(low), Some(high)) if low == high => format!("exactly {low}"),
-        (None, None) => return None,
-        _ => joined(above.into_iter().chain(below), "and"),
+fn number_range(schema: Schema<'_>) -> Option<String> {
+    let end = |bound: Option<Bound<'_>>| {
+        let (value, is_exclusive) = (bound?.value.as_f64()?, bound?.exclusive);
+        (!WIDE_BOUNDS.contains(&value)).then_some((value, is_exclusive))
     };
-    let plural = if high.or(low) == Some(1.0) { "" } else { "s" };
-    Some(if unit.is_empty() { format!("be {amount}") } else { format!("have {amount} {unit}{plural}") })
+    amount(end(schema.minimum()), end(schema.maximum()))
 }
 
-/// What a part of a junctor says of `field`, which is empty for the value itself.
-fn clauses(part: &Value, field: &str) -> Vec<String> {
-    let subject = subject(field);
-    let inner = |name: &str| if field.is_empty() { name.to_owned() } else { format!("{field}.{name}") };
-    let third_person = |demand: String| match demand.strip_prefix("be ") {
-        Some(rest) => format!("{subject} is {rest}"),
-        None => format!("{subject} {}", demand.replacen("have", "has", 1)),
-    };
-    let mut said: Vec<String> = Vec::new();
-    for (name, property) in Located::root(&part["properties"]).members() {
-        said.extend(clauses(property.value, &inner(name)));
-    }
-    // A field whose value is named is plainly set.
-    let required = strings(&part["required"]).filter(|name| part["properties"][*name]["enum"].is_null());
-    let names: Vec<String> = required.map(|name| code(&inner(name))).collect();
-    if !names.is_empty() {
-        said.push(format!(
-            "{} {} set",
-            joined(names.iter().cloned(), "and"),
-            if names.len() == 1 { "is" } else { "are" }
-        ));
-    }
-    said.extend(demands(part).into_iter().map(third_person));
-    said.extend(part["pattern"].as_str().map(|pattern| format!("{subject} matches {}", code(pattern))));
-    said.extend(part["format"].as_str().map(|format| format!("{subject} has the format {}", code(format))));
-    if part["items"].is_object() {
-        said.extend(clauses(&part["items"], &format!("{field}[*]")));
-    }
-    said.extend(junctors(part, field));
-    said
+fn size_range(bounds: SizeBounds, unit: &str) -> Option<String> {
+    let end = |size: Option<i64>| size.map(|size| (size as f64, false));
+    let plural = if bounds.max.or(bounds.min) == Some(1) { "" } else { "s" };
+    Some(format!("have {} {unit}{plural}", amount(end(bounds.min), end(bounds.max))?))
 }
 
-fn junctors(schema: &Value, field: &str) -> Vec<String> {
-    let parts = |keyword: &str| schema[keyword].as_array().map_or(&[][..], Vec::as_slice);
-    let phrase = |part: &Value| {
-        Some(joined(clauses(part, field), "and")).filter(|text| !text.is_empty()).unwrap_or("anything".into())
-    };
-    let alternatives =
-        |parts: &[Value]| Vec::from_iter(parts.iter().map(|part| format!("({})", phrase(part)))).join(", ");
-    let mut said: Vec<String> = parts("allOf").iter().flat_map(|part| clauses(part, field)).collect();
-    for (keyword, how_many) in [("anyOf", "at least one"), ("oneOf", "exactly one")] {
-        let names: Option<Vec<String>> = parts(keyword).iter().map(|part| only_required(part).map(code)).collect();
-        said.extend(match (parts(keyword), names) {
-            ([], _) => None,
-            ([only], _) => Some(phrase(only)),
-            (_, Some(names)) if field.is_empty() => Some(format!("{how_many} of {} is set", joined(names, "and"))),
-            ([unless, then] | [then, unless], _)
-                if keyword == "anyOf" && is_only(unless, "not") && kinds::tested(unless).is_none() =>
-            {
-                Some(format!("if {}, then {}", phrase(&unless["not"]), phrase(then)))
-            }
-            (parts, _) => Some(format!("{how_many} of these holds: {}", alternatives(parts))),
-        });
+/// A range in words. Each end comes with whether it is outside the range.
+fn amount(low: Option<(f64, bool)>, high: Option<(f64, bool)>) -> Option<String> {
+    let above = low.map(|(low, outside)| format!("{} {low}", if outside { "more than" } else { "at least" }));
+    let below = high.map(|(high, outside)| format!("{} {high}", if outside { "less than" } else { "at most" }));
+    match (low, high) {
+        (None, None) => None,
+        (Some((low, false)), Some((high, false))) if low == high => Some(format!("exactly {low}")),
+        _ => Some(joined(above.into_iter().chain(below), "and")),
     }
-    if let Some(negated) = schema.get("not") {
-        said.push(match (kinds::tested(schema), only_required(negated)) {
-            (Some(kind), _) => format!("{} is of type {kind}", subject(field)),
-            (_, Some(name)) if field.is_empty() => format!("{} is not set", code(name)),
-            _ => format!("it is not so that ({})", phrase(negated)),
-        });
-    }
-    said
 }
 
 /// `label`, and then `source` in code, which is there to open if it is long.
@@ -181,19 +138,6 @@ fn with_source(label: &str, source: &str) -> String {
         // A line that started with the tag would be raw HTML, in which nothing that follows is escaped.
         _ => format!("{label}. <details><summary>Show</summary>{}</details>", code(source)),
     }
-}
-
-fn is_only(part: &Value, keyword: &str) -> bool {
-    part.as_object().is_some_and(|part| part.len() == 1 && part.contains_key(keyword))
-}
-
-/// The field that `part` requires, if that is all it says.
-fn only_required(part: &Value) -> Option<&str> {
-    (is_only(part, "required") && part["required"][1].is_null()).then(|| part["required"][0].as_str())?
-}
-
-fn subject(field: &str) -> String {
-    if field.is_empty() { "it".to_owned() } else { code(field) }
 }
 
 /// A word as it is, and anything else as JSON.

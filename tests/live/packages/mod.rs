@@ -1,14 +1,16 @@
 //! Each installable package, installed and then upgraded by its real client.
 
+mod helm;
+
 use std::path::Path;
 
 use cargo_crdgen::document::Source;
 use cargo_crdgen::finding::Level;
-use cargo_crdgen::package::{self, Kind, Release};
+use cargo_crdgen::package::{self, PackageKind, Release};
 use crdgen_tests::{CRDS, Cluster, Folder, Terraform, crdgen, widget_crd};
 use serde_json::json;
 
-const WIDGETS: &str = include_str!("../fixtures/packages/widgets.yaml");
+const WIDGETS: &str = include_str!("../../fixtures/packages/widgets.yaml");
 const SECRET_LIMIT: usize = 1 << 20;
 
 fn write_package(kind: &str, out: &Path, version: &str, crds: &[&str]) {
@@ -67,7 +69,7 @@ fn helm_installs_and_upgrades_the_chart_and_keeps_the_crds() {
     let helm = |arguments: &[&str]| cluster.client("bin/helm").args(arguments).dir(&out).run().ok();
     let kept = install_and_upgrade("helm", "helm.example.com", out.path(), |version| {
         // First the folder, then the archive.
-        let chart = if version == "1.0.0" { "." } else { "./widgets-helm-1.1.0.tar.gz" };
+        let chart = if version == "1.0.0" { "." } else { "./widgets-1.1.0.tgz" };
         helm(&["upgrade", "--install", "widgets", chart]);
     });
     helm(&["lint", "--strict", "."]);
@@ -83,9 +85,9 @@ fn the_estimate_of_helms_secret_is_close_and_on_the_safe_side() {
         let mut rng = fastrand::Rng::with_seed(1);
         let words: String = (0..letters).map(|_| if rng.u8(..6) == 0 { ' ' } else { rng.lowercase() }).collect();
         let crd = widget_crd("secret.example.com", json!({"a": {"type": "string", "description": words}}));
-        package::build(Kind::Helm, &[crd], &Release::new("large", "1.0.0").unwrap()).unwrap()
+        package::build(PackageKind::Helm, &[crd], &Release::new("large", "1.0.0").unwrap()).unwrap()
     };
-    let at_limit = 100_000 * SECRET_LIMIT / package::helm_secret_bytes(&chart(100_000));
+    let at_limit = 100_000 * SECRET_LIMIT / package::helm::secret_bytes(&chart(100_000));
     let install = |percent: usize| {
         let (files, out) = (chart(at_limit * percent / 100), Folder::new());
         files.iter().for_each(|file| _ = out.write(&file.path, &file.contents));
@@ -94,14 +96,14 @@ fn the_estimate_of_helms_secret_is_close_and_on_the_safe_side() {
 
     let (run, files) = install(105);
     run.fails_with("may not be more than 1048576 bytes");
-    assert_eq!(package::check(Kind::Helm, &files)[0].level, Level::Error);
+    assert_eq!(package::check(PackageKind::Helm, &[], &files)[0].level, Level::Error);
 
     let (run, files) = install(99);
     run.ok();
-    assert_eq!(package::check(Kind::Helm, &files)[0].level, Level::Note);
+    assert_eq!(package::check(PackageKind::Helm, &[], &files)[0].level, Level::Note);
     let secret = cluster.get("/api/v1/namespaces/default/secrets/sh.helm.release.v1.large-99.v1").ok();
     let real = secret["data"]["release"].as_str().unwrap().len() / 4 * 3;
-    let estimate = package::helm_secret_bytes(&files);
+    let estimate = package::helm::secret_bytes(&files);
     assert!(real <= estimate && estimate <= real + real * 3 / 100, "estimated {estimate}, stored {real}");
 }
 

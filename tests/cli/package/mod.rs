@@ -1,10 +1,13 @@
 //! `cargo crdgen package`, and the packages that the settings list.
 
-use cargo_crdgen::package::Kind;
-use crdgen_tests::{Folder, Program, Project, crdgen, spec_type, widget_crd};
-use serde_json::{Value, json};
+mod json_schema;
+mod reference;
 
-const WIDGETS: &str = include_str!("../fixtures/packages/widgets.yaml");
+use cargo_crdgen::package::PackageKind;
+use crdgen_tests::{Folder, Program, Project, crdgen, spec_type, widget_crd};
+use serde_json::json;
+
+const WIDGETS: &str = include_str!("../../fixtures/packages/widgets.yaml");
 
 fn with_widgets() -> Folder {
     let folder = Folder::new();
@@ -23,7 +26,7 @@ fn other_crd() -> String {
 #[test]
 fn every_kind_gives_the_same_bytes_whatever_the_order_of_its_input() {
     let folder = with_widgets();
-    for kind in Kind::ALL.map(Kind::name) {
+    for kind in PackageKind::ALL.map(PackageKind::name) {
         let sums = ["in/a.json", "in/z.json"].map(|name| {
             let (other, out) = (folder.write(name, other_crd()), format!("{kind}/{name}"));
             package(&folder, kind, &out).args(["--archive", "--package-version", "1.2.3"]).run().ok();
@@ -31,7 +34,8 @@ fn every_kind_gives_the_same_bytes_whatever_the_order_of_its_input() {
             folder.read(&format!("{out}/SHA256SUMS"))
         });
         assert_eq!(sums[0], sums[1]);
-        assert!(sums[0].ends_with(&format!("  example-com-crds-{kind}-1.2.3.tar.gz\n")), "{}", sums[0]);
+        let ending = if kind == "helm" { "1.2.3.tgz".to_owned() } else { format!("{kind}-1.2.3.tar.gz") };
+        assert!(sums[0].ends_with(&format!("  example-com-crds-{ending}\n")), "{}", sums[0]);
     }
 }
 
@@ -61,7 +65,7 @@ fn a_hostile_name_writes_nothing_even_when_its_findings_are_allowed() {
     let mut crd = widget_crd("..", json!({"a": {"type": "string"}}));
     crd["metadata"]["name"] = "../../x".into();
     folder.write("in/crd.json", crd.to_string());
-    for kind in Kind::ALL.map(Kind::name) {
+    for kind in PackageKind::ALL.map(PackageKind::name) {
         let rules = package(&folder, kind, "a/b/out").args(["--format", "json"]).run().exits(1).rules().join(",");
         package(&folder, kind, "a/b/out").args(["--allow", &rules]).run().exits(2).says("cannot name a file");
     }
@@ -90,6 +94,51 @@ fn removes_its_own_stale_files_and_no_others() {
         "widgets.other.example.com.md",
     ];
     assert_eq!(folder.list("out"), left);
+    assert_eq!(folder.read("out/values.yaml"), "mine: true");
+}
+
+/// Users have committed these marks and names.
+#[test]
+fn a_chart_from_the_first_release_is_replaced_whole() {
+    let folder = with_widgets();
+    let old = [".helmignore", "Chart.yaml", "templates/gone.example.com.yaml", "old-helm-0.1.0.tar.gz"];
+    for path in old {
+        let mark = format!("# Written by `cargo crdgen package` as {path} of a helm package. Do not edit.\r\n");
+        folder.write(&format!("out/{path}"), mark);
+    }
+    folder.write("out/SHA256SUMS", old.map(|path| format!("0123  {path}\n")).concat());
+    for out in ["out", "fresh"] {
+        package(&folder, "helm", out).arg("--archive").run().ok();
+    }
+    assert_eq!(
+        (folder.list("out"), folder.list("out/templates")),
+        (folder.list("fresh"), folder.list("fresh/templates"))
+    );
+    assert_eq!(folder.read("out/SHA256SUMS"), folder.read("fresh/SHA256SUMS"));
+}
+
+#[test]
+fn a_chart_of_the_projects_own_gets_the_templates_and_nothing_else() {
+    let folder = with_widgets();
+    let other = folder.write("in/other.json", other_crd());
+    let own = ["Chart.yaml", "values.yaml", "templates/deployment.yaml"];
+    own.iter().for_each(|name| _ = folder.write(&format!("chart/{name}"), "mine: {{ .x }}"));
+    package(&folder, "helm", "chart").run().exits(2).says("--templates-only");
+    let add = || package(&folder, "helm", "chart").arg("--templates-only").run();
+    add().ok();
+    std::fs::remove_file(other).unwrap();
+    assert!(!add().ok().printed("version"));
+    assert_eq!(folder.list("chart"), ["Chart.yaml", "templates", "values.yaml"]);
+    assert_eq!(folder.list("chart/templates"), ["deployment.yaml", "widgets.example.com.yaml"]);
+    assert!(own.iter().all(|name| folder.read(&format!("chart/{name}")) == "mine: {{ .x }}"));
+
+    for (name, text) in
+        [("crds/old.yaml", WIDGETS), ("templates/crds/all.yaml", &format!("{{{{- if .x }}}}\n{WIDGETS}"))]
+    {
+        let old = folder.write(&format!("chart/{name}"), text);
+        add().exits(1).says("crd-twice-in-chart").says(name);
+        std::fs::remove_file(old).unwrap();
+    }
 }
 
 #[test]
@@ -134,40 +183,6 @@ fn a_chart_that_helm_cannot_store_is_refused() {
 }
 
 #[test]
-fn the_json_schema_judges_manifests_as_the_server_does() {
-    let folder = with_widgets();
-    package(&folder, "json-schema", "out").run().ok();
-    let schema: Value = serde_json::from_str(&folder.read("out/example.com/widget_v1.json")).unwrap();
-    let validator = jsonschema::validator_for(&schema).unwrap();
-    let is_valid = |pointer: &str, value: Value| {
-        let spec = json!({"size": 1, "store": {"kind": "Memory"}});
-        let mut manifest =
-            json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": spec});
-        *pointer.split('.').fold(&mut manifest, |object, name| &mut object[name]) = value;
-        validator.is_valid(&manifest)
-    };
-    for (field, good, bad) in [
-        ("spec.port", json!([80, "http", null]), json!([1.5, true])),
-        ("spec.pull", json!(["Never", null]), json!(["Sometimes"])),
-        ("spec.size", json!([1, 9]), json!([0, 10, null])),
-        ("spec.extra", json!([{"any": {"thing": 1}}]), json!([1])),
-        (
-            "spec.store",
-            json!([{"kind": "Disk", "path": "/"}]),
-            json!([{"kind": "Disk"}, {"kind": "Memory", "typo": 1}]),
-        ),
-        ("metadata.labels", json!([{"a": "b"}]), json!([])),
-        ("kind", json!(["Widget"]), json!(["Gadget"])),
-    ] {
-        for (values, expected) in [(good, true), (bad, false)] {
-            for value in values.as_array().unwrap() {
-                assert_eq!(is_valid(field, value.clone()), expected, "{field}: {value}");
-            }
-        }
-    }
-}
-
-#[test]
 fn the_reference_reads_well() {
     let folder = with_widgets();
     package(&folder, "docs", "out").run().ok();
@@ -178,7 +193,10 @@ fn the_reference_reads_well() {
 fn listed_packages_are_written_and_checked_with_the_crds() {
     let project = Project::empty();
     let settings = "[features]\nextra = []\n[package.metadata.crdgen]\n\
-                    packages = [{ as = 'helm', out-dir = 'chart' }, { as = 'bundle', out-dir = 'deploy' }]";
+                    header = 'Ours {{ .x }} -->'\n\
+                    packages = [{ as = 'helm', out-dir = 'chart' }, { as = 'bundle', out-dir = 'deploy' }, \
+                    { as = 'helm', out-dir = 'own' }, { as = 'docs', out-dir = 'docs' }]";
+    project.write("own/Chart.yaml", "name: own\n");
     project.package(".", "listing_operator", settings);
     let extra = format!("#[cfg(feature = \"extra\")]\n{}", spec_type("Restore", "v1", "", "size: u8"));
     project.write("src/lib.rs", spec_type("Backup", "v1", "", "size: u8") + &extra);
@@ -189,6 +207,10 @@ fn listed_packages_are_written_and_checked_with_the_crds() {
     assert!(chart.contains("name: listing-operator-crds") && chart.contains("0.1.0"), "{chart}");
     let bundle = project.read("deploy/crds.yaml");
     assert!(bundle.contains("backups.example.com") && bundle.contains("restores.example.com"));
+    assert!(bundle.starts_with("# Ours {{ .x }} -->\n"), "{bundle}");
+    assert!(project.read("docs/index.md").starts_with("<!-- Ours {{ .x }} --&gt; -->\n"));
+    assert!(project.read("own/templates/backups.example.com.yaml").starts_with("# Ours {{ \"{{\" }} .x }} -->\n"));
+    assert_eq!(project.list("own"), ["Chart.yaml", "templates"]);
     // A CRD that is only left out of this run stays in the packages.
     run(&["--check"]).ok();
 
@@ -198,6 +220,6 @@ fn listed_packages_are_written_and_checked_with_the_crds() {
     assert_eq!(project.read("deploy/crds.yaml"), bundle);
 
     run(&["package", "--as", "helm", "--out-dir", "dist", "--archive"]).ok();
-    assert!(project.join("dist/listing-operator-crds-helm-0.1.0.tar.gz").exists());
+    assert!(project.join("dist/listing-operator-crds-0.1.0.tgz").exists());
     assert_eq!(project.list("dist/templates"), ["backups.example.com.yaml"]);
 }
