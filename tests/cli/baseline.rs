@@ -101,3 +101,54 @@ fn a_baseline_that_cannot_be_read_gets_the_remedy() {
         check(&clone, cut_off).says("this clone is shallow").says("fetch-depth: 0");
     }
 }
+
+#[test]
+fn looks_into_a_submodule_and_refuses_what_it_cannot_look_into() {
+    let (project, charts, outside) = (Project::empty(), Folder::new(), Folder::new());
+    let write_to = |folder: &str| {
+        project.package(".", "in-a-submodule", &format!("[package.metadata.crdgen]\nout-dir = {folder:?}\n"));
+        run(&project, &[]).ok();
+    };
+    project.write("src/lib.rs", spec_type("Lamp", "v1", "", "colour: String"));
+    project.write(".gitignore", "ignored");
+    release(project.path(), "empty");
+    write_to("ignored");
+    check(&project, "empty").exits(2).says("ignored/lamps.example.com.yaml is ignored by git");
+    write_to(outside.path().to_str().unwrap());
+    check(&project, "empty").exits(2).says("is not in its repository");
+
+    let template =
+        project.write("lamps.yaml", format!("{{{{- if .Values.crds }}}}\n{}", outside.read("lamps.example.com.yaml")));
+    release(project.path(), "templated");
+    std::fs::remove_file(template).unwrap();
+    check(&project, "templated").exits(2).says("templated:lamps.yaml seems to hold lamps.example.com");
+
+    release(charts.path(), "start");
+    git(
+        project.path(),
+        &["-c", "protocol.file.allow=always", "submodule", "add", charts.path().to_str().unwrap(), "charts"],
+    );
+    write_to("charts/crds");
+    // The file that was published before crdgen was still there, and is not the release.
+    let body: String = outside.read("lamps.example.com.yaml").replace("colour", "older").replace("# Generated", "#");
+    let old_file = project.write("charts/crds/lamps.yaml", body);
+    release(&project.join("charts"), "v1");
+    release(project.path(), "v1");
+    std::fs::remove_file(old_file).unwrap();
+    check(&project, "v1").ok();
+
+    project.write("src/lib.rs", spec_type("Lamp", "v1", "", "color: String"));
+    run(&project, &[]).ok();
+    check(&project, "v1").exits(1).says("field-removed").says("spec.colour");
+    std::fs::remove_file(project.join("charts/.git")).unwrap();
+    check(&project, "v1").exits(2).says("in the submodule charts").says("git submodule update --init");
+}
+
+#[test]
+fn a_summary_says_that_a_file_did_not_parse() {
+    let folder = Folder::new();
+    folder.write("old.yaml", "kind: CustomResourceDefinition\nmetadata: {name: a.example.com}\n");
+    folder.write("new.yaml", "kind: CustomResourceDefinition\nmetadata: {name: [\n");
+    let summary = crdgen!("diff", "old.yaml", "new.yaml", "--format", "markdown").dir(&folder).run().exits(1).stdout;
+    assert!(summary.contains("new.yaml") && !summary.contains("None."), "{summary}");
+}

@@ -56,7 +56,7 @@ fn says_what_to_do_when_there_is_nothing_to_generate() {
     run(&project, &[]).exits(2).says("error[E0425]").says("the build failed");
 
     project.package(".", "nothing-here", "[[bin]]\nname = \"nothing-here\"\npath = \"src/main.rs\"\nharness = false\n");
-    project.write("src/main.rs", "fn main() { std::fs::write(\"ran\", \"\").unwrap(); }");
+    project.write("src/main.rs", kind("Bare") + "fn main() { std::fs::write(\"ran\", \"\").unwrap(); }");
     run(&project, &[]).exits(2).says("`harness = false`");
     assert!(!project.join("ran").exists());
 
@@ -100,8 +100,12 @@ fn keeps_the_files_of_a_package_or_feature_that_was_left_out() {
     assert!(both_versions.contains("# v2: BaseSpec in package left-out-api, cfg(feature = \"next\")\n"));
 
     run(&project, &["-p", "left-out-root"]).ok();
-    run(&project, &[]).ok().says("skipped bases.example.com: its version v2");
-    run(&project, &["--check"]).ok();
+    run(&project, &[])
+        .ok()
+        .says("skipped bases.example.com: its version v2")
+        .says("gateds.example.com.yaml was not checked");
+    run(&project, &["--check"]).exits(1).says("error[unchecked-crd]").says("(`next`), with `--features`");
+    run(&project, &["--check", "-p", "left-out-root", "--deny-warnings"]).ok();
     assert_eq!(project.list("deploy"), all);
     assert_eq!(project.read("deploy/bases.example.com.yaml"), both_versions);
 

@@ -1,1 +1,180 @@
-//! A pass means that everything was checked.
+//! A pass of `cargo crdgen` means that every CRD was checked, as the released operator has it.
+
+use crdgen_tests::{Project, Run, crdgen, spec_type};
+
+const DERIVES: &str = "#[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema, Clone, Debug)]";
+
+fn run(project: &Project, arguments: &[&str]) -> Run {
+    project.prepare(crdgen!().args(arguments)).run()
+}
+
+fn kind(name: &str) -> String {
+    spec_type(name, "v1", "", "size: u8")
+}
+
+/// The line of source that each finding of `rule` points at.
+fn lines_of(project: &Project, run: &Run, rule: &str) -> Vec<String> {
+    let origins = run.findings().into_iter().filter(|finding| finding["rule"] == rule).map(|it| it["origin"].clone());
+    let line = |file: &str, line: u64| project.read(file).lines().nth(line as usize - 1).unwrap().trim().to_owned();
+    origins.map(|origin| line(origin["file"].as_str().unwrap(), origin["line"].as_u64().unwrap())).collect()
+}
+
+#[test]
+fn finds_a_member_that_has_the_derive_through_another_crate() {
+    let project = Project::empty();
+    project.package(".", "reexport-direct", "[workspace]\nmembers = [\"via\", \"plain\"]\nexclude = [\"kit\"]\n");
+    project.write("src/lib.rs", kind("Direct"));
+    project.package("kit", "reexport-kit", "");
+    project.write("kit/src/lib.rs", "pub use crdgen_core;");
+    project.package("via", "reexport-via", "kit = { package = \"reexport-kit\", path = \"../kit\" }\n");
+    let manifest = project.read("via/Cargo.toml");
+    project.write("via/Cargo.toml", manifest.replace("crdgen-core =", "# crdgen-core ="));
+    project.write(
+        "via/src/lib.rs",
+        kind("Via")
+            .replace("crdgen_core", "kit::crdgen_core")
+            .replace("struct", "#[crd(crate = \"kit::crdgen_core\")] struct"),
+    );
+    project.write("plain/Cargo.toml", "[package]\nname = \"reexport-plain\"\nedition = \"2024\"\n");
+    project.write("plain/src/lib.rs", "compile_error!(\"a member that cannot have types is not built\");");
+
+    run(&project, &[]).ok();
+    assert_eq!(project.list("via/crds"), ["vias.example.com.yaml"]);
+}
+
+#[test]
+fn what_a_release_lacks_is_left_out_or_refused() {
+    let project = Project::empty();
+    let model = "model = { package = \"differing-model\", path = \"model\" }\n\
+                 [dev-dependencies]\nmodel = { package = \"differing-model\", path = \"model\", features = [\"testing\"] }\n\
+                 [workspace]\n";
+    project.package(".", "differing", model);
+    project.package("model", "differing-model", "[features]\ndefault = [\"cloud\"]\ncloud = []\ntesting = []\n");
+    let inner = |attribute: &str| {
+        format!(
+            "{DERIVES}\npub struct Inner {{\n#[cfg(feature = \"cloud\")]\nregion: String,\n\
+             #[cfg(feature = \"testing\")] {attribute}\nfake: String,\n#[cfg(debug_assertions)]\ntrace: bool }}\n\
+             {DERIVES}\npub struct Unused {{ #[cfg(feature = \"testing\")] other: u8 }}"
+        )
+    };
+    let sound = "inner: model::Inner, #[cfg(debug_assertions)] dump: bool, #[cfg(not(debug_assertions))] fast: bool,\n\
+                 #[serde(default = \"level\")] level: String,\n";
+    let level = "fn level() -> String { if cfg!(debug_assertions) { \"chatty\" } else { \"terse\" }.into() }\n";
+    let others = format!(
+        "#[cfg(test)] type Clock = u8;\n#[cfg(not(test))] type Clock = String;\n\
+         fn retries() -> u8 {{ if cfg!(test) {{ 1 }} else {{ 5 }} }}\n\
+         {DERIVES}\n#[cfg_attr(test, serde(deny_unknown_fields))]\nenum Phase {{\nReady,\n#[cfg(test)]\nFaked\n}}\n"
+    );
+    let unsound =
+        "clock: Clock,\n#[cfg_attr(test, serde(default))]\nsize: u8,\n#[serde(default = \"retries\")]\nretries: u8\n";
+    let status = format!("{DERIVES}\nstruct State {{ phases: Vec<Phase> }}\n");
+    project.write("model/src/lib.rs", inner(""));
+    let spec = spec_type("Backup", "v1", "status = \"State\"", &format!("{sound}{unsound}"));
+    project.write("src/lib.rs", [&spec, level, &others, &status].concat());
+
+    let refused = run(&project, &["--format", "json"]).exits(1).says("differing-model/testing");
+    let expected = [
+        "clock: Clock,",
+        "#[cfg_attr(test, serde(default))]",
+        "#[serde(default = \"retries\")]",
+        "fake: String,",
+        "Faked",
+    ];
+    assert_eq!(lines_of(&project, &refused, "test-only-field"), expected);
+
+    project.write("model/src/lib.rs", inner("#[serde(skip)]"));
+    let debug_only = format!("#[cfg(debug_assertions)]\n{}", kind("Probe"));
+    project.write("src/lib.rs", [&spec_type("Backup", "v1", "", sound), level, &debug_only].concat());
+    let crds = run(&project, &["--stdout"]).ok().stdout;
+    for (word, is_released) in [
+        ("region", true),
+        ("fast", true),
+        ("fake", false),
+        ("trace", false),
+        ("dump", false),
+        ("chatty", false),
+        ("Probe", false),
+    ] {
+        assert_eq!(crds.contains(word), is_released, "{word} in {crds}");
+    }
+}
+
+#[test]
+fn a_type_that_cannot_be_reached_is_reported_and_keeps_its_file() {
+    let project = Project::empty();
+    project.package(".", "out-of-reach", "[[bin]]\nname = \"bare\"\npath = \"src/bare.rs\"\nharness = false\n");
+    project.write("src/bare.rs", "fn main() {}");
+    project.write("src/lib.rs", kind("Fine") + &kind("Local"));
+    run(&project, &[]).ok();
+
+    let external = kind("Theirs").replace("struct", "#[crd(external)] struct");
+    let in_function = format!("fn install() {{\n{}{external}}}\n", kind("Local"));
+    project.write("src/lib.rs", format!("{}{in_function}#[cfg(not(test))]\nmod released;", kind("Fine")));
+    project.write("src/released.rs", kind("Released"));
+    project.write("src/bare.rs", kind("Bare") + "fn main() { std::fs::write(\"ran\", \"\").unwrap(); }");
+    let reported = run(&project, &["--format", "json"]).exits(1);
+    let expected = ["Local", "Released", "Bare"].map(|name| format!("struct {name}Spec {{ size: u8 }}"));
+    assert_eq!(lines_of(&project, &reported, "unreachable-type"), expected);
+
+    run(&project, &["--allow", "unreachable-type"]).ok().says("crds/locals.example.com.yaml was not checked");
+    assert_eq!(project.list("crds"), ["fines.example.com.yaml", "locals.example.com.yaml"]);
+    assert!(!project.join("ran").exists());
+}
+
+#[test]
+fn a_condition_that_a_macro_hides_makes_no_orphan() {
+    let project = Project::empty();
+    project.package(".", "hidden-conditions", "[features]\nnext = []\n");
+    let macros = "macro_rules! next { ($($item:item)*) => { $(#[cfg(feature = \"next\")] $item)* } }\n\
+                  macro_rules! module { ($name:ident) => { #[cfg(feature = \"next\")] mod $name; } }\n";
+    project.write("src/lib.rs", format!("{macros}next! {{ mod wrapped; }}\nmodule!(declared);\n{}", kind("Plain")));
+    project.write("src/wrapped.rs", kind("Wrapped"));
+    project.write("src/declared.rs", format!("{}#[cfg(test)]\nmod tests {{ {} }}", kind("Declared"), kind("Fake")));
+    let all = ["declareds", "plains", "wrappeds"].map(|plural| format!("{plural}.example.com.yaml"));
+    run(&project, &["--features", "next"]).ok();
+    assert_eq!(project.list("crds"), all);
+
+    assert_eq!(run(&project, &["--format", "json"]).ok().rules(), ["unchecked-crd"; 2]);
+    assert_eq!(project.list("crds"), all);
+
+    project.write("src/declared.rs", "");
+    run(&project, &["--features", "next"]).ok().says("Removed crds/declareds.example.com.yaml");
+}
+
+#[test]
+fn an_old_file_cannot_stay_stale_beside_the_new_one() {
+    let project = Project::new("old-files");
+    project.write("src/lib.rs", kind("Bell"));
+    run(&project, &[]).ok();
+    let generated = project.read("crds/bells.example.com.yaml");
+    let body: String = generated.lines().filter(|line| !line.starts_with('#')).map(|it| format!("{it}\n")).collect();
+    let patch = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n\
+                 metadata: {name: bells.example.com, labels: {a: b}}\n";
+    project.write("crds/patch.yaml", patch);
+    project.write("crds/bells.yaml", &body);
+    run(&project, &["--check", "--deny-warnings"]).ok();
+
+    let old = body.replace("255", "99");
+    let utf16: Vec<u8> = format!("\u{feff}{old}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    project.write("crds/bells.yaml", utf16);
+    project.write("crds/all.yml", format!("kind: Namespace\n---\n{old}"));
+    assert_eq!(run(&project, &["--check", "--format", "json"]).exits(1).rules(), ["duplicate-crd"; 2]);
+    run(&project, &["-v"]).ok().says("to keep that name, delete crds/bells.example.com.yaml").says("take the CRD out");
+
+    for file in ["crds/all.yml", "crds/bells.example.com.yaml"] {
+        std::fs::remove_file(project.join(file)).unwrap();
+    }
+    run(&project, &[]).ok().says("taking over crds/bells.yaml");
+    run(&project, &["--check", "--deny-warnings"]).ok();
+    assert_eq!(project.list("crds"), ["bells.yaml", "patch.yaml"]);
+    assert_eq!(project.read("crds/patch.yaml"), patch);
+}
+
+#[test]
+fn crds_whose_names_clash_are_not_written() {
+    let project = Project::new("clashing-names");
+    let kinds = ["Backup", "Bucket"].map(|name| spec_type(name, "v1", "shortname = \"b\"", "size: u8"));
+    project.write("src/lib.rs", kinds.concat());
+    run(&project, &[]).exits(1).says("error[name-clash]").says("--> src/lib.rs:");
+    assert!(!project.join("crds").exists());
+}

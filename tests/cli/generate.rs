@@ -77,22 +77,22 @@ fn a_finding_names_the_rust_code_and_stops_every_write() {
 
     run(&project, &[])
         .exits(1)
-        .says("--> src/lib.rs:5")
+        .says("--> src/lib.rs:2")
         .says("field `spec.targets[*].host` of `BackupSpec`, in `Target`");
     assert!(!project.join("crds").exists());
     let finding = &run(&project, &["--format", "json"]).exits(1).findings()[0];
     assert_eq!(finding["file"], FILE);
-    let origin = json!({"type": "BackupSpec", "file": "src/lib.rs", "line": 5, "field": "spec.targets[*].host", "declared_in": "Target"});
+    let origin = json!({"type": "BackupSpec", "file": "src/lib.rs", "line": 2, "field": "spec.targets[*].host", "declared_in": "Target"});
     assert_eq!(finding["origin"], origin);
     assert_eq!(run(&project, &["--stdout"]).exits(1).stdout, "");
 }
 
 #[test]
-fn a_declaration_without_effect_is_a_warning() {
+fn a_declaration_without_effect_is_an_error() {
     let project = Project::new("declaring");
     let field = r#"#[schemars(transform = crdgen_core::schema::field::keyed(["name"]))] ports: Vec<u16>"#;
     project.write("src/lib.rs", spec_type("Gate", "v1", "", field));
-    assert_eq!(run(&project, &["--deny-warnings", "--format", "json"]).exits(1).rules(), ["unmet-declaration"]);
+    assert_eq!(run(&project, &["--format", "json"]).exits(1).rules(), ["unmet-declaration"]);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn versions_merge_or_say_why_not() {
         .says("disagree on the scope");
 
     versions("storage = false", "size: u8, extra: bool");
-    run(&project, &["--deny-warnings"]).exits(1).says("warning[lossy-versions]").says("`spec.extra`");
+    run(&project, &[]).exits(1).says("error[lossy-versions]").says("`spec.extra`");
     assert!(!project.join("crds").exists());
 
     let allow = "[package.metadata.crdgen]\nallow = [{ rule = \"lossy-versions\", path = \"spec.extra\" }]\n";

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use crate::finding::Rule;
 use anyhow::Result;
 
 use super::Common;
+use crate::finding::Level;
 use crate::project::baseline::Baseline;
-use crate::project::files::{self, Change};
-use crate::project::findings::Verdict;
-use crate::project::generated::{Generated, OnDisk, drift};
-use crate::project::packages::{self, Plan};
-use crate::project::workspace::{CargoArgs, Workspace, options};
+use crate::project::files::Changes;
+use crate::project::findings::{Findings, Verdict};
+use crate::project::generated::{Generated, drift};
+use crate::project::packages;
+use crate::project::workspace::{CargoArgs, Package, Workspace, options};
 use crate::report::Report;
 use crate::terminal::{Stream, Terminal, counted};
 
@@ -38,77 +38,73 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     let find_baseline = |name| Baseline::find(name, common.checks.manifest_path.as_deref());
     let baseline = args.baseline.as_deref().map(find_baseline).transpose()?;
     let workspace = Workspace::load(&args.cargo, &common.checks, terminal)?;
-    let on_disk = OnDisk::read(&workspace, args.out_dir.as_deref())?;
-    let generated = Generated::new(&workspace, &on_disk, args.out_dir.as_deref(), terminal)?;
-    let mut report = check(&workspace, &generated);
-    let is_sound = report.findings.passed();
+    let generated = Generated::of(&workspace, args.out_dir.as_deref())?;
+    let mut report = Report::new(format!("Checked {}", counted(generated.crds.len(), "CRD")));
+    report.findings = generated.check()?;
+    generated.add_partial(if args.check { Level::Error } else { Level::Warning }, &mut report.findings);
 
     if args.stdout {
-        if is_sound {
-            let documents: Vec<&str> = generated.crds.iter().map(|crd| crd.yaml.as_str()).collect();
-            Stream::Stdout.write(&documents.join("---\n"))?;
-        }
+        print_crds(&generated, &report.findings)?;
         return report.print(common.format, terminal, Stream::Stderr);
     }
-    // Types that make no CRD would make its file look orphaned, and a bad name has no file.
-    let has_files = generated.conflicts.is_empty() && generated.crds.iter().all(|crd| files::is_file_name(&crd.name));
-    // With `--out-dir` the project's own files are left alone, and so are its packages.
-    let listed_packages = |changes: &[Change], report: &mut Report| -> Result<Vec<Change>> {
-        let plan = match args.out_dir {
-            None if is_sound => packages::listed(&workspace, &generated, &on_disk, changes)?,
-            _ => Plan::default(),
-        };
-        report.findings.add_unconditionally(plan.findings);
-        Ok(plan.changes)
-    };
-    if args.check && has_files {
-        let command = repair_command(args, common);
-        let changes = on_disk.changes(&generated)?;
-        let packaged = listed_packages(&changes, &mut report)?;
-        let drift =
-            changes.iter().chain(&packaged).map(|change| drift::finding(change, &command, terminal.is_verbose()));
-        report.findings.add_unconditionally(drift);
+    if !args.check {
+        write(args, &generated, &mut report, terminal)?;
+    } else if generated.has_files() {
+        let changes = check_files(args, common, &generated, &mut report.findings, terminal)?;
         if let Some(baseline) = baseline {
-            report.markdown = baseline.compare(
-                &workspace,
-                &generated,
-                args.out_dir.as_deref(),
-                &changes,
-                &mut report.findings,
-                terminal,
-            )?;
+            report.markdown = baseline.compare(&generated, &changes, &mut report.findings, terminal)?;
         }
-    } else if is_sound {
-        let mut changes = on_disk.changes(&generated)?;
-        let packaged = listed_packages(&changes, &mut report)?;
-        if report.findings.passed() {
-            on_disk.announce_takeovers(&changes, terminal)?;
-            changes.extend(packaged);
-            files::apply(&changes, terminal)?;
-        }
-    }
-    if !args.check && !report.findings.passed() {
-        report.scope.push_str(" and wrote nothing");
+    } else {
+        report.markdown = "Nothing was compared, because the types do not make their CRDs.\n".to_owned();
     }
     report.print(common.format, terminal, Stream::Stdout)
 }
 
-/// The findings on a workspace's CRDs, under each package's settings.
-pub fn check(workspace: &Workspace, generated: &Generated<'_>) -> Report {
-    let mut report = Report::new(format!("Checked {}", counted(generated.crds.len(), "CRD")));
-    // These cannot be allowed: there would be no right CRD to write.
-    report.findings.add_unconditionally([&workspace.findings[..], &generated.conflicts].concat());
+fn print_crds(generated: &Generated<'_>, findings: &Findings) -> Result<()> {
+    let documents: Vec<&str> = generated.crds.iter().map(|crd| crd.yaml.as_str()).collect();
+    if findings.passed() { Stream::Stdout.write(&documents.join("---\n")) } else { Ok(()) }
+}
 
-    for crd in &generated.crds {
-        report.findings.add(crd.findings.clone(), &crd.package.settings);
+/// Writes every file, or none if a finding fails the run.
+fn write(args: &Args, generated: &Generated<'_>, report: &mut Report, terminal: &Terminal) -> Result<()> {
+    if report.findings.passed() {
+        let changes = plan(args, generated, &mut report.findings)?;
+        if report.findings.passed() {
+            changes.apply(terminal)?;
+            // A copy that the user makes of a generated file is outdated until that file is written.
+            generated.add_duplicates(&changes, Level::Warning, &mut report.findings);
+            return Ok(());
+        }
     }
-    let is_complete = workspace.is_complete && generated.partial.is_empty() && generated.conflicts.is_empty();
-    let was_checked = |name: Option<&str>| is_complete || generated.crds.iter().any(|crd| Some(&*crd.name) == name);
-    for settings in generated.crds.iter().map(|crd| &crd.package.settings) {
-        let ran = |rule: &Rule| settings.options.runs(rule) && crate::lint::rules().any(|known| known == rule);
-        report.findings.add_unused_allowances(settings, ran, was_checked);
+    report.scope.push_str(" and wrote nothing");
+    Ok(())
+}
+
+/// Reports each file that is not as it should be, and gives the changes that would mend them.
+fn check_files(
+    args: &Args,
+    common: &Common,
+    generated: &Generated<'_>,
+    findings: &mut Findings,
+    terminal: &Terminal,
+) -> Result<Changes> {
+    let changes = plan(args, generated, findings)?;
+    let command = repair_command(args, common);
+    findings.add_unconditionally(changes.iter().map(|change| drift::finding(change, &command, terminal.is_verbose())));
+    generated.add_duplicates(&changes, Level::Error, findings);
+    Ok(changes)
+}
+
+/// The changes to the CRDs' files, and to the packages that the settings list.
+fn plan(args: &Args, generated: &Generated<'_>, findings: &mut Findings) -> Result<Changes> {
+    let mut changes = generated.changes()?;
+    // With `--out-dir` the project's own files are left alone, and so are its packages.
+    if args.out_dir.is_none() && findings.passed() {
+        let crds_of = |member: &Package| generated.crds_of(member);
+        findings.add_unconditionally(packages::plan_listed(generated.workspace, &crds_of, &mut changes)?);
     }
-    report
+    generated.add_unchecked_files(&changes, findings);
+    Ok(changes)
 }
 
 /// This command without `--check`, as far as its flags decide which files are written.
@@ -118,7 +114,9 @@ fn repair_command(args: &Args, common: &Common) -> String {
     let flags = [
         path("--manifest-path", &common.checks.manifest_path),
         args.cargo.selection_flags(),
+        args.cargo.target_flags(),
         args.cargo.feature_flags(),
+        args.cargo.platform_flags(),
         path("--out-dir", &args.out_dir),
         options("--profile", &common.checks.profile.iter().map(ToString::to_string).collect::<Vec<String>>()),
         options("--kube-version", &common.checks.kube_version.map(|version| version.to_string())),
@@ -126,4 +124,10 @@ fn repair_command(args: &Args, common: &Common) -> String {
     ];
     let words = ["cargo", "crdgen"].into_iter().chain(flags.iter().flatten().map(String::as_str));
     shlex::try_join(words).unwrap_or_else(|_| "cargo crdgen".to_owned())
+}
+
+/// What `package` still calls. It goes once that uses `Generated::for_release`.
+pub fn check(_: &Workspace, generated: &Generated<'_>) -> Report {
+    let findings = generated.check().unwrap_or_default();
+    Report { findings, ..Report::new(format!("Checked {}", counted(generated.crds.len(), "CRD"))) }
 }

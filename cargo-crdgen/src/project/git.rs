@@ -6,6 +6,17 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
+/// How the pointer starts that git holds in place of a file under Git LFS.
+const LFS_POINTER: &[u8] = b"version https://git-lfs.";
+
+/// What a revision holds, by paths from its root.
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<String>,
+    /// The path of each, and the commit that is recorded for it.
+    pub submodules: Vec<(String, String)>,
+}
+
 /// A commit's files, or with `REV:PATH` some of them.
 pub struct Revision {
     /// As the user gave it.
@@ -18,7 +29,7 @@ pub struct Revision {
 impl Revision {
     /// Looks `name` up in the repository that `folder` is in. `None` if git knows no such thing.
     pub fn find(folder: &Path, name: &str) -> Result<Option<Self>> {
-        let root = PathBuf::from(text(git(folder, &["rev-parse", "--show-toplevel"], "")?)?.trim_end_matches('\n'));
+        let root = work_tree(folder)?;
         // With a leading dash it would be an option, and with a leading caret a range.
         if name.starts_with(['-', '^']) {
             return Ok(None);
@@ -26,7 +37,6 @@ impl Revision {
         let object = text(git(folder, &["rev-parse", "--verify", "--quiet", name], "")?).unwrap_or_default();
         // A full hash is taken at its word, even when the clone lacks that commit.
         let exists = !object.is_empty() && git(folder, &["cat-file", "-e", object.trim()], "")?.status.success();
-        let root = root.canonicalize().unwrap_or(root);
         Ok(exists.then(|| Self { name: name.to_owned(), root, object: object.trim().to_owned() }))
     }
 
@@ -45,10 +55,24 @@ impl Revision {
         Ok(text(git(&self.root, &["cat-file", "-t", &self.object], "")?)?.trim() == "blob")
     }
 
-    /// The path of every file.
-    pub fn paths(&self) -> Result<Vec<String>> {
-        let listing = text(git(&self.root, &["ls-tree", "-r", "-z", "--name-only", &self.object], "")?)?;
-        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+    /// Its files and submodules.
+    pub fn list(&self) -> Result<Listing> {
+        let mut listing = Listing::default();
+        let printed = text(git(&self.root, &["ls-tree", "-r", "-z", &self.object], "")?)?;
+        for (object, path) in printed.split_terminator('\0').filter_map(|entry| entry.split_once('\t')) {
+            match object.split_once(" commit ") {
+                Some((_mode, commit)) => listing.submodules.push((path.to_owned(), commit.to_owned())),
+                None => listing.files.push(path.to_owned()),
+            }
+        }
+        Ok(listing)
+    }
+
+    /// `commit` of the submodule at `path`, if that is checked out and has it.
+    pub fn submodule(&self, path: &str, commit: &str) -> Option<Self> {
+        let folder = self.root.join(path);
+        let found = Self::find(&folder, commit).ok()??;
+        (found.root == folder).then(|| Self { name: self.name_of(path), ..found })
     }
 
     /// The paths of the YAML and JSON files that hold `needle`.
@@ -61,16 +85,40 @@ impl Revision {
 
     /// The name and bytes of the file at `path`, or with no path of the file that the revision is.
     pub fn read(&self, path: Option<&str>) -> Result<(String, Vec<u8>)> {
-        let separator = if self.name.contains(':') { '/' } else { ':' };
-        let name = path.map_or(self.name.clone(), |path| format!("{}{separator}{path}", self.name));
+        let name = path.map_or(self.name.clone(), |path| self.name_of(path));
         let request = path.map_or(self.object.clone(), |path| format!("{}:{path}", self.object));
         let answer =
             git(&self.root, &["cat-file", "--batch=%(objecttype)", "--follow-symlinks"], &format!("{request}\n"))?;
         match answer.stdout.strip_prefix(b"blob\n").and_then(|rest| rest.strip_suffix(b"\n")) {
+            Some(bytes) if bytes.starts_with(LFS_POINTER) => {
+                bail!("{name} is kept in Git LFS\nhelp: check that release out, and give its folder as the baseline")
+            }
             Some(bytes) => Ok((name, bytes.to_vec())),
             None => bail!("git cannot read {name} as a file {}", String::from_utf8_lossy(&answer.stderr).trim()),
         }
     }
+
+    /// The name and bytes of the file at each of `paths`.
+    pub fn read_all(&self, paths: &[String]) -> Result<Vec<(String, Vec<u8>)>> {
+        paths.iter().map(|path| self.read(Some(path))).collect()
+    }
+
+    /// Whether the work tree's rules keep `path` from being added.
+    pub fn ignores(&self, path: &Path) -> Result<bool> {
+        Ok(git(&self.root, &["check-ignore", "--quiet", "--", &path.to_string_lossy()], "")?.status.success())
+    }
+
+    /// `path` in this revision, as git spells it.
+    fn name_of(&self, path: &str) -> String {
+        let separator = if self.name.contains(':') { '/' } else { ':' };
+        format!("{}{separator}{path}", self.name)
+    }
+}
+
+/// The root of the work tree that `folder` is in.
+pub fn work_tree(folder: &Path) -> Result<PathBuf> {
+    let printed = text(git(folder, &["rev-parse", "--show-toplevel"], "")?)?;
+    Ok(Path::new(printed.trim_end_matches(['\r', '\n'])).canonicalize()?)
 }
 
 fn git(folder: &Path, arguments: &[&str], input: &str) -> Result<Output> {

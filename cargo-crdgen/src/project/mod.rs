@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod crd_files;
+pub mod examination;
 pub mod files;
 pub mod findings;
 pub mod generated;
@@ -12,4 +13,5 @@ pub mod packages;
 pub mod repository;
 pub mod review;
 pub mod settings;
+pub mod type_server;
 pub mod workspace;

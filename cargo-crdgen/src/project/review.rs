@@ -12,9 +12,17 @@ use crate::project::settings::Settings;
 pub struct Review {
     /// Each change, and the reason for which it is waived.
     changes: Vec<(Change, Option<String>)>,
+    /// The files that did not parse, and so may hide changes.
+    unreadable: Vec<String>,
 }
 
 impl Review {
+    /// Adds the findings on files that did not parse. They cannot be allowed, because nothing in them was compared.
+    pub fn add_unreadable(&mut self, findings: &[Finding], all: &mut Findings) {
+        self.unreadable.extend(findings.iter().filter_map(|finding| finding.file.clone()));
+        all.add_unconditionally(findings.to_vec());
+    }
+
     /// `place` says where the findings are.
     pub fn add(
         &mut self,
@@ -49,13 +57,17 @@ impl Review {
         self.changes.sort_by(|(a, _), (b, _)| a.crd.cmp(&b.crd));
         let changes: Vec<(&Change, Option<&str>)> =
             self.changes.iter().map(|(change, reason)| (change, reason.as_deref())).collect();
-        diff::summary(&changes)
+        if self.unreadable.is_empty() {
+            diff::summary(&changes)
+        } else {
+            format!("Not compared, since they do not parse: {}\n", self.unreadable.join(", "))
+        }
     }
 }
 
 fn how_to_waive(change: &Change) -> String {
     let quoted = |text: &str| Value::from(text).to_string();
-    let path = change.field().map(|field| format!(", path = {}", quoted(&field))).unwrap_or_default();
+    let path = change.field().map(|path| format!(", path = {}", quoted(&path))).unwrap_or_default();
     let entry =
         format!("{{ rule = {}, crd = {}{path}, reason = \"…\" }}", quoted(change.rule.name), quoted(&change.crd));
     format!("to accept it, add {entry} to `allow` in the settings")

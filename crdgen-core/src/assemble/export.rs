@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::CrdOptions;
+use crate::crd::{Crd, Version};
 use crate::schema::{Note, Origin};
 
 /// What the line of an [`Export`] starts with.
@@ -36,6 +37,16 @@ pub struct Export {
 }
 
 impl Export {
+    /// Its CRD.
+    pub fn crd(&self) -> Crd<'_> {
+        Crd::new(&self.crd)
+    }
+
+    /// The one version of its CRD.
+    pub fn version(&self) -> Version<'_> {
+        self.crd().versions().next().unwrap_or(Version { value: &Value::Null, index: 0 })
+    }
+
     /// [`EXPORT_PREFIX`] and the export as JSON, with no line break.
     pub fn to_line(&self) -> String {
         format!("{EXPORT_PREFIX}{}", serde_json::json!(self))

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::finding::Finding;
-use crate::lint::project::stale_file;
 use similar::TextDiff;
 
+use crate::finding::Finding;
+use crate::lint::project::stale_file;
 use crate::project::files::{Change, as_committed, shown};
 
 /// The most lines of a diff that are shown without `-v`.

@@ -4,11 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use serde_json::Value;
-
 use crdgen_core::assemble::{Export, fit};
 use crdgen_core::crd::SchemaPath;
 use crdgen_core::schema::Note;
+use serde_json::Value;
 
 /// A CRD that is ready to be checked and written.
 #[derive(Clone, Debug)]
@@ -23,7 +22,7 @@ pub struct Merged {
 
 /// A Rust type and where it is. It displays as `` `operator::v1::BackupSpec` (src/v1.rs:12) ``.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub struct TypeSite {
     /// The index of its export.
     pub index: usize,
     /// The type, with its module path.
@@ -36,22 +35,21 @@ pub struct Source {
 
 /// Why some types do not make one CRD.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum MergeError {
     /// There is no export, or one has no version.
     NoVersion,
     /// All these types have `storage = false`.
-    NoStorage(Vec<Source>),
+    NoStorage(Vec<TypeSite>),
     /// All these types are the storage version.
-    SeveralStorage(Vec<Source>),
+    SeveralStorage(Vec<TypeSite>),
     /// All these types have the named version.
-    DuplicateVersion(String, Vec<Source>),
+    DuplicateVersion(String, Vec<TypeSite>),
     /// The types give different values for something that a CRD has once.
     Clash {
         /// What it is, such as `scope`.
         setting: String,
         /// What each type gives.
-        values: Vec<(Source, Value)>,
+        values: Vec<(TypeSite, Value)>,
     },
 }
 
@@ -72,8 +70,8 @@ const SHARED: [(&str, &[&str]); 8] = [
 ///
 /// # Errors
 /// Every way in which the types disagree, or do not have exactly one storage version.
-pub fn merge(exports: &[Export]) -> Result<Merged, Vec<MergeError>> {
-    if exports.is_empty() || exports.iter().any(|export| !version(export).is_object()) {
+pub fn merge(exports: &[&Export]) -> Result<Merged, Vec<MergeError>> {
+    if exports.is_empty() || exports.iter().any(|export| !export.version().value.is_object()) {
         return Err(vec![MergeError::NoVersion]);
     }
     let mut members: Vec<Member> = exports.iter().enumerate().map(|(index, export)| Member { index, export }).collect();
@@ -82,19 +80,20 @@ pub fn merge(exports: &[Export]) -> Result<Merged, Vec<MergeError>> {
     let mut errors = version_errors(&members);
     let mut crd = members[0].export.crd.clone();
     for (setting, keys) in SHARED {
-        errors.extend(share(&mut crd, &members, setting, keys));
+        errors.extend(share(&mut crd, &members, setting, keys).err());
     }
     for (noun, map) in [("annotation", "annotations"), ("label", "labels")] {
         let declared = exports.iter().filter_map(|export| export.crd["metadata"][map].as_object());
         for key in declared.flat_map(|entries| entries.keys()).collect::<BTreeSet<_>>() {
-            errors.extend(share(&mut crd, &members, &format!("the {noun} `{key}`"), &["metadata", map, key]));
+            errors.extend(share(&mut crd, &members, &format!("the {noun} `{key}`"), &["metadata", map, key]).err());
         }
     }
+    errors.extend(option_errors(&members));
     if !errors.is_empty() {
         return Err(errors);
     }
 
-    crd["spec"]["versions"] = members.iter().map(|member| version(member.export).clone()).collect();
+    crd["spec"]["versions"] = members.iter().map(|member| member.export.version().value.clone()).collect();
     let mut notes = Vec::new();
     for (index, member) in members.iter().enumerate() {
         let root = SchemaPath::of_root_schema(index);
@@ -117,17 +116,13 @@ struct Member<'a> {
 
 impl<'a> Member<'a> {
     fn version_name(&self) -> &'a str {
-        version(self.export)["name"].as_str().unwrap_or_default()
+        self.export.version().name()
     }
 
-    fn source(&self) -> Source {
+    fn site(&self) -> TypeSite {
         let Export { module, type_name, file, line, .. } = self.export;
-        Source { index: self.index, type_name: format!("{module}::{type_name}"), file: file.clone(), line: *line }
+        TypeSite { index: self.index, type_name: format!("{module}::{type_name}"), file: file.clone(), line: *line }
     }
-}
-
-fn version(export: &Export) -> &Value {
-    &export.crd["spec"]["versions"][0]
 }
 
 /// Sorts stable before beta before alpha, higher numbers first, and names of any other form last.
@@ -142,17 +137,17 @@ fn rank(name: &str) -> impl Ord {
 }
 
 fn version_errors(members: &[Member]) -> Vec<MergeError> {
-    let sources = |members: &[Member]| members.iter().map(Member::source).collect();
+    let sites = |members: &[Member]| members.iter().map(Member::site).collect();
     let mut errors: Vec<MergeError> = (members.chunk_by(|a, b| a.version_name() == b.version_name()))
         .filter(|same| same.len() > 1)
-        .map(|same| MergeError::DuplicateVersion(same[0].version_name().to_owned(), sources(same)))
+        .map(|same| MergeError::DuplicateVersion(same[0].version_name().to_owned(), sites(same)))
         .collect();
-    let stored: Vec<&Member> = members.iter().filter(|member| version(member.export)["storage"] == true).collect();
+    let stored: Vec<&Member> = members.iter().filter(|member| member.export.version().is_storage()).collect();
     match stored[..] {
-        [] => errors.push(MergeError::NoStorage(sources(members))),
+        [] => errors.push(MergeError::NoStorage(sites(members))),
         // Two types of one version are one mistake, and `storage = false` would not mend it.
         [first, .., last] if first.version_name() != last.version_name() => {
-            errors.push(MergeError::SeveralStorage(stored.into_iter().map(Member::source).collect()));
+            errors.push(MergeError::SeveralStorage(stored.into_iter().map(Member::site).collect()));
         }
         _ => {}
     }
@@ -160,17 +155,36 @@ fn version_errors(members: &[Member]) -> Vec<MergeError> {
 }
 
 /// Sets `keys` in `crd` to the one value that the members give, or says that they give several.
-fn share(crd: &mut Value, members: &[Member], setting: &str, keys: &[&str]) -> Option<MergeError> {
+fn share(crd: &mut Value, members: &[Member], setting: &str, keys: &[&str]) -> Result<(), MergeError> {
     let path = SchemaPath::root().descend(keys);
-    let given: Vec<(&Member, &Value)> =
-        members.iter().filter_map(|member| Some((member, path.find(&member.export.crd)?))).collect();
-    let (_, first) = given.first()?;
-    if given.iter().all(|(_, value)| same_setting(value, first)) {
-        *keys.iter().fold(crd, |parent, key| &mut parent[key]) = (*first).clone();
-        return None;
+    let value = agreed(members, setting, |export| path.find(&export.crd).cloned())?;
+    if let Some(value) = value {
+        *keys.iter().fold(crd, |parent, key| &mut parent[key]) = value;
     }
-    let values = given.into_iter().map(|(member, value)| (member.source(), value.clone())).collect();
-    Some(MergeError::Clash { setting: setting.to_owned(), values })
+    Ok(())
+}
+
+/// The options of `#[crd]` that are about the whole CRD.
+fn option_errors(members: &[Member]) -> impl Iterator<Item = MergeError> {
+    let file = agreed(members, "`file`", |export| export.options.file.clone().map(Value::from));
+    let external = agreed(members, "`external`", |export| Some(export.options.external.into()));
+    [file, external].into_iter().filter_map(Result::err)
+}
+
+/// The one value that the members give for `setting`, if any gives one.
+fn agreed(
+    members: &[Member],
+    setting: &str,
+    value_of: impl Fn(&Export) -> Option<Value>,
+) -> Result<Option<Value>, MergeError> {
+    let values: Vec<(TypeSite, Value)> =
+        members.iter().filter_map(|it| Some((it.site(), value_of(it.export)?))).collect();
+    let Some((_, first)) = values.first() else { return Ok(None) };
+    if values.iter().all(|(_, value)| same_setting(value, first)) {
+        Ok(Some(first.clone()))
+    } else {
+        Err(MergeError::Clash { setting: setting.to_owned(), values })
+    }
 }
 
 /// Short names and categories mean the same in any order.
@@ -183,11 +197,11 @@ fn same_setting(a: &Value, b: &Value) -> bool {
 
 impl MergeError {
     /// The types that the error is about.
-    pub fn sources(&self) -> Vec<&Source> {
+    pub fn types(&self) -> Vec<&TypeSite> {
         match self {
             Self::NoVersion => Vec::new(),
             Self::NoStorage(all) | Self::SeveralStorage(all) | Self::DuplicateVersion(_, all) => all.iter().collect(),
-            Self::Clash { values, .. } => values.iter().map(|(source, _)| source).collect(),
+            Self::Clash { values, .. } => values.iter().map(|(site, _)| site).collect(),
         }
     }
 
@@ -203,7 +217,7 @@ impl MergeError {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for TypeSite {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "`{}` ({}:{})", self.type_name, self.file, self.line)
     }
@@ -211,15 +225,14 @@ impl fmt::Display for Source {
 
 impl fmt::Display for MergeError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let types = self.sources().iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let types = self.types().iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         match self {
             Self::NoVersion => out.write_str("there is no version to make a CRD of"),
             Self::NoStorage(_) => write!(out, "no storage version among {types}"),
             Self::SeveralStorage(_) => write!(out, "more than one storage version: {types}"),
             Self::DuplicateVersion(name, _) => write!(out, "version `{name}` is declared more than once: {types}"),
             Self::Clash { setting, values } => {
-                let values: Vec<String> =
-                    values.iter().map(|(source, value)| format!("{source} has {value}")).collect();
+                let values: Vec<String> = values.iter().map(|(site, value)| format!("{site} has {value}")).collect();
                 write!(out, "the versions disagree on {setting}: {}", values.join(", "))
             }
         }
@@ -261,6 +274,10 @@ mod tests {
         }
     }
 
+    fn merge(exports: &[Export]) -> Result<Merged, Vec<MergeError>> {
+        super::merge(&Vec::from_iter(exports))
+    }
+
     fn messages(exports: &[Export]) -> Vec<String> {
         merge(exports).unwrap_err().iter().map(ToString::to_string).collect()
     }
@@ -275,7 +292,7 @@ mod tests {
             let merged = merge(&exports).unwrap();
             for (index, name) in ranked.into_iter().enumerate() {
                 assert_eq!(merged.crd["spec"]["versions"][index]["name"], name);
-                assert_eq!(version(&exports[merged.sources[index]])["name"], name);
+                assert_eq!(exports[merged.sources[index]].version().name(), name);
                 let path = SchemaPath::of_root_schema(index).descend(&["properties", "spec"]);
                 assert_eq!(merged.notes[index], Note { path, message: name.to_owned(), declared: false });
             }
@@ -318,6 +335,7 @@ mod tests {
         new.crd["spec"]["names"]["plural"] = "saves".into();
         old.crd["metadata"]["labels"] = json!({"a": "1"});
         new.crd["metadata"]["labels"] = json!({"a": "2"});
+        (old.options.file, new.options.file) = (Some("a.yaml".into()), Some("b.yaml".into()));
         let clash = |setting, new, old| {
             format!(
                 "the versions disagree on {setting}: `op::v2::Spec` (src/v2.rs:7) has \"{new}\", \
@@ -328,6 +346,7 @@ mod tests {
             clash("the scope (`namespaced`)", "Namespaced", "Cluster"),
             clash("`plural`", "saves", "backups"),
             clash("the label `a`", "2", "1"),
+            clash("`file`", "b.yaml", "a.yaml"),
         ];
         assert_eq!(messages(&[old, new]), expected);
     }

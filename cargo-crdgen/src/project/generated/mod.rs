@@ -1,176 +1,170 @@
 //! From a workspace's types to checked CRDs, and from those to the files that should exist.
 
+mod crd;
 pub mod drift;
 mod header;
-pub mod merge;
+mod left_out;
+mod merge;
+mod old;
 mod on_disk;
+mod plan;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::document;
-use crate::finding::{Finding, Origin};
-use crate::lint::{self, project};
-use anyhow::Result;
-use crdgen_core::assemble::Export;
-use crdgen_core::crd::Step;
-use merge::{MergeError, Merged};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde_json::Value;
 
-pub use header::MARK;
-pub use on_disk::OnDisk;
+pub use self::crd::GeneratedCrd;
+pub use self::header::Header;
+use self::left_out::PartialCrd;
+pub use self::old::OnDisk;
+use crate::finding::{Finding, Rule};
+use crate::lint::project::{duplicate_crd, unchecked_crd};
+use crate::project::files::Changes;
+use crate::project::findings::Findings;
+use crate::project::settings::Settings;
+use crate::project::workspace::{CrdType, Package, Workspace};
+use crate::{examine, lint};
 
-use crate::project::files::shown;
-use crate::project::workspace::{Package, Type, Workspace};
-use crate::terminal::Terminal;
+/// The rules about the files in the CRD folders, which only some runs look at.
+const ON_FILES: [&Rule; 2] = [&duplicate_crd::RULE, &unchecked_crd::RULE];
 
 /// The CRDs of a workspace.
 pub struct Generated<'a> {
-    /// Sorted by name.
-    pub crds: Vec<Crd<'a>>,
+    pub workspace: &'a Workspace,
+    /// The project's own, sorted by name.
+    pub crds: Vec<GeneratedCrd<'a>>,
+    /// Those of other projects, which are not checked, written or packaged.
+    pub external: Vec<GeneratedCrd<'a>>,
     /// The findings on types that make no CRD.
-    pub conflicts: Vec<Finding>,
-    /// The names of CRDs that are left as they are, because this run lacks some of their versions.
+    conflicts: Vec<Finding>,
+    /// The CRDs that are left as they are, because this run lacks some of their versions.
+    skipped: Vec<PartialCrd<'a>>,
+    on_disk: on_disk::OnDisk,
     pub partial: Vec<String>,
-}
-
-/// One generated CRD.
-pub struct Crd<'a> {
-    pub name: String,
-    pub value: Value,
-    /// The content of its file.
-    pub yaml: String,
-    /// The package of its storage version, whose settings and folder it takes.
-    pub package: &'a Package,
-    /// What the checks found, before allowances.
-    pub findings: Vec<Finding>,
-    /// The type behind each entry of `spec.versions`.
-    versions: Vec<&'a Export>,
+    /// The flag of that name.
+    out_dir: Option<&'a Path>,
 }
 
 /// Where the CRDs of `package` go.
-pub fn folder_of(package: &Package, out_dir: Option<&Path>) -> PathBuf {
+fn folder_of(package: &Package, out_dir: Option<&Path>) -> PathBuf {
     out_dir.or(package.settings.out_dir.as_deref()).map_or_else(|| package.folder.join("crds"), Path::to_owned)
 }
 
+/// Whether types are held against their schemas. Allowing every fault that the search finds saves its time.
+fn is_examined(settings: &Settings) -> bool {
+    let faults = [&examine::LOST_VALUE, &examine::REFUSED_VALUE, &examine::UNREADABLE_VALUE];
+    !faults.into_iter().all(|rule| settings.allows(&Finding::new(rule, "")))
+}
+
 impl<'a> Generated<'a> {
-    /// Merges the versions of each kind and checks the results. `out_dir` is the flag of that name.
-    pub fn new(
-        workspace: &'a Workspace,
-        on_disk: &OnDisk<'_>,
-        out_dir: Option<&Path>,
-        terminal: &Terminal,
-    ) -> Result<Self> {
-        let mut generated = Self { crds: Vec::new(), conflicts: Vec::new(), partial: Vec::new() };
-        let mut whole = Vec::new();
+    /// Merges the versions of each kind, and finds each CRD its file. `out_dir` is the flag of that name.
+    pub fn of(workspace: &'a Workspace, out_dir: Option<&'a Path>) -> Result<Self> {
+        let on_disk = on_disk::OnDisk::read(workspace.packages.iter().map(|package| folder_of(package, out_dir)))?;
+        let (mut crds, mut external, mut conflicts, mut partial) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (name, types) in by_crd(&workspace.types) {
-            let Some(missing) = on_disk.left_out(name, &types) else {
-                whole.push(types);
-                continue;
-            };
-            let (version, source) = (&missing.version, missing.describe());
-            terminal.warn(&format!("skipped {name}: its version {version} is {source}, which this run left out"));
-            generated.partial.push(name.to_owned());
-        }
-        let made: Vec<Result<Crd<'a>, Vec<Finding>>> =
-            whole.par_iter().map(|it| Crd::new(it, workspace, out_dir)).collect();
-        for crd in made {
-            match crd {
-                Ok(crd) => generated.crds.push(crd),
-                Err(conflicts) => generated.conflicts.extend(conflicts),
+            let (theirs, own): (Vec<&CrdType>, Vec<&CrdType>) =
+                types.into_iter().partition(|found| found.export.options.external);
+            if own.is_empty() {
+                // Several members may each describe it, and only one version of it. Any of them will do then.
+                let merge = |types: &[&'a CrdType]| GeneratedCrd::new(types, workspace, &on_disk, out_dir);
+                external.extend(merge(&theirs).or_else(|_| merge(&theirs[..1])));
+            } else if let Some(skipped) = PartialCrd::find(name, &own, workspace, &on_disk) {
+                partial.push(skipped);
+            } else {
+                let types = with_other_versions(own, theirs);
+                match GeneratedCrd::new(&types, workspace, &on_disk, out_dir) {
+                    Ok(crd) => crds.push(crd),
+                    Err(findings) => conflicts.extend(findings),
+                }
             }
         }
-        Ok(generated)
+        Ok(Self { workspace, crds, external, conflicts, skipped: partial, partial: Vec::new(), on_disk, out_dir })
+    }
+
+    /// Where the CRDs of `package` go.
+    pub fn folder_of(&self, package: &Package) -> PathBuf {
+        folder_of(package, self.out_dir)
+    }
+
+    /// The project's own CRD of that name.
+    pub fn crd(&self, name: &str) -> Option<&GeneratedCrd<'a>> {
+        self.crds.iter().find(|crd| crd.name == name)
+    }
+
+    /// Checks the types and their CRDs, under each package's settings. Having no CRD to check is an error.
+    pub fn check(&self) -> Result<Findings> {
+        let mut all = Findings::default();
+        // These cannot be allowed: there would be no CRD to write.
+        all.add_unconditionally(self.conflicts.clone());
+        for package in &self.workspace.packages {
+            all.add(package.findings.clone(), &package.settings);
+        }
+        if all.passed() && self.crds.is_empty() {
+            self.refuse_partial()?;
+            ensure!(self.external.is_empty(), "found no CRD to check: every type has `#[crd(external)]`");
+        }
+        let found: Vec<Vec<Finding>> = self.crds.par_iter().map(GeneratedCrd::findings).collect::<Result<_>>()?;
+        for (crd, findings) in self.crds.iter().zip(found) {
+            all.add(findings, &crd.package.settings);
+        }
+        self.check_as_one_set(&mut all);
+        self.add_unused_allowances(&mut all);
+        Ok(all)
+    }
+
+    fn add_unused_allowances(&self, all: &mut Findings) {
+        let is_complete = self.workspace.is_complete && self.skipped.is_empty() && self.conflicts.is_empty();
+        let was_checked = |name: Option<&str>| is_complete || name.and_then(|name| self.crd(name)).is_some();
+        for settings in self.crds.iter().map(|crd| &crd.package.settings) {
+            let ran = |rule: &Rule| {
+                let is_of_lint = lint::rules().any(|known| known == rule) && !ON_FILES.contains(&rule);
+                (is_of_lint && settings.options.runs(rule)) || (examine::RULES.contains(&rule) && is_examined(settings))
+            };
+            all.add_unused_allowances(settings, ran, was_checked);
+        }
+    }
+
+    /// The checked CRDs with their packages, for a release. One that lacks a version is an error.
+    pub fn for_release(workspace: &'a Workspace) -> Result<(Vec<(&'a Package, Value)>, Findings)> {
+        let generated = Self::of(workspace, None)?;
+        generated.refuse_partial()?;
+        let mut findings = generated.check()?;
+        generated.add_unchecked_files(&Changes::default(), &mut findings);
+        Ok((generated.crds.into_iter().map(|crd| (crd.package, crd.value)).collect(), findings))
+    }
+
+    /// A workspace's CRDs are installed together, so their names must not clash.
+    fn check_as_one_set(&self, all: &mut Findings) {
+        let Some(first) = self.crds.first() else { return };
+        let values: Vec<&Value> = self.crds.iter().map(|crd| &crd.value).collect();
+        for finding in lint::lint_set(&values, &first.package.settings.options.for_generated()) {
+            let crd = finding.crd.as_deref().and_then(|name| self.crd(name)).unwrap_or(first);
+            let mut findings = [finding];
+            crd.place(&mut findings);
+            all.add(findings, &crd.package.settings);
+        }
     }
 }
 
 /// The types of each CRD, by its name. Types that share a kind but not a plural, or the reverse, stay together, so that
 /// merging reports them.
-fn by_crd(types: &[Type]) -> BTreeMap<&str, Vec<&Type>> {
-    let mut names: BTreeMap<(Option<&str>, Option<&str>), &str> = BTreeMap::new();
-    let mut crds: BTreeMap<&str, Vec<&Type>> = BTreeMap::new();
+fn by_crd(types: &[CrdType]) -> BTreeMap<&str, Vec<&CrdType>> {
+    let mut names: BTreeMap<(&str, &str), &str> = BTreeMap::new();
+    let mut crds: BTreeMap<&str, Vec<&CrdType>> = BTreeMap::new();
     for found in types {
-        let crd = &found.export.crd;
-        let kind = (crd["spec"]["group"].as_str(), crd["spec"]["names"]["kind"].as_str());
-        let name = names.entry(kind).or_insert(document::name_of(crd).unwrap_or_default());
+        let crd = found.export.crd();
+        let name = names.entry((crd.group(), crd.kind())).or_insert(crd.name());
         crds.entry(name).or_default().push(found);
     }
     crds
 }
 
-impl<'a> Crd<'a> {
-    fn new(types: &[&'a Type], workspace: &'a Workspace, out_dir: Option<&Path>) -> Result<Self, Vec<Finding>> {
-        let exports: Vec<Export> = types.iter().map(|found| found.export.clone()).collect();
-        let name = document::name_of(&exports[0].crd).unwrap_or_default().to_owned();
-        let Merged { crd: value, sources, notes } = merge::merge(&exports).map_err(|errors| {
-            let conflict = |error: &MergeError| Finding {
-                crd: Some(name.clone()),
-                help: Some(error.help().to_owned()),
-                file: error.sources().first().map(|source| source.file.clone()),
-                origin: error.sources().first().map(|source| origin_of(&exports[source.index])),
-                ..Finding::new(&project::version_conflict::RULE, error.to_string())
-            };
-            errors.iter().map(conflict).collect::<Vec<Finding>>()
-        })?;
-
-        let types: Vec<&Type> = sources.into_iter().map(|index| types[index]).collect();
-        let stored = types.iter().find(|found| version_of(&found.export)["storage"] == true).unwrap_or(&types[0]);
-        let package = &workspace.packages[stored.package];
-        let source = |found: &&Type| header::Source {
-            version: version_of(&found.export)["name"].as_str().unwrap_or_default().to_owned(),
-            type_name: found.export.type_name.clone(),
-            package: workspace.packages[found.package].name.clone(),
-            gate: found.gate.clone(),
-        };
-        let yaml =
-            header::write(&types.iter().map(source).collect::<Vec<header::Source>>()) + &document::to_yaml(&value);
-
-        let mut findings = lint::lint_bytes(yaml.as_bytes(), &package.settings.options).findings;
-        findings.extend(notes.into_iter().map(|note| {
-            let rule = if note.declared { &project::unmet_declaration::RULE } else { &project::loose_schema::RULE };
-            Finding { crd: Some(name.clone()), path: Some(note.path), ..Finding::new(rule, note.message) }
-        }));
-        let versions = types.iter().map(|found| &found.export).collect();
-        let mut crd = Self { name, value, yaml, package, findings: Vec::new(), versions };
-        let file = shown(&folder_of(package, out_dir).join(crd.file_name()));
-        crd.findings =
-            findings.into_iter().map(|finding| crd.trace(Finding { file: Some(file.clone()), ..finding })).collect();
-        Ok(crd)
-    }
-
-    pub fn file_name(&self) -> String {
-        format!("{}.yaml", self.name)
-    }
-
-    /// Names the Rust type and the field behind a finding on this CRD.
-    pub fn trace(&self, finding: Finding) -> Finding {
-        let steps = finding.path.as_ref().map(|path| path.steps()).unwrap_or_default();
-        let (export, in_version) = match steps[..] {
-            [_, versions, Step::Index(index), ref rest @ ..] if versions.name() == Some("versions") => {
-                (self.versions.get(*index), rest)
-            }
-            _ => (None, &[][..]),
-        };
-        let export = export.unwrap_or(&self.versions[0]);
-        // After `schema` and `openAPIV3Schema`. A field belongs to the type around it, not to its own.
-        let in_schema = in_version.get(2..).unwrap_or_default();
-        let field = in_schema.iter().rposition(|step| matches!(step, Step::Key(_))).map(|last| &in_schema[..last]);
-        let holders = export.origins.iter().filter(|it| field.is_some_and(|field| field.starts_with(&it.path.steps())));
-        let origin = Origin {
-            field: finding.path.as_ref().map(|path| path.field().to_string()).filter(|field| !field.is_empty()),
-            declared_in: holders.max_by_key(|it| it.path.steps().len()).map(|it| it.type_name.clone()),
-            ..origin_of(export)
-        };
-        Finding { origin: Some(origin), ..finding }
-    }
-}
-
-fn origin_of(export: &Export) -> Origin {
-    let Export { type_name, file, line, .. } = export;
-    Origin { type_name: type_name.clone(), file: file.clone(), line: *line, field: None, declared_in: None }
-}
-
-fn version_of(export: &Export) -> &Value {
-    &export.crd["spec"]["versions"][0]
+/// `own`, and each of `external` whose version it lacks, which merging then reports. An external type of a version that
+/// the project has is only another member's view of it.
+fn with_other_versions<'a>(own: Vec<&'a CrdType>, mut external: Vec<&'a CrdType>) -> Vec<&'a CrdType> {
+    external.retain(|view| own.iter().all(|found| found.export.version().name() != view.export.version().name()));
+    [own, external].concat()
 }

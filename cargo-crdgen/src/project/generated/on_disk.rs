@@ -1,117 +1,100 @@
-//! The generated files that exist now, and which of them this run may replace or remove.
+//! The files that are in the members' CRD folders now.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
+use crdgen_core::crd::Crd;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::header::{Header, VersionSource};
 use crate::document::{self, Source};
-use anyhow::{Context, Result, ensure};
+use crate::project::files::{self, shown};
+use crate::project::input::{Input, is_manifest};
 
-use super::{Generated, folder_of, header, version_of};
-use crate::project::files::{self, Change, shown};
-use crate::project::workspace::{Type, Workspace};
-use crate::terminal::Terminal;
-
-pub struct OnDisk<'a> {
-    workspace: &'a Workspace,
-    out_dir: Option<&'a Path>,
-    /// Each file that has crdgen's header, and the sources that it names.
-    files: BTreeMap<PathBuf, Vec<header::Source>>,
+/// The YAML and JSON files directly in some folders: what `kubectl apply -f` would take.
+pub struct OnDisk {
+    pub files: Vec<ExistingFile>,
 }
 
-impl<'a> OnDisk<'a> {
-    /// Looks in the CRD folder of every member. `out_dir` is the flag of that name.
-    pub fn read(workspace: &'a Workspace, out_dir: Option<&'a Path>) -> Result<Self> {
-        let folders: BTreeSet<PathBuf> = workspace.packages.iter().map(|package| folder_of(package, out_dir)).collect();
-        let mut files = BTreeMap::new();
-        for folder in folders.iter().filter(|folder| folder.is_dir()) {
-            for entry in fs::read_dir(folder).with_context(|| format!("cannot read {}", shown(folder)))? {
-                let path = entry?.path();
-                if path.extension().is_some_and(|ending| ending == "yaml") && path.is_file() {
-                    let bytes = files::read_if_present(&path)?.unwrap_or_default();
-                    files.extend(header::read(&String::from_utf8_lossy(&bytes)).map(|sources| (path, sources)));
-                }
+pub struct ExistingFile {
+    pub path: PathBuf,
+    /// The [`files::identity`] of its folder.
+    folder: PathBuf,
+    /// The CRDs in it, without patches. One that does not parse has none.
+    pub crds: Vec<Value>,
+    /// Whether it holds one CRD and nothing else, and is no part of a package.
+    pub is_one_crd: bool,
+    header: Option<Header>,
+}
+
+impl OnDisk {
+    pub fn read(folders: impl Iterator<Item = PathBuf>) -> Result<Self> {
+        let (mut seen, mut paths) = (BTreeSet::new(), Vec::new());
+        for folder in folders.filter(|folder| folder.is_dir() && seen.insert(files::identity(folder))) {
+            for entry in fs::read_dir(&folder).with_context(|| format!("cannot read {}", shown(&folder)))? {
+                paths.push(entry?.path());
             }
         }
-        Ok(Self { workspace, out_dir, files })
+        paths.retain(|path| is_manifest(path) && path.is_file());
+        paths.sort();
+        Ok(Self { files: paths.into_par_iter().map(ExistingFile::read).collect::<Result<_>>()? })
     }
 
-    /// A version that the file of the CRD `name` has and `types` lack, only because this run left out its package or
-    /// feature. Writing the CRD would drop that version.
-    pub fn left_out(&self, name: &str, types: &[&Type]) -> Option<&header::Source> {
-        let files = self.files.iter().filter(|(path, _)| path.file_stem().is_some_and(|stem| stem == name));
-        files.flat_map(|(_, sources)| sources).find(|source| {
-            self.workspace.packages.iter().any(|package| package.name == source.package)
-                && !self.workspace.covers(&source.package, &source.gate)
-                && !types.iter().any(|found| version_of(&found.export)["name"] == source.version)
+    pub fn in_folder(&self, folder: &Path) -> impl Iterator<Item = &ExistingFile> {
+        let folder = files::identity(folder);
+        self.files.iter().filter(move |file| file.folder == folder)
+    }
+
+    /// The name of the file in `folder` that is the home of the CRD `name`: the one that crdgen wrote it to, or else the
+    /// only one that holds it.
+    pub fn home_of(&self, name: &str, folder: &Path) -> Option<&str> {
+        if let Some(own) = self.in_folder(folder).find(|file| file.written_for() == Some(name)) {
+            return Some(own.name());
+        }
+        let is_yaml = |file: &ExistingFile| [".yaml", ".yml"].iter().any(|ending| file.name().ends_with(ending));
+        let can_serve = |file: &&ExistingFile| file.is_one_crd && file.crd(name).is_some() && is_yaml(file);
+        let mut holders = self.in_folder(folder).filter(can_serve);
+        let first = holders.next()?;
+        holders.all(|other| files::identity(&other.path) == files::identity(&first.path)).then(|| first.name())
+    }
+}
+
+impl ExistingFile {
+    fn read(path: PathBuf) -> Result<Self> {
+        let bytes = Input { path: path.clone() }.read()?;
+        let source = Source::read(&bytes).ok();
+        let objects: Vec<&Value> = source.iter().flat_map(Source::objects).map(|object| object.value).collect();
+        let whole = objects.iter().copied().filter(|object| document::is_crd(object) && !document::is_patch(object));
+        let crds: Vec<Value> = whole.cloned().collect();
+        Ok(Self {
+            folder: files::identity(&path.with_file_name("")),
+            is_one_crd: crds.len() == 1 && objects.len() == 1 && !files::is_packaged(&bytes),
+            header: Header::read(&String::from_utf8_lossy(&bytes)),
+            path,
+            crds,
         })
     }
 
-    /// The generated files that have a version from `package`.
-    pub fn files_of(&self, package: &str) -> impl Iterator<Item = &Path> {
-        let files =
-            self.files.iter().filter(move |(_, sources)| sources.iter().any(|source| source.package == package));
-        files.map(|(path, _)| path.as_path())
+    pub fn name(&self) -> &str {
+        self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
-    /// What has to change for the folders to hold `generated`.
-    pub fn changes(&self, generated: &Generated<'_>) -> Result<Vec<Change>> {
-        let (mut changes, mut wanted) = (Vec::new(), BTreeSet::new());
-        for crd in &generated.crds {
-            let path = files::child(&folder_of(crd.package, self.out_dir), &crd.file_name())?;
-            wanted.insert(identity(&path));
-            changes.extend(Change::write(path, crd.yaml.clone().into_bytes())?);
-        }
-        let home_folders: BTreeSet<PathBuf> = (self.workspace.packages.iter())
-            .filter(|package| package.built_with.is_some())
-            .map(|package| folder_of(package, self.out_dir))
-            .collect();
-        for (path, sources) in &self.files {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            let is_orphan = !wanted.contains(&identity(path))
-                && !generated.partial.iter().any(|partial| *partial == name)
-                && path.parent().is_some_and(|folder| home_folders.contains(folder))
-                && sources.iter().all(|source| self.workspace.covers(&source.package, &source.gate));
-            if is_orphan {
-                // A copy under another name, or a file that more has been added to, is the user's.
-                let removal = Change::remove(path.clone())?;
-                changes.extend(
-                    removal.filter(|it| it.old.as_deref().is_some_and(|old| holds_only(old, &name) == Some(true))),
-                );
-            }
-        }
-        Ok(changes)
+    /// Its CRD of that name.
+    pub fn crd(&self, name: &str) -> Option<&Value> {
+        self.crds.iter().find(|crd| Crd::new(crd).name() == name)
     }
 
-    /// Says which of `changes` replace a file that crdgen did not write, and refuses to lose anything else in one.
-    pub fn announce_takeovers(&self, changes: &[Change], terminal: &Terminal) -> Result<()> {
-        let mut taken = Vec::new();
-        for Change { path, old, .. } in changes.iter().filter(|change| change.new.is_some()) {
-            let Some(old) = old else { continue };
-            let (name, is_ours) =
-                (path.file_stem().unwrap_or_default().to_string_lossy(), self.files.contains_key(path));
-            // One of ours that does not parse has been through a bad merge, and writing it again is the remedy.
-            ensure!(
-                holds_only(old, &name).unwrap_or(is_ours),
-                "{} holds something other than the CRD {name}, which writing it would lose\n\
-                 help: move that file, or choose another folder with `--out-dir`",
-                shown(path)
-            );
-            taken.extend((!is_ours).then(|| shown(path)));
-        }
-        taken.iter().for_each(|path| terminal.warn(&format!("taking over {path}, which crdgen did not write")));
-        Ok(())
+    /// The name of the CRD that crdgen wrote this file for. A copy under another name is the user's, and has none.
+    pub fn written_for(&self) -> Option<&str> {
+        let name = self.header.as_ref()?.crd_in(self.name())?;
+        (self.crds.is_empty() || self.crd(name).is_some()).then_some(name)
     }
-}
 
-/// The same for every spelling of an existing file's path.
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// Whether a file has no object but the CRD `name`. `None` if it does not parse.
-fn holds_only(bytes: &[u8], name: &str) -> Option<bool> {
-    let source = Source::read(bytes).ok()?;
-    let mut objects = source.documents.iter().flat_map(|document| document.objects());
-    Some(objects.all(|object| document::is_crd(object.value) && document::name_of(object.value) == Some(name)))
+    /// Where its header says that its versions came from.
+    pub fn versions(&self) -> &[VersionSource] {
+        self.header.as_ref().map_or(&[], |header| &header.versions)
+    }
 }

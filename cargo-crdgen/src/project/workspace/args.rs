@@ -13,6 +13,15 @@ pub struct CargoArgs {
     /// Leave this package out
     #[arg(long, value_name = "NAME")]
     pub exclude: Vec<String>,
+    /// Look for types in the library only
+    #[arg(long)]
+    pub lib: bool,
+    /// Look for types in this binary only
+    #[arg(long, value_name = "NAME")]
+    pub bin: Vec<String>,
+    /// Look for types in the binaries only
+    #[arg(long)]
+    pub bins: bool,
     /// Features to turn on, separated by commas or spaces
     #[arg(short = 'F', long)]
     pub features: Vec<String>,
@@ -22,6 +31,9 @@ pub struct CargoArgs {
     /// Do not turn on the default features
     #[arg(long)]
     pub no_default_features: bool,
+    /// Build for this platform, and run the result with its runner
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
     /// The build profile [default: test]
     #[arg(long, value_name = "NAME")]
     pub cargo_profile: Option<String>,
@@ -44,6 +56,16 @@ impl CargoArgs {
     pub fn selection_flags(&self) -> Vec<String> {
         let all = switches(&[("--workspace", self.workspace)]);
         [options("-p", &self.package), all, options("--exclude", &self.exclude)].concat()
+    }
+
+    /// `--lib`, `--bin` and `--bins`, as they were given.
+    pub fn target_flags(&self) -> Vec<String> {
+        [switches(&[("--lib", self.lib), ("--bins", self.bins)]), options("--bin", &self.bin)].concat()
+    }
+
+    /// `--target`.
+    pub fn platform_flags(&self) -> Vec<String> {
+        options("--target", &self.target)
     }
 
     /// `--features` and its kin.

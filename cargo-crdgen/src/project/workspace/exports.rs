@@ -2,44 +2,62 @@
 
 use std::process::{Command, Stdio};
 
-use crate::document::limits::STACK_BYTES;
-use anyhow::{Context, Result, bail, ensure};
-use crdgen_core::assemble::{EXPORT_PREFIX, Export};
+use anyhow::{Context, Result, ensure};
+use crdgen_core::assemble::{EXPORT_PREFIX, Export, SERVE_VARIABLE};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::cargo::TestBinary;
+use super::build::SearchedTarget;
+use super::launch::TestBinary;
+use crate::document::limits::STACK_BYTES;
 
 /// What the name of each export function starts with.
 const FILTER: &str = "__crdgen_export_";
 
-/// The exports of each binary, in the order of their source.
-pub fn of_all(binaries: &[TestBinary]) -> Result<Vec<Vec<Export>>> {
-    let run =
-        |binary: &TestBinary| of(binary).with_context(|| format!("cannot get the CRDs of `{}`", binary.target.name));
-    binaries.par_iter().map(run).collect()
+/// The exports of each target, in the order of their source.
+pub fn of_all(targets: &[SearchedTarget]) -> Result<Vec<Vec<Export>>> {
+    let of_target = |target: &SearchedTarget| match &target.binary {
+        Some(binary) => of(binary).with_context(|| format!("cannot get the CRDs of `{}`", target.in_crate.name)),
+        None => Ok(Vec::new()),
+    };
+    targets.par_iter().map(of_target).collect()
+}
+
+/// The command that runs the exports of `binary`.
+pub fn command(binary: &TestBinary) -> Command {
+    let mut command = binary.command();
+    command.args([FILTER, "--ignored", "--nocapture"]);
+    command.env("RUST_MIN_STACK", STACK_BYTES.to_string()).env_remove(SERVE_VARIABLE);
+    command
 }
 
 fn of(binary: &TestBinary) -> Result<Vec<Export>> {
-    let mut command = Command::new(&binary.path);
-    command.args([FILTER, "--ignored", "--nocapture"]).current_dir(&binary.folder).stdin(Stdio::null());
-    command.env("CARGO_MANIFEST_DIR", &binary.folder).env("RUST_MIN_STACK", STACK_BYTES.to_string());
-    let output = command.output()?;
-    if !output.status.success() {
-        bail!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr).trim());
-    }
-    let ours = env!("CARGO_PKG_VERSION");
-    let remedy = || format!("help: install the cargo-crdgen that matches the project's crdgen-core; this is {ours}");
-    let mut exports = Vec::new();
-    for export in String::from_utf8_lossy(&output.stdout).lines().filter_map(read_export) {
-        let export = export.with_context(remedy)?;
-        // Another release may assemble other bytes, and `--check` would then blame the files.
-        let series = |version: &str| version.rsplit_once('.').map(|(series, _)| series.to_owned());
-        ensure!(series(&export.version) == series(ours), "it uses crdgen-core {}\n{}", export.version, remedy());
-        exports.push(export);
-    }
+    let mut command = command(binary);
+    let output = command.stdin(Stdio::null()).output();
+    let output = output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let printed = String::from_utf8_lossy(&output.stdout);
+    ensure!(
+        output.status.success(),
+        "{}\n{}\nnote: the types are asked without your shell's variables; set any that they need in Cargo's `[env]`",
+        output.status,
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    // A runner that only flashes or uploads the binary would make every type look gone.
+    ensure!(printed.contains("test result:"), "the tests printed no result; does the runner pass on their output?");
+
+    let mut exports = printed.lines().filter_map(read_export).map(of_this_series).collect::<Result<Vec<Export>>>()?;
     exports.sort_by(|a, b| (&a.file, a.line, &a.module, &a.type_name).cmp(&(&b.file, b.line, &b.module, &b.type_name)));
     Ok(exports)
+}
+
+/// Another series of releases may assemble other bytes, and `--check` would then blame the files.
+fn of_this_series(export: Result<Export, serde_json::Error>) -> Result<Export> {
+    let ours = env!("CARGO_PKG_VERSION");
+    let remedy = format!("help: install the cargo-crdgen that matches the project's crdgen-core; this is {ours}");
+    let export = export.with_context(|| remedy.clone())?;
+    let series = |version: &str| version.rsplit_once('.').map(|(series, _)| series.to_owned());
+    ensure!(series(&export.version) == series(ours), "it uses crdgen-core {}\n{remedy}", export.version);
+    Ok(export)
 }
 
 /// Reads what [`Export::to_line`] wrote. `None` means that the line is some other output.

@@ -1,30 +1,45 @@
 //! Finds the `SafeCrd` types of a Cargo workspace.
 //!
 //! The derive gives each type an ignored test that prints its CRD. Building the unit tests and running only those reaches
-//! private types, in binaries too, and shares its build with `cargo test`.
+//! private types, in binaries too, and shares its build with `cargo test`. What that build cannot show is read from the
+//! `source`: the types that it misses (`unreachable`), and where it differs from a `release` (`test_only`).
 
 mod args;
+mod build;
 mod cargo;
 mod exports;
 mod gate;
+mod launch;
+mod package;
+mod prerequisites;
+mod release;
 mod select;
 mod source;
 mod test_only;
+mod tree;
+mod unreachable;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
 
-use crate::finding::Finding;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use crdgen_core::assemble::Export;
+use crdgen_core::crd::FieldPath;
 
-pub use args::{CargoArgs, options};
-pub use gate::Gate;
-
+pub use self::args::{CargoArgs, options};
+use self::build::{Build, SearchedTarget};
 use self::cargo::Cargo;
-use self::source::Sources;
+pub use self::gate::{Configuration, Gate};
+use self::launch::TestBinary;
+pub use self::package::Package;
+use self::release::Release;
+use self::select::Selection;
+use self::source::{ItemInModule, RustField, Sources};
+use self::test_only::Comparison;
+use crate::finding::Finding;
 use crate::project::files::shown;
-use crate::project::settings::{CheckFlags, Settings};
+use crate::project::settings::CheckFlags;
 use crate::terminal::Terminal;
 
 /// A workspace, after building the packages that this run is about.
@@ -33,96 +48,165 @@ pub struct Workspace {
     pub root: PathBuf,
     /// Every member, built or not.
     pub packages: Vec<Package>,
-    /// The types that were found.
-    pub types: Vec<Type>,
-    /// Where the test build differs from what the operator is.
-    pub findings: Vec<Finding>,
-    /// Whether every package that could have types was built.
+    /// The types that were found, with those of other projects' CRDs.
+    pub types: Vec<CrdType>,
+    /// Whether every library and binary that could have types was built.
     pub is_complete: bool,
 }
 
-pub struct Package {
-    pub name: String,
-    pub folder: PathBuf,
-    pub settings: Settings,
-    /// Every feature that it has.
-    pub features: BTreeSet<String>,
-    /// The features that were on, if this run built it.
-    pub built_with: Option<BTreeSet<String>>,
-}
-
 /// A type that derives `SafeCrd`.
-pub struct Type {
+pub struct CrdType {
     pub export: Export,
     /// Its index in [`Workspace::packages`].
     pub package: usize,
     /// The `cfg` that it is behind.
     pub gate: Gate,
+    /// Its source, unless a macro wrote it.
+    item: Option<ItemInModule>,
+    sources: Arc<Sources>,
+    binary: Arc<TestBinary>,
+}
+
+impl CrdType {
+    /// The command that runs the exports of its test binary. Its streams are not set.
+    pub fn export_command(&self) -> Command {
+        exports::command(&self.binary)
+    }
+
+    /// The Rust field behind `field` of its resources, or else the last one on the way to it.
+    pub fn rust_field(&self, field: &FieldPath) -> Option<RustField> {
+        self.sources.field(self.item.as_ref()?, field)
+    }
+
+    /// A module that a library and its binary both include is compiled twice.
+    fn is_same_as(&self, other: &Self) -> bool {
+        let (a, b) = (&self.export, &other.export);
+        (&a.file, a.line, a.column, &a.crd) == (&b.file, b.line, b.column, &b.crd)
+    }
 }
 
 impl Workspace {
     /// Builds the chosen packages and collects their types. Finding none is an error.
     pub fn load(args: &CargoArgs, flags: &CheckFlags, terminal: &Terminal) -> Result<Self> {
-        let metadata = cargo::metadata(args, flags, terminal)?;
-        let root = metadata.workspace_root.as_std_path();
-        let mut packages = Vec::new();
-        for member in &metadata.packages {
-            let manifest = member.manifest_path.as_std_path();
-            packages.push(Package {
-                name: member.name.to_string(),
-                folder: manifest.with_file_name(""),
-                settings: Settings::of_package(manifest, &root.join("Cargo.toml"), flags)?,
-                features: member.features.keys().cloned().collect(),
-                built_with: None,
-            });
-        }
+        let cargo = Cargo { args, flags, terminal };
+        let metadata = cargo.metadata()?;
+        let root = PathBuf::from(&metadata.workspace_root);
+        let members = metadata.packages.iter().map(|member| Package::new(member.clone(), &root, flags));
+        let mut packages = members.collect::<Result<Vec<Package>>>()?;
+        let selection = Selection::new(&metadata, &packages, cargo)?;
+        let built = select::pick(&packages, &selection.built);
+        built.iter().try_for_each(|package| prerequisites::check(package))?;
 
-        let selection = select::packages(&metadata, args, flags)?;
-        let cargo = Cargo::new(&metadata, &selection.built, &packages, args, flags, terminal);
-        let (mut types, mut sources) = (Vec::<Type>::new(), Sources::new(root));
-        let binaries = cargo.build_tests(terminal)?;
-        for (binary, exports) in binaries.iter().zip(exports::of_all(&binaries)?) {
-            packages[binary.package].built_with = Some(binary.features.clone());
-            for mut export in exports {
-                let gate = sources.gate(&binary.target, &export);
-                export.file = shown(&root.join(&export.file));
-                // A module that a library and its binary both include is compiled twice.
-                let is_known = |known: &Type| {
-                    let known = &known.export;
-                    (&known.file, known.line, known.column, &known.crd)
-                        == (&export.file, export.line, export.column, &export.crd)
-                };
-                if gate.holds(&binary.features) != Some(false) && !types.iter().any(is_known) {
-                    types.push(Type { export, package: binary.package, gate });
+        let release = Release::new(built, &root, cargo)?;
+        let build = Build::run(&packages, &selection.built, &release.profile_flags(&packages), cargo)?;
+        let sources = Arc::new(Sources::new(&build.crates));
+        let exports = exports::of_all(&build.targets)?;
+        let reviews = review_targets(&build.targets, &exports, &root, &sources, &release)?;
+
+        let mut types: Vec<CrdType> = Vec::new();
+        for (target, review) in build.targets.iter().zip(reviews) {
+            let package = &mut packages[target.package];
+            package.built_with.get_or_insert(review.configuration);
+            package.missed_types.extend(review.missed.types);
+            package.findings.extend(review.missed.findings.into_iter().chain(review.differences));
+            for found in review.types {
+                if !types.iter().any(|known| known.is_same_as(&found)) {
+                    types.push(found);
                 }
             }
         }
-        ensure!(!types.is_empty(), "{}", no_types(&packages));
-
-        let findings = test_only::findings(&mut sources, &types, &packages);
-        Ok(Self { root: root.to_owned(), packages, types, findings, is_complete: selection.is_complete })
+        for index in selection.asked {
+            packages[index].is_selected = args.target_flags().is_empty();
+        }
+        if types.is_empty() {
+            bail!("{}", no_types(&packages));
+        }
+        Ok(Self { root, packages, types, is_complete: selection.is_complete })
     }
 
-    /// Whether this run would have found a type of `package` behind `gate`, if there still were one.
-    pub fn covers(&self, package: &str, gate: &Gate) -> bool {
-        let Some(package) = self.packages.iter().find(|member| member.name == package) else { return false };
-        // A feature that has been deleted can no longer be turned on, so it was not merely left out.
-        let deleted = gate.features().into_iter().filter(|feature| !package.features.contains(feature));
-        package.built_with.clone().is_some_and(|mut features| {
-            let held = gate.holds(&features);
-            features.extend(deleted);
-            held == Some(true) || gate.holds(&features) == Some(true)
-        })
+    /// The member of that name.
+    pub fn package(&self, name: &str) -> Option<&Package> {
+        self.packages.iter().find(|package| package.name == name)
     }
+}
+
+/// What the exports and the source of one library or binary come to.
+struct TargetReview {
+    /// Those that the released operator has.
+    types: Vec<CrdType>,
+    differences: Vec<Finding>,
+    missed: unreachable::Missed,
+    /// That of its release.
+    configuration: Configuration,
+}
+
+/// `exports` are those of each of `targets`. `root` is the workspace's, where the compiler's paths start.
+fn review_targets(
+    targets: &[SearchedTarget],
+    exports: &[Vec<Export>],
+    root: &Path,
+    sources: &Arc<Sources>,
+    release: &Release<'_>,
+) -> Result<Vec<TargetReview>> {
+    let mut comparison = Comparison::new(sources, release);
+    let mut reviews = Vec::new();
+    for (target, own_exports) in targets.iter().zip(exports) {
+        let types = released_types(target, own_exports, root, sources, release)?;
+        let mut differences = Vec::new();
+        for spec in types.iter().filter(|found| !found.export.options.external).filter_map(|found| found.item.as_ref())
+        {
+            differences.extend(comparison.findings(spec)?);
+        }
+        let siblings = targets.iter().zip(exports).filter(|(other, _)| other.package == target.package);
+        let of_package: Vec<&Export> = siblings.flat_map(|(_, exports)| exports).collect();
+        let missed = unreachable::in_target(target, &of_package, sources, release)?;
+        let configuration = release.configuration(&target.in_crate, &Gate::default())?;
+        reviews.push(TargetReview { types, differences, missed, configuration });
+    }
+    Ok(reviews)
+}
+
+/// The types behind `exports`, but for those that only tests have.
+fn released_types(
+    target: &SearchedTarget,
+    exports: &[Export],
+    root: &Path,
+    sources: &Arc<Sources>,
+    release: &Release<'_>,
+) -> Result<Vec<CrdType>> {
+    let mut types = Vec::new();
+    let Some(binary) = &target.binary else { return Ok(types) };
+    for export in exports {
+        let file = root.join(&export.file);
+        let declaration = sources.declaration(target.in_crate.index, export, &file);
+        if release.may_have(&target.in_crate, &declaration.gate)? {
+            types.push(CrdType {
+                export: Export { file: shown(&file), ..export.clone() },
+                package: target.package,
+                gate: declaration.gate,
+                item: declaration.item,
+                sources: sources.clone(),
+                binary: binary.clone(),
+            });
+        }
+    }
+    Ok(types)
 }
 
 fn no_types(packages: &[Package]) -> String {
     let built: Vec<&str> = packages.iter().filter(|it| it.built_with.is_some()).map(|it| it.name.as_str()).collect();
-    format!(
-        "found no type that derives `SafeCrd` in {}\n\
-         help: replace `#[derive(CustomResource)]` with `#[derive(crdgen_core::SafeCrd)]`\n\
-         help: for a type behind a feature or in another package, pass `--features` or `--workspace`\n\
-         note: types that exist only under `cfg(test)` are left out",
-        built.join(", ")
-    )
+    let mut text = format!("found no type that derives `SafeCrd` in {}", built.join(", "));
+    let unreachable: Vec<&Finding> = packages.iter().flat_map(|package| &package.findings).collect();
+    if unreachable.is_empty() {
+        return text
+            + "\nhelp: replace `#[derive(CustomResource)]` with `#[derive(crdgen_core::SafeCrd)]`\n\
+               help: for a type behind a feature or in another package, pass `--features` or `--workspace`\n\
+               note: types that exist only under `cfg(test)` are left out";
+    }
+    text += " that can be reached";
+    for Finding { origin, message, help, .. } in unreachable {
+        let place = origin.as_ref().map(|origin| format!("{}:{}: ", origin.file, origin.line));
+        text += &format!("\n{}{message}\nhelp: {}", place.unwrap_or_default(), help.as_deref().unwrap_or_default());
+    }
+    text
 }

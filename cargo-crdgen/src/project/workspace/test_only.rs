@@ -1,85 +1,189 @@
-//! Finds fields and variants that the test build, which CRDs come from, has and the operator lacks, or the reverse.
+//! Finds the parts of a CRD's types in which the test build, which the CRD comes from, differs from the operator.
 
-use std::collections::BTreeSet;
-use std::fs;
+use std::collections::HashSet;
+use std::path::PathBuf;
 
-use crate::finding::Finding;
+use anyhow::Result;
+
+use super::Gate;
+use super::release::Release;
+use super::source::{Attribute, Fragment, ItemInModule, Member, Record, Resolver, Sources, Token};
+use super::source::{kube_option, status_records, to_text};
+use crate::finding::{Finding, Origin};
 use crate::lint::project::test_only_field;
-use walkdir::WalkDir;
-
-use super::source::{Piece, Sources};
-use super::{Gate, Package, Type};
 use crate::project::files::shown;
 
-/// Looks at the types that the CRDs are made of, in the packages that have a CRD.
-pub fn findings(sources: &mut Sources, types: &[Type], packages: &[Package]) -> Vec<Finding> {
-    let origins = types.iter().flat_map(|it| &it.export.origins).filter(|origin| !origin.builtin);
-    let names: BTreeSet<&str> =
-        origins.map(|origin| &*origin.type_name).chain(types.iter().map(|it| &*it.export.type_name)).collect();
-    let mut findings = Vec::new();
-    for package in types.iter().map(|it| it.package).collect::<BTreeSet<usize>>().into_iter().map(|it| &packages[it]) {
-        let features = package.built_with.clone().unwrap_or_default();
-        for file in WalkDir::new(package.folder.join("src")).sort_by_file_name().into_iter().flatten() {
-            let is_suspect = |text: String| text.contains("Schema") && text.lines().any(is_nested_test_condition);
-            if file.path().extension().is_none_or(|it| it != "rs")
-                || !fs::read_to_string(file.path()).is_ok_and(is_suspect)
-            {
+/// The attributes that shape a schema.
+const SHAPING: [&str; 7] = ["crd", "garde", "kube", "schemars", "serde", "validate", "x_kube"];
+
+/// A walk through the types that CRDs are made of, in whichever crate they are. It looks at each type once.
+pub struct Comparison<'a> {
+    release: &'a Release<'a>,
+    resolver: Resolver<'a>,
+    seen: HashSet<(PathBuf, u32, String)>,
+    /// The type that derives `SafeCrd`, and the findings under it.
+    root: String,
+    findings: Vec<Finding>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(sources: &'a Sources, release: &'a Release<'a>) -> Self {
+        Self {
+            release,
+            resolver: Resolver::new(sources),
+            seen: HashSet::new(),
+            root: String::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    /// The findings on `spec`, which derives `SafeCrd`, on its status, and on the types in them.
+    pub fn findings(&mut self, spec: &ItemInModule) -> Result<Vec<Finding>> {
+        let Some(root) = Record::of(spec.clone()) else { return Ok(Vec::new()) };
+        self.root = root.name().to_owned();
+        let mut pending = Vec::new();
+        if let Some(status) = kube_option(spec, "status") {
+            pending = status_records(spec, &status, &mut self.resolver);
+            self.other_definitions(&root, status.line)?;
+        }
+        pending.push(root);
+        while let Some(record) = pending.pop() {
+            if has_derived_schema(&record) && self.seen.insert(record.identity()) {
+                self.attributes(&record, &record.item.fragment)?;
+                self.default_function(&record, record.options.get("default"))?;
+                self.members(&record, &mut pending)?;
+            }
+        }
+        Ok(std::mem::take(&mut self.findings))
+    }
+
+    /// Adds the types inside the members to `pending`.
+    fn members(&mut self, record: &Record, pending: &mut Vec<Record>) -> Result<()> {
+        let built = &record.item.module.in_crate;
+        for member in &record.members {
+            let gate = member.fragment.gate();
+            if self.release.differs(built, &gate)? {
+                if !is_ever_skipped(member) {
+                    let name = member.name.as_ref().map_or("a field".to_owned(), |name| format!("`{name}`"));
+                    let remedy = "add `#[serde(skip)]` to a part that only one of them has";
+                    self.report(
+                        record,
+                        member.fragment.line(),
+                        &format!("{name} of `{}`", record.name()),
+                        &gate,
+                        remedy,
+                    );
+                }
                 continue;
             }
-            let mut search = Search { names: &names, features: &features, found: Vec::new() };
-            search.items(&sources.file(file.path()));
-            findings.extend(search.found.into_iter().map(|(name, line)| {
-                let file = shown(file.path());
-                let message = format!("a part of `{name}` ({file}:{line}) depends on `cfg(test)`, so the CRD would differ from the operator");
-                let help = Some("add `#[schemars(skip)]` to a part that only tests have, or remove the condition".to_owned());
-                Finding { file: Some(file), help, ..Finding::new(&test_only_field::RULE, message) }
-            }));
-        }
-    }
-    findings
-}
-
-/// Saves reading as tokens the many files whose only such condition is on their test module.
-fn is_nested_test_condition(line: &str) -> bool {
-    !line.starts_with("#[cfg(test)]") && line.contains("#[cfg(") && line.contains("test")
-}
-
-struct Search<'a> {
-    names: &'a BTreeSet<&'a str>,
-    features: &'a BTreeSet<String>,
-    /// Each type's name and the line of its part.
-    found: Vec<(String, usize)>,
-}
-
-impl Search<'_> {
-    fn gate(piece: &Piece) -> Gate {
-        let mut gate = Gate::default();
-        piece.add_conditions(&mut gate);
-        gate
-    }
-
-    fn items(&mut self, pieces: &[Piece]) {
-        for piece in pieces {
-            match piece.declares("struct").or_else(|| piece.declares("enum")) {
-                _ if Self::gate(piece).holds(self.features) == Some(false) => {}
-                Some(name) if self.names.contains(&*name) => self.parts(&name, &piece.inside()),
-                None if piece.declares("mod").is_some() => self.items(&piece.inside()),
-                _ => {}
-            }
-        }
-    }
-
-    fn parts(&mut self, name: &str, parts: &[Piece]) {
-        for part in parts {
-            let mut words =
-                part.attributes.iter().flat_map(|it| it.clone().into_iter().skip(1)).map(|it| it.to_string());
-            if words.any(|list| list.split([',', '(', ')']).any(|option| option.trim() == "skip")) {
+            if !gate.may_hold(&built.configuration) {
                 continue;
             }
-            match Self::gate(part).differs_in_tests(self.features) {
-                true => self.found.push((name.to_owned(), part.start.line)),
-                false => self.parts(name, &part.inside()),
+            self.attributes(record, &member.fragment)?;
+            if member.options.has("skip") {
+                continue;
+            }
+            if record.is_enum {
+                self.members(&record.variant(member), pending)?;
+            } else {
+                pending.extend(record.types_in(member, &mut self.resolver));
+                self.other_definitions(record, member.fragment.line())?;
+                if !member.options.mentions("transform", "no_default") {
+                    self.default_function(record, member.options.get("default"))?;
+                }
             }
         }
+        Ok(())
     }
+
+    /// Looks at the attributes that `cfg_attr` puts on `fragment`.
+    fn attributes(&mut self, record: &Record, fragment: &Fragment) -> Result<()> {
+        for attribute in fragment.attributes.iter().filter(|attribute| shapes_schema(attribute)) {
+            if self.release.differs(&record.item.module.in_crate, &attribute.condition)? {
+                let part = format!("a `#[{}]` attribute in `{}`", attribute.name, record.name());
+                self.report(record, attribute.line, &part, &attribute.condition, "give the attribute to every build");
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks at the function that `default = "function"` names.
+    fn default_function(&mut self, record: &Record, default: Option<&Attribute>) -> Result<()> {
+        let Some(default) = default else { return Ok(()) };
+        for function in self.resolver.items_in(&record.item.module, &default.code()) {
+            for gate in conditions_in(&function.fragment.tokens) {
+                if function.fragment.declares("fn").is_some()
+                    && self.release.differs(&function.module.in_crate, &gate)?
+                {
+                    let part = format!("a default in `{}`", record.name());
+                    self.report(record, default.line, &part, &gate, "give it one value, or add `field::no_default`");
+                }
+            }
+        }
+        self.other_definitions(record, default.line)
+    }
+
+    /// Looks at what the names that were last resolved would have meant in a release.
+    fn other_definitions(&mut self, record: &Record, line: u32) -> Result<()> {
+        for other in std::mem::take(&mut self.resolver.passed_over) {
+            let built = &other.module.in_crate;
+            // Other people's crates choose among equivalent definitions all the time, as between `std` and `alloc`.
+            if built.is_local && self.release.may_have(built, &other.gate)? {
+                let place = format!("{}:{}", shown(other.file()), other.fragment.line());
+                let part = format!("a name in `{}`, which a release takes from {place},", record.name());
+                self.report(record, line, &part, &other.gate, "use one definition in every build");
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, record: &Record, line: u32, part: &str, gate: &Gate, remedy: &str) {
+        let built = &record.item.module.in_crate;
+        let mut help = remedy.to_owned();
+        if let Some(feature) = gate.features().intersection(&built.configuration.features).next() {
+            let package = &built.package.name;
+            help += &format!("; if the operator needs `{package}/{feature}`, turn it on outside [dev-dependencies]");
+        }
+        let file = shown(record.item.file());
+        let declared_in = Some(record.name().to_owned());
+        let message = format!("{part} depends on `cfg({gate})`, which differs between the unit tests and a release");
+        self.findings.push(Finding {
+            file: Some(file.clone()),
+            origin: Some(Origin { type_name: self.root.clone(), file, line, field: None, declared_in }),
+            help: Some(help),
+            ..Finding::new(&test_only_field::RULE, message)
+        });
+    }
+}
+
+/// A handwritten schema says nothing of the type's fields.
+fn has_derived_schema(record: &Record) -> bool {
+    let fragment = &record.item.fragment;
+    fragment.declares("type").is_some() || ["JsonSchema", "KubeSchema"].iter().any(|it| fragment.derives(it).is_some())
+}
+
+/// Whether `member` has `skip`, in the test build or in any other.
+fn is_ever_skipped(member: &Member) -> bool {
+    member.fragment.attributes.iter().flat_map(Attribute::options).any(|option| option.name == "skip")
+}
+
+/// The server prunes unknown fields whether or not serde denies them.
+fn shapes_schema(attribute: &Attribute) -> bool {
+    attribute.condition.has_conditions()
+        && SHAPING.contains(&attribute.name.as_str())
+        && attribute.options().iter().any(|option| option.name != "deny_unknown_fields")
+}
+
+/// The gate of each `cfg!(...)` and `#[cfg(...)]` in `code`.
+fn conditions_in(code: &[Token]) -> Vec<Gate> {
+    let mut gates = Vec::new();
+    for (index, token) in code.iter().enumerate() {
+        if token.is_word("cfg") {
+            let condition = code[index + 1..].iter().find(|next| !next.is('!')).and_then(Token::inside);
+            gates.extend(condition.map(|condition| Gate::of(&to_text(condition))));
+        }
+        gates.extend(conditions_in(token.inside().unwrap_or_default()));
+    }
+    gates
 }

@@ -5,12 +5,15 @@ pub const RULE: Rule = Rule {
     name: "test-only-field",
     profiles: &[],
     level: Level::Error,
-    summary: "A field or variant of a CRD's type depends on `cfg(test)`",
+    summary: "A part of a CRD's type differs between the unit tests and a release",
     explanation: "\
-`cargo crdgen` reads the types from the build of the unit tests. A field or variant under `#[cfg(test)]` would get into the
-CRD though the operator cannot read it, and one under `#[cfg(not(test))]` would be missing, so the server would prune it.
+`cargo crdgen` reads the types from the build of the unit tests. That build has `cfg(test)`, and every feature that a
+dev-dependency turns on. A field or variant that only it has would get into the CRD though the operator cannot read it, and
+one that it lacks would be missing, so the server would prune it. The same goes for a `cfg_attr`, a default, or a type with
+two definitions.
 
-Add `#[schemars(skip)]` to a part that only tests have.",
+Add `#[serde(skip)]` to a part that only tests have. If the operator needs a feature, turn it on in `[dependencies]`, or with
+the setting `features`.",
 };
 
 pub const CHECKS: &[Check] = &[];

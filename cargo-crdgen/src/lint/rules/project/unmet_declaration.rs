@@ -4,7 +4,7 @@ use crate::lint::Check;
 pub const RULE: Rule = Rule {
     name: "unmet-declaration",
     profiles: &[],
-    level: Level::Warning,
+    level: Level::Error,
     summary: "A check or merge strategy on a Rust type does not have its declared effect",
     explanation: "\
 An attribute on the type asks for something that its CRD cannot do: a keyed list whose key an item may leave out, for one,

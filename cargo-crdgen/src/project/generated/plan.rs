@@ -1,0 +1,108 @@
+//! What has to change for the CRD folders to hold the generated CRDs, and no earlier state of them.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail, ensure};
+use serde_json::Value;
+
+use super::left_out::left_out_of;
+use super::on_disk::ExistingFile;
+use super::{Generated, GeneratedCrd};
+use crate::finding::{Finding, Level};
+use crate::lint::project::duplicate_crd;
+use crate::project::files::{self, Changes, Purpose, shown};
+use crate::project::findings::Findings;
+use crate::project::workspace::Package;
+
+impl Generated<'_> {
+    /// Whether every CRD has a file. Types that make no CRD would make its file look orphaned, and a bad name has none.
+    pub fn has_files(&self) -> bool {
+        self.conflicts.is_empty() && self.crds.iter().all(|crd| files::is_file_name(&crd.file_name))
+    }
+
+    /// Plans to write each CRD, and to remove each file that crdgen wrote and no longer would.
+    pub fn changes(&self) -> Result<Changes> {
+        self.refuse_shared_files()?;
+        let mut changes = Changes::default();
+        for crd in &self.crds {
+            let path = files::child(&crd.folder, &crd.file_name)?;
+            changes.write(path, crd.yaml.clone().into_bytes(), Purpose::Crd(&crd.name))?;
+        }
+        for package in self.workspace.packages.iter().filter(|package| package.built_with.is_some()) {
+            for file in self.on_disk.in_folder(&self.folder_of(package)) {
+                if let Some(name) = file.written_for()
+                    && !changes.touches(&file.path)
+                    && self.is_orphan(file, name)
+                {
+                    changes.remove(file.path.clone(), Purpose::Crd(name))?;
+                }
+            }
+        }
+        Ok(changes)
+    }
+
+    /// Every CRD that `member` has after this run: those generated now, and those that stay in their files.
+    pub fn crds_of(&self, member: &Package) -> Result<Vec<Value>> {
+        let own = self.crds.iter().filter(|crd| crd.package.name == member.name);
+        let mut crds: Vec<Value> = own.map(|crd| crd.value.clone()).collect();
+        for file in self.on_disk.in_folder(&self.folder_of(member)) {
+            let Some(name) = file.written_for().filter(|name| self.crd(name).is_none()) else { continue };
+            if file.versions().iter().any(|source| source.package == member.name) && !self.is_orphan(file, name) {
+                let Some(crd) = file.crd(name) else { bail!("{} cannot be read as the CRD {name}", shown(&file.path)) };
+                crds.push(crd.clone());
+            }
+        }
+        Ok(crds)
+    }
+
+    /// Reports, at `level`, each other file in a CRD's folder that holds another state of it once `changes` are made.
+    pub fn add_duplicates(&self, changes: &Changes, level: Level, all: &mut Findings) {
+        for crd in &self.crds {
+            let others = self.on_disk.in_folder(&crd.folder).filter(|file| !changes.touches(&file.path));
+            let stale = others.filter(|file| file.crd(&crd.name).is_some_and(|copy| *copy != crd.value));
+            all.add(stale.map(|file| Finding { level, ..duplicate(file, crd) }), &crd.package.settings);
+        }
+    }
+
+    /// A file that names a package outside the workspace was copied from another project.
+    fn is_orphan(&self, file: &ExistingFile, name: &str) -> bool {
+        let is_of_members = file.versions().iter().all(|source| self.workspace.package(&source.package).is_some());
+        (is_of_members || self.crd(name).is_some()) && left_out_of(file, name, self.workspace).is_none()
+    }
+
+    /// Names that differ only in case are one file on macOS and Windows.
+    fn refuse_shared_files(&self) -> Result<()> {
+        let mut owners = BTreeMap::new();
+        for crd in &self.crds {
+            let file = (files::identity(&crd.folder), crd.file_name.to_lowercase());
+            let first: &str = owners.entry(file).or_insert(crd.name.as_str());
+            ensure!(
+                first == crd.name,
+                "{first} and {} would both be written to {}\n\
+                 help: give each a name of its own; for one file with every CRD, list a `bundle` in the setting `packages`",
+                crd.name,
+                shown(&crd.path())
+            );
+        }
+        Ok(())
+    }
+}
+
+fn duplicate(file: &ExistingFile, crd: &GeneratedCrd<'_>) -> Finding {
+    let (other, own) = (shown(&file.path), shown(&crd.path()));
+    let help = if !file.is_one_crd {
+        "take the CRD out of it, or delete it; a `bundle` in the setting `packages` keeps one file of every CRD current"
+            .to_owned()
+    } else if crd.is_named_by_user || file.name().ends_with(".json") {
+        format!("delete {other}")
+    } else {
+        format!("delete {other}; or, to keep that name, delete {own} and run `cargo crdgen`")
+    };
+    let message = format!("{other} holds an outdated {}, which applying the folder can put back over {own}", crd.name);
+    Finding {
+        crd: Some(crd.name.clone()),
+        file: Some(other),
+        help: Some(help),
+        ..Finding::new(&duplicate_crd::RULE, message)
+    }
+}

@@ -1,0 +1,124 @@
+//! A member of the workspace.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use cargo_metadata::{Dependency, DependencyKind, Target};
+use serde::Deserialize;
+use walkdir::{DirEntry, WalkDir};
+
+use super::source::DeriveSite;
+use super::{CargoArgs, Configuration, Gate};
+use crate::finding::Finding;
+use crate::project::manifests::read_manifest;
+use crate::project::settings::{CheckFlags, Settings};
+
+/// A member of the workspace.
+pub struct Package {
+    pub name: String,
+    pub folder: PathBuf,
+    pub settings: Settings,
+    /// Whether the command line asks for the whole of it.
+    pub is_selected: bool,
+    /// Its configuration outside tests, if this run built it.
+    pub built_with: Option<Configuration>,
+    /// Where its test build differs from what the operator is.
+    pub findings: Vec<Finding>,
+    /// The types that its source has, that the operator may have, and that this run got no CRD from.
+    pub(super) missed_types: Vec<DeriveSite>,
+    /// What Cargo says of it.
+    pub(super) manifest: cargo_metadata::Package,
+}
+
+impl Package {
+    pub(super) fn new(manifest: cargo_metadata::Package, workspace_root: &Path, flags: &CheckFlags) -> Result<Self> {
+        let path = manifest.manifest_path.as_std_path();
+        Ok(Self {
+            name: manifest.name.to_string(),
+            folder: path.with_file_name(""),
+            settings: Settings::of_package(path, &workspace_root.join("Cargo.toml"), flags)?,
+            is_selected: false,
+            built_with: None,
+            findings: Vec::new(),
+            missed_types: Vec::new(),
+            manifest,
+        })
+    }
+
+    /// Whether this run would have found the type `name` of `version` behind `gate`, if the package still had it.
+    pub fn would_have_found(&self, name: &str, version: &str, gate: &Gate) -> bool {
+        let Some(release) = &self.built_with else { return false };
+        let is_it =
+            |site: &DeriveSite| site.type_name == name && site.version.as_deref().is_none_or(|it| it == version);
+        if !self.is_selected || self.missed_types.iter().any(is_it) {
+            return false;
+        }
+        // A feature that has been deleted can no longer be turned on, so it was not merely left out.
+        let features: BTreeSet<String> = self.manifest.features.keys().cloned().collect();
+        if !gate.may_hold_with(release, &features) {
+            return true;
+        }
+        gate.holds(release) == Some(true) && (!gate.is_untraced || features.is_subset(&release.features))
+    }
+
+    /// What it needs outside tests and build scripts.
+    pub(super) fn dependencies(&self) -> impl Iterator<Item = &Dependency> {
+        self.manifest.dependencies.iter().filter(|dependency| dependency.kind == DependencyKind::Normal)
+    }
+
+    /// The library and binaries in which `args` ask to look for types.
+    pub(super) fn targets(&self, args: &CargoArgs) -> Vec<&Target> {
+        let takes_all = args.target_flags().is_empty();
+        let is_asked_for = |target: &&Target| {
+            if target.is_bin() {
+                takes_all || args.bins || args.bin.contains(&target.name)
+            } else {
+                is_library(target) && (takes_all || args.lib)
+            }
+        };
+        self.manifest.targets.iter().filter(is_asked_for).collect()
+    }
+
+    /// Whether the unit tests of `target` have the test harness. Without it they are the user's `main`, which must not run.
+    pub(super) fn has_harness(&self, target: &Target) -> Result<bool> {
+        let tables: TargetTables = read_manifest(self.manifest.manifest_path.as_std_path())?;
+        let binary = tables.bin.iter().find(|table| table.name.as_ref() == Some(&target.name));
+        let table = if target.is_bin() { binary } else { tables.lib.as_ref() };
+        Ok(table.and_then(|table| table.harness).unwrap_or(true))
+    }
+
+    /// Whether `test` holds for the text of a Rust file in the folders of its library and binaries.
+    pub(super) fn has_source(&self, test: impl Fn(&str) -> bool) -> bool {
+        let targets = self.targets(&CargoArgs::default());
+        let folders: BTreeSet<PathBuf> = targets.iter().map(|it| it.src_path.with_file_name("").into()).collect();
+        folders.iter().any(|folder| has_source_in(folder, &test))
+    }
+}
+
+/// Whether `test` holds for the text of a Rust file under `folder`.
+pub fn has_source_in(folder: &Path, test: impl Fn(&str) -> bool) -> bool {
+    let is_source = |entry: &DirEntry| entry.depth() == 0 || !(entry.is_hidden() || entry.file_name() == "target");
+    let files = WalkDir::new(folder).into_iter().filter_entry(is_source).flatten();
+    let mut rust_files = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "rs"));
+    rust_files.any(|file| fs::read_to_string(file.path()).is_ok_and(|text| test(&text)))
+}
+
+pub fn is_library(target: &Target) -> bool {
+    target.is_lib() || target.is_rlib() || target.is_dylib() || target.is_cdylib() || target.is_staticlib()
+}
+
+/// What `cargo metadata` leaves out of `[lib]` and `[[bin]]`.
+#[derive(Deserialize)]
+struct TargetTables {
+    lib: Option<TargetTable>,
+    #[serde(default)]
+    bin: Vec<TargetTable>,
+}
+
+#[derive(Deserialize)]
+struct TargetTable {
+    name: Option<String>,
+    harness: Option<bool>,
+}

@@ -1,0 +1,56 @@
+//! Reads the user's source for what a derive cannot see: the `cfg` around a type, and where each field is written.
+//!
+//! This is a reading of tokens and no compiler. What a macro writes is not seen, and each caller has an answer for that.
+
+mod attributes;
+mod derives;
+mod fields;
+mod imports;
+mod module;
+mod names;
+mod record;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::sync::{Arc, OnceLock};
+
+pub use self::attributes::Attribute;
+pub use self::derives::DeriveSite;
+pub use self::fields::{RustField, kube_option, status_records};
+pub use self::module::ItemInModule;
+use self::module::Module;
+pub use self::names::Resolver;
+pub use self::record::{Member, Record};
+pub use self::tokens::{Fragment, Token, to_text};
+use super::build::BuiltCrate;
+
+/// The source of every crate in a build. Only the files that are asked about are read, each once.
+pub struct Sources {
+    crates: Vec<(Arc<BuiltCrate>, OnceLock<Arc<Module>>)>,
+}
+
+impl Sources {
+    pub fn new(crates: &[Arc<BuiltCrate>]) -> Self {
+        Self { crates: crates.iter().map(|built| (built.clone(), OnceLock::new())).collect() }
+    }
+
+    fn root(&self, index: usize) -> Arc<Module> {
+        let (built, root) = &self.crates[index];
+        root.get_or_init(|| Module::root(built.clone(), &built.root_file, &built.gate())).clone()
+    }
+
+    /// The root of the library that `user` calls `name`.
+    fn dependency(&self, user: &BuiltCrate, name: &str) -> Option<Arc<Module>> {
+        // Its types have no conditions on their fields, and it is large.
+        if name == "k8s_openapi" {
+            return None;
+        }
+        let libraries = || self.crates.iter().map(|(built, _)| built).filter(|built| built.is_dependency);
+        let by_folder = user.path_dependencies.get(name).and_then(|folder| libraries().find(|it| it.folder == *folder));
+        // Several releases of a library can have the name. The user's own is the likeliest.
+        let by_name =
+            || libraries().filter(|it| it.name == name).max_by_key(|it| (it.folder == user.folder, it.is_local));
+        by_folder.or_else(by_name).map(|built| self.root(built.index))
+    }
+}
