@@ -1,5 +1,7 @@
 //! The apiserver profile against verdicts that were recorded on real servers.
 
+mod together;
+
 use cargo_crdgen::finding::Level;
 use cargo_crdgen::lint::Edit;
 use crdgen_core::crd::{KubeVersion, Located, SchemaPath};

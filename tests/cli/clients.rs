@@ -3,6 +3,7 @@
 use cargo_crdgen::document::to_yaml;
 use cargo_crdgen::finding::Profile;
 use cargo_crdgen::lint::{Options, lint_bytes};
+use crdgen_tests::crdgen;
 use serde_json::{Value, json};
 
 /// `schema` in flow style as the field `spec.v`. `ANY` stands for the marker that preserves unknown fields.
@@ -18,8 +19,12 @@ fn crd(schema: &str) -> String {
 
 /// The level and rule of each finding of a client rule.
 fn findings(file: &str, profiles: &[Profile]) -> String {
-    let outcome = lint_bytes(file.as_bytes(), &Options { profiles: profiles.to_vec(), ..Options::default() });
+    let mut options = Options::default();
+    options.name_profiles(profiles.to_vec());
+    let outcome = lint_bytes(file.as_bytes(), &options);
     let of_clients = outcome.findings.iter().filter(|finding| finding.profile != Some(Profile::Apiserver));
+    // Each `ANY` gets this note, which has a test of its own.
+    let of_clients = of_clients.filter(|finding| finding.rule.name != "forced-replacement");
     of_clients.map(|finding| format!("{} {}", finding.level, finding.rule.name)).collect::<Vec<String>>().join(", ")
 }
 
@@ -93,6 +98,54 @@ fn a_fault_has_the_level_of_the_client_that_was_asked_for() {
     ] {
         assert_eq!(findings(&file, &[Profile::Kubectl]), kubectl, "{file}");
         assert_eq!(findings(&file, &[Profile::Terraform]), terraform, "{file}");
+    }
+}
+
+#[test]
+fn faults_that_every_conventional_crd_meets_are_notes_until_terraform_is_named() {
+    for schema in [
+        "{type: object, properties: {a: {type: string, default: d}}}",
+        "{type: object, additionalProperties: {type: object, properties: {a: {type: string}}}}",
+    ] {
+        let lint = || crdgen!("lint", "-", "--deny-warnings").stdin(crd(schema));
+        lint().run().ok().says("1 note");
+        lint().arg("--profile=terraform").run().exits(1).says("1 warning");
+    }
+}
+
+#[test]
+fn each_preserved_node_that_an_old_provider_replaces_for_gets_a_note() {
+    for (schema, fields) in [
+        ("{ANY}", &["spec.v"][..]),
+        ("{type: string, ANY}", &["spec.v"]),
+        ("{type: array, items: {type: object, properties: {a: {ANY}}}}", &["spec.v[*].a"]),
+        ("{ANY, properties: {a: {ANY}}}", &["spec.v"]),
+        ("{type: object, additionalProperties: {ANY}}", &[]),
+        ("{type: object, additionalProperties: true}", &[]),
+        ("{x-kubernetes-int-or-string: true}", &[]),
+    ] {
+        let findings = lint_bytes(crd(schema).as_bytes(), &Options::default()).findings;
+        let notes = findings.iter().filter(|finding| finding.rule.name == "forced-replacement");
+        assert_eq!(notes.map(|note| note.field().unwrap().to_string()).collect::<Vec<String>>(), fields, "{schema}");
+    }
+}
+
+#[test]
+fn flux_is_judged_by_what_its_substitution_does_to_the_text() {
+    for (schema, expected) in [
+        ("{type: string, pattern: '^a$|^b$', default: a, description: '$HOME and $(HOME)'}", ""),
+        ("{type: string, description: 'Write $$(NAME), or $${NAME}.'}", "note flux-substitution"),
+        ("{type: string, default: 'pa$$word'}", "warning flux-substitution"),
+        ("{type: string, description: 'As in ${HOME:=/root}.'}", "warning flux-substitution"),
+        ("{type: object, properties: {'${A}': {type: string}}}", "warning flux-substitution"),
+        ("{type: string, description: '$$ or ${HOME} or ${user.name}'}", "error flux-substitution"),
+    ] {
+        assert_eq!(findings(&crd(schema), &[Profile::Flux]), expected, "{schema}");
+        assert_eq!(findings(&crd(schema), &Profile::DEFAULT), "", "{schema}");
+        for map in ["labels", "annotations"] {
+            let exempt = format!("metadata: {{{map}: {{kustomize.toolkit.fluxcd.io/substitute: disabled}}, ");
+            assert_eq!(findings(&crd(schema).replace("metadata: {", &exempt), &[Profile::Flux]), "", "{schema}");
+        }
     }
 }
 

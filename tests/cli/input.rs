@@ -1,6 +1,8 @@
 //! Input as people have it.
 
 use cargo_crdgen::document::{Source, to_yaml};
+use cargo_crdgen::lint::{Options, lint_bytes, lint_found};
+use crdgen_core::crd::KubeVersion;
 use crdgen_tests::{Folder, crdgen};
 use serde_json::{Value, json};
 
@@ -65,9 +67,9 @@ fn every_way_of_saving_a_file_gives_the_same_findings() {
 #[test]
 fn a_file_that_cannot_be_read_is_a_finding_and_the_rest_are_checked() {
     let folder = Folder::new();
-    folder.write("a/broken.yaml", "kind: [\n");
-    folder.write("a/latin1.YML", b"description: caf\xe9\n");
-    folder.write("b/cut.json", "{\"kind\":\n \"List");
+    folder.write("a/broken.yaml", "spec: [\nkind: CustomResourceDefinition\n");
+    folder.write("a/latin1.YML", b"description: caf\xe9\nkind: CustomResourceDefinition\n");
+    folder.write("b/cut.json", "{\"kind\":\n \"CustomResourceDefinition");
     folder.write(
         "b/template.yaml",
         BAD.replace("  name: widgets.example.com", "  labels:\n    {{- include \"labels\" . | nindent 4 }}"),
@@ -90,6 +92,74 @@ fn a_file_that_cannot_be_read_is_a_finding_and_the_rest_are_checked() {
     ];
     assert_eq!(seen, expected);
     assert!(findings[3]["help"].as_str().unwrap().contains("helm template"));
+}
+
+/// What a file gives when it is found in a folder: each finding, and how many fragments were skipped.
+fn found(file: impl AsRef<[u8]>) -> (String, usize) {
+    let outcome = lint_found(file.as_ref(), &Options::for_server(KubeVersion::default()));
+    let findings = outcome.findings.iter().map(|finding| format!("{} {}", finding.level, finding.rule.name));
+    (findings.collect::<Vec<String>>().join(", "), outcome.fragments)
+}
+
+const HEAD: &str =
+    "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: a.example.com\n";
+
+#[test]
+fn a_folder_skips_what_holds_no_whole_crd_and_a_named_file_does_not() {
+    for fragment in [
+        format!("{HEAD}spec:\n  conversion: {{strategy: None}}\n"),
+        format!("{HEAD}  annotations: {{cert-manager.io/inject-ca-from: a/b}}\n"),
+        format!("{HEAD}spec:\n  versions: [{{name: v1, served: false}}]\n  names: {{shortNames: [a]}}\n"),
+        format!("{HEAD}$patch: delete\n"),
+        format!("{HEAD}status: {{storedVersions: [v1]}}\n"),
+        format!("{HEAD}  annotations:\n    a: {{{{ .Release.Name }}}}\n"),
+        "spec: {group: example.com, names: {kind: A}}\n".to_owned(),
+        "kind: Service\nmetadata:\n  name: {{ include \"name\" . }}\n".to_owned(),
+        "{% if rbac %}\nkind: Role\n{% endif %}\n".to_owned(),
+        "{\n  // a comment\n  \"compilerOptions\": {},\n  \"a\" \"b\"}".to_owned(),
+        "containers:\n  ...\n  - name: a\n".to_owned(),
+        "swagger: '2.0'\ndefinitions: {Pet: {nullable: true, type: array}}\n".to_owned(),
+    ] {
+        assert_eq!(found(&fragment), (String::new(), 1), "{fragment}");
+        let named = lint_bytes(fragment.as_bytes(), &Options::default());
+        assert!(!named.findings.is_empty(), "{fragment}");
+    }
+    assert_eq!(found(format!("{HEAD}$patch: delete\n---\n{BAD}")), ("error tuple-items".to_owned(), 1));
+}
+
+#[test]
+fn a_broken_crd_in_a_folder_is_still_an_error() {
+    let whole = crdgen_tests::kites("example.com", json!({"type": "object"}));
+    let text = to_yaml(&whole);
+    let mut broken: Vec<Vec<u8>> = vec![
+        HEAD.into(),
+        text.replace("spec:", "sepc:").into(),
+        text.replace("spec:\n", "").into(),
+        text.replace("  scope", "\tscope").into(),
+        text.replace("kind: Custom", "kind Custom").into(),
+        text.replace("  scope", "<<<<<<< HEAD\n  scope").into(),
+        text.replace("type: object", "description: Expands {{ name }}.\n       type: object").into(),
+        whole.to_string().trim_end_matches('}').into(),
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    for missing in [&["group"][..], &["names"], &["versions"], &["group", "names"], &["scope", "versions"]] {
+        let mut crd = whole.clone();
+        crd["spec"].as_object_mut().unwrap().retain(|name, _| !missing.contains(&name.as_str()));
+        broken.push(to_yaml(&crd).into());
+    }
+    for file in broken {
+        assert!(found(&file).0.contains("error"), "{}", String::from_utf8_lossy(&file));
+    }
+}
+
+#[test]
+fn a_template_of_a_crd_in_a_folder_is_a_warning() {
+    assert_eq!(
+        found(format!("{{{{- if .Values.crds }}}}\n{BAD}{{{{- end }}}}\n")),
+        ("warning helm-template".to_owned(), 0)
+    );
+    let whole = to_yaml(&crdgen_tests::kites("example.com", json!({"type": "object"})));
+    assert_eq!(found(whole.replace("Namespaced", "'{{ .Values.scope }}'")), ("warning invalid-scope".to_owned(), 0));
 }
 
 #[test]
@@ -125,7 +195,7 @@ fn input_past_a_limit_is_refused_by_name() {
     let folder = Folder::new();
     let cases = [
         ("laughs.yaml", format!("a0: &a0 {}\n{laughs}", "x".repeat(1000)), "aliases expand to more than 16 MiB"),
-        ("deep.yaml", "- ".repeat(11_000), "nest more than"),
+        ("deep.yaml", "- ".repeat(1_001), "nest more than"),
         ("deep.json", format!("{}1{}", "{\"a\":".repeat(100_000), "}".repeat(100_000)), "nest more than"),
         ("many.yaml", "---\n".repeat(400_000), "objects and documents"),
         ("large.yaml", "#".repeat((64 << 20) + 1), "larger than 64 MiB"),

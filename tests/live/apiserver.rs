@@ -3,6 +3,7 @@
 //! For a longer or different comparison, set `CRDGEN_MUTANTS` (a count), `CRDGEN_SEED`, and `CRDGEN_SERVERS` (minor
 //! versions in the tools folder, such as `1.30,1.33`).
 
+mod accepted;
 mod mutants;
 
 use cargo_crdgen::document::{Source, to_yaml};
@@ -111,8 +112,8 @@ fn as_doubles(value: &Value) -> Value {
 
 #[test]
 fn the_server_refuses_the_fixture_of_each_error_and_accepts_that_of_each_warning() {
-    // The first needs etcd, and the second an older server.
-    const TRIED_ELSEWHERE: [&str; 2] = ["too-large-to-store", "cel-too-new"];
+    // The first needs etcd, and the second an older server. The server stores the others, and they fail later.
+    const TRIED_ELSEWHERE: [&str; 4] = ["too-large-to-store", "cel-too-new", "lossy-versions", "name-clash"];
     let is_ours = |rule: &&Rule| rule.profiles == [Profile::Apiserver];
     for rule in lint::rules().filter(is_ours).filter(|rule| !TRIED_ELSEWHERE.contains(&rule.name)) {
         let text = std::fs::read(repository().join(format!("tests/fixtures/rules/{}.yaml", rule.name))).unwrap();

@@ -2,13 +2,17 @@
 
 use std::fmt::Write;
 
+use crdgen_core::crd::SchemaPath;
 use serde_json::{Map, Number, Value};
 
 use super::{key_order, scalar};
-use crdgen_core::crd::SchemaPath;
 
 /// Readers look only this far for the colon after a key.
 const LONGEST_SIMPLE_KEY: usize = 1000;
+
+/// Past this indentation, a list or object is written on one line. Otherwise the output would grow with the product of a
+/// value's size and its depth.
+const DEEPEST_INDENT: usize = 256;
 
 /// What to do with `{{` in text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +49,7 @@ impl Emitter {
     /// Writes `value` from the current column to the end of a line. Its further lines are indented by `indent`.
     fn value(&mut self, value: &Value, path: &SchemaPath, indent: usize) {
         match value {
+            _ if indent > DEEPEST_INDENT => self.flow(value, path),
             Value::Object(members) if !members.is_empty() => return self.object(members, path, indent),
             Value::Array(items) if !items.is_empty() => return self.list(items, path, indent),
             Value::String(text) if self.fits_block(text) => return self.block(text, indent.max(2)),
@@ -56,9 +61,7 @@ impl Emitter {
     }
 
     fn object(&mut self, members: &Map<String, Value>, path: &SchemaPath, indent: usize) {
-        let mut members: Vec<(&String, &Value)> = members.iter().collect();
-        members.sort_by_cached_key(|(name, _)| (if path.holds_names() { 0 } else { key_order::rank(name) }, *name));
-        for (position, (name, value)) in members.into_iter().enumerate() {
+        for (position, (name, value)) in in_order(members, path).into_iter().enumerate() {
             self.indent(if position == 0 { 0 } else { indent });
             let start = self.out.len();
             self.inline(name);
@@ -83,6 +86,37 @@ impl Emitter {
             self.indent(if index == 0 { 0 } else { indent });
             self.out.push_str("- ");
             self.value(item, &path.index(index), indent + 2);
+        }
+    }
+
+    /// Writes `value` in brackets and quotes, with no line break.
+    fn flow(&mut self, value: &Value, path: &SchemaPath) {
+        match value {
+            Value::Object(members) => {
+                self.out.push('{');
+                for (position, (name, member)) in in_order(members, path).into_iter().enumerate() {
+                    self.out.push_str(if position == 0 { "" } else { ", " });
+                    let start = self.out.len();
+                    self.double_quoted(name);
+                    if self.out.len() - start > LONGEST_SIMPLE_KEY {
+                        self.out.insert_str(start, "? ");
+                    }
+                    self.out.push_str(": ");
+                    self.flow(member, &path.child(name));
+                }
+                self.out.push('}');
+            }
+            Value::Array(items) => {
+                self.out.push('[');
+                for (index, item) in items.iter().enumerate() {
+                    self.out.push_str(if index == 0 { "" } else { ", " });
+                    self.flow(item, &path.index(index));
+                }
+                self.out.push(']');
+            }
+            Value::String(text) => self.double_quoted(text),
+            Value::Number(number) => self.out.push_str(&spell_number(number)),
+            other => self.out.push_str(&other.to_string()),
         }
     }
 
@@ -117,6 +151,10 @@ impl Emitter {
         if self.is_literal(text) && text.contains(['"', '\\']) {
             return self.out.extend(["'", &text.replace('\'', "''"), "'"]);
         }
+        self.double_quoted(text);
+    }
+
+    fn double_quoted(&mut self, text: &str) {
         self.out.push('"');
         for character in text.chars() {
             match character {
@@ -130,6 +168,13 @@ impl Emitter {
         }
         self.out.push('"');
     }
+}
+
+/// The members of the object at `path`, in the order that people expect.
+fn in_order<'a>(members: &'a Map<String, Value>, path: &SchemaPath) -> Vec<(&'a String, &'a Value)> {
+    let mut members: Vec<(&String, &Value)> = members.iter().collect();
+    members.sort_by_cached_key(|(name, _)| (if path.holds_names() { 0 } else { key_order::rank(name) }, *name));
+    members
 }
 
 /// Whether every reader takes `character` as itself. YAML 1.1 breaks lines at U+2028 and U+2029 too.

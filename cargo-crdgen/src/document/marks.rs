@@ -94,6 +94,11 @@ impl Marks {
         (id > 0).then(|| self.all[id].parent as usize)
     }
 
+    /// The mark after `id` and all that it holds.
+    pub fn end(&self, id: MarkId) -> MarkId {
+        self.all[id].end as usize
+    }
+
     /// The items of a list, or the keys and values of an object in turn.
     pub fn children(&self, id: MarkId) -> impl Iterator<Item = MarkId> + '_ {
         let inside = move |child: MarkId| (child < self.all[id].end as usize).then_some(child);

@@ -91,6 +91,20 @@ fn what_is_written_reads_back_with_every_mark_in_place() {
 }
 
 #[test]
+fn a_deep_value_is_written_in_brackets_and_reads_back() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for _ in 0..100 {
+        let core = random_value(&mut random, 3);
+        let wrap =
+            |inner: Value, _| if random.u8(..4) == 0 { json!([inner]) } else { Value::from_iter([("a", inner)]) };
+        let value = (0..200).fold(core, wrap);
+        let text = to_yaml_with(&value, Braces::Escape);
+        assert!(!text.contains("{{") && !text.contains(&" ".repeat(300).replacen(' ', "\n", 1)), "{text}");
+        assert_eq!(read(&text), value, "{text}");
+    }
+}
+
+#[test]
 fn writes_the_conventional_order_and_block_scalars() {
     let schema = json!({"properties": {"type": {}, "a": {}}, "type": "object", "description": "One.\n\nTwo.", "required": ["y"]});
     let expected =

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use serde_json::Value;
-
 use crdgen_core::crd::SchemaPath;
+use serde_json::Value;
 
 /// A change that keeps a document's meaning.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! Runs the rules over a file, a CRD or a set of CRDs.
 
-use crdgen_core::crd::{Crd, Located, SchemaPath};
+use crdgen_core::crd::{Crd, KubeVersion, Located, SchemaPath};
 use serde_json::Value;
 
 use super::placer::Placer;
@@ -8,7 +8,7 @@ use super::rules::apiserver::{name_clash, unsupported_api_version};
 use super::rules::{self, input};
 use super::{Check, CrdUnderCheck, Draft, OpenApi, Options, Repair, Report, Text, WrittenCrd};
 use crate::document::{self, Object, ReadError, ReadErrorKind, Source};
-use crate::finding::{Finding, Profile, Rule};
+use crate::finding::{Finding, Level, Profile, Rule};
 
 /// What checking one file gave.
 #[derive(Debug, Default)]
@@ -57,7 +57,7 @@ pub(super) fn lint_all_but(source: &Source, options: &Options, is_left_out: impl
     for (index, document) in source.documents.iter().enumerate() {
         let text = Text { source, document, index, options };
         let whole = Object { source, document, path: SchemaPath::root(), value: &document.value };
-        let drafts = run_checks(whole.value, options, |check, report| {
+        let drafts = collect(rules_for(whole.value, options), |check, report| {
             if let Check::Text(check) = check {
                 check(&text, report);
             }
@@ -99,11 +99,7 @@ pub fn misread(source: &Source, options: &Options) -> Vec<Finding> {
     let mut placer = Placer::new(&options);
     for object in source.crds() {
         let crd = CrdUnderCheck::new(object.value, &options);
-        let drafts = collect(rules::MISREADINGS.iter().copied(), |check, report| {
-            if let Check::Written(check) = check {
-                check(&WrittenCrd { crd: &crd, object: &object }, report);
-            }
-        });
+        let drafts = run_on_crd(rules::MISREADINGS.iter().copied(), &crd, Some(&object));
         // The repairs are dropped, so the document's number does not matter.
         placer.add_written(drafts, &object, 0);
     }
@@ -119,39 +115,53 @@ pub fn lint_set(crds: &[&Value], options: &Options) -> Vec<Finding> {
     placer.finish().findings
 }
 
-/// A finding for each name of `new` that a server which has `old` does not accept, though a fresh one would.
-pub fn names_refused_on_upgrade(old: Crd<'_>, new: Crd<'_>, options: &Options) -> Vec<Finding> {
-    let mut placer = Placer::new(options);
-    placer.add(name_clash::on_upgrade(old, new).into_iter().map(|draft| (&name_clash::RULE, draft)), new);
-    placer.finish().findings
+/// The errors for which a server of that version refuses `crd`. Rules that only warn are not run.
+pub fn refusals(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
+    let options = Options::for_server(kube_version);
+    let under_check = CrdUnderCheck::new(crd, &options);
+    let rules = rules_for(crd, &options).filter(|(rule, _)| rule.level == Level::Error);
+    let mut placer = Placer::new(&options);
+    placer.add(run_on_crd(rules, &under_check, None), under_check.crd);
+    let mut findings = placer.finish().findings;
+    findings.retain(|finding| finding.level == Level::Error);
+    findings
 }
 
 fn check_crd(value: &Value, object: Option<&Object<'_>>, options: &Options) -> Vec<(&'static Rule, Draft)> {
-    let crd = CrdUnderCheck::new(value, options);
-    run_checks(value, options, |check, report| match (check, object) {
-        (Check::Crd(check), _) => check(&crd, report),
-        (Check::Written(check), Some(object)) => check(&WrittenCrd { crd: &crd, object }, report),
+    run_on_crd(rules_for(value, options), &CrdUnderCheck::new(value, options), object)
+}
+
+/// Runs `rules` on `crd`, and on its text if it is an `object` of a file.
+fn run_on_crd(
+    rules: impl IntoIterator<Item = rules::Registered>,
+    crd: &CrdUnderCheck<'_>,
+    object: Option<&Object<'_>>,
+) -> Vec<(&'static Rule, Draft)> {
+    collect(rules, |check, report| match (check, object) {
+        (Check::Crd(check), _) => check(crd, report),
+        (Check::Written(check), Some(object)) => check(&WrittenCrd { crd, object }, report),
         _ => {}
     })
 }
 
 fn check_openapi(value: &Value, options: &Options) -> Vec<(&'static Rule, Draft)> {
     let openapi = OpenApi::new(Located::root(value), options);
-    run_checks(value, options, |check, report| {
+    collect(rules_for(value, options), |check, report| {
         if let Check::OpenApi(check) = check {
             check(&openapi, report);
         }
     })
 }
 
-/// Offers `run` each check of each rule that applies to `object`, and collects what they report.
-fn run_checks(object: &Value, options: &Options, run: impl Fn(Check, &mut Report)) -> Vec<(&'static Rule, Draft)> {
+/// The rules of this run that apply to `object`.
+fn rules_for<'a>(object: &Value, options: &'a Options) -> Box<dyn Iterator<Item = rules::Registered> + 'a> {
     if unsupported_api_version::is_v1beta1(object) {
-        return collect([(&unsupported_api_version::RULE, unsupported_api_version::CHECKS)], run);
+        return Box::new(std::iter::once((&unsupported_api_version::RULE, unsupported_api_version::CHECKS)));
     }
-    collect(rules::all().filter(|(rule, _)| options.runs(rule)), run)
+    Box::new(rules::all().filter(|(rule, _)| options.runs(rule)))
 }
 
+/// Offers `run` each check of each of `rules`, and collects what they report.
 fn collect(
     rules: impl IntoIterator<Item = rules::Registered>,
     run: impl Fn(Check, &mut Report),

@@ -16,9 +16,10 @@ mod placer;
 mod report;
 mod rules;
 mod subject;
+mod versions;
 
 pub use edit::{Edit, Repair};
-pub use engine::{Outcome, lint, lint_bytes, lint_crd, lint_set, misread, names_refused_on_upgrade, unreadable};
+pub use engine::{Outcome, lint, lint_bytes, lint_crd, lint_set, misread, refusals, unreadable};
 pub use folder::{lint_found, unreadable_found};
 pub use options::Options;
 pub use placer::place;

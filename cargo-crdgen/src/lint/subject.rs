@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Deref;
 
-use crdgen_core::crd::{Crd, Located, SchemaNodes};
+use crdgen_core::crd::{Crd, Located, SchemaNodes, Version};
 use crdgen_core::server::cel;
 use serde_json::Value;
 
@@ -46,6 +46,8 @@ pub struct CrdUnderCheck<'a> {
     pub schemas: SchemaNodes<'a>,
     /// What this run asked for.
     pub options: &'a Options,
+    /// Whether each of its versions is served.
+    pub(super) served: Vec<bool>,
     /// What compiling its CEL finds, which several rules share.
     pub(super) cel: OnceCell<Vec<cel::Problem>>,
 }
@@ -61,7 +63,14 @@ impl<'a> Deref for CrdUnderCheck<'a> {
 impl<'a> CrdUnderCheck<'a> {
     pub(super) fn new(value: &'a Value, options: &'a Options) -> Self {
         let crd = Crd::new(value);
-        Self { crd, root: crd.located(), schemas: SchemaNodes::new(crd.root_schemas()), options, cel: OnceCell::new() }
+        Self {
+            crd,
+            root: crd.located(),
+            schemas: SchemaNodes::new(crd.root_schemas()),
+            options,
+            served: crd.versions().map(Version::is_served).collect(),
+            cel: OnceCell::new(),
+        }
     }
 
     /// Reports the problems of these kinds in its CEL.

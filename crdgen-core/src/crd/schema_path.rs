@@ -127,6 +127,18 @@ impl SchemaPath {
         steps
     }
 
+    /// The number of the entry of a CRD's `spec.versions` that this path is in.
+    pub fn version_index(&self) -> Option<usize> {
+        match self.steps()[..] {
+            [spec, versions, Step::Index(index), ..]
+                if [spec.name(), versions.name()] == [Some("spec"), Some("versions")] =>
+            {
+                Some(*index)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether this path is `prefix` or lies under it.
     pub fn starts_with(&self, prefix: &SchemaPath) -> bool {
         self.steps().starts_with(&prefix.steps())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{Located, Schema, SchemaPath};
+use super::{Child, FieldPath, Located, Schema, SchemaPath, Slot};
 
 /// Keywords whose value is a schema or a list of schemas. With `properties`, these are all that a CRD may use.
 const NESTING: [(&str, Edge<'static>); 6] = [
@@ -82,6 +82,8 @@ pub struct SchemaNode<'a> {
     pub depth: usize,
     /// Whether it is in or under `allOf`, `anyOf`, `oneOf` or `not`.
     pub in_junctor: bool,
+    /// Whether it is a property that its parent requires.
+    pub is_required: bool,
 }
 
 impl<'a> SchemaNode<'a> {
@@ -107,7 +109,30 @@ impl<'a> SchemaNode<'a> {
 
     /// The parent, its parent and so on up to the root.
     pub fn ancestors(&self) -> impl Iterator<Item = &SchemaNode<'a>> {
-        std::iter::successors(self.parent(), |schema| schema.parent())
+        self.lineage().skip(1)
+    }
+
+    /// This schema, and then its [ancestors](SchemaNode::ancestors).
+    pub fn lineage(&self) -> impl Iterator<Item = &SchemaNode<'a>> {
+        std::iter::successors(Some(self), |schema| schema.parent())
+    }
+
+    /// The field of a resource that it describes.
+    pub fn field(&self) -> FieldPath {
+        // The path of a map's values reads as that of the map's own keyword, until it goes on.
+        self.path.child("type").field()
+    }
+
+    /// What the server keeps of the value that it describes. A schema in a junctor keeps nothing.
+    pub fn slot(&self) -> Option<Slot<'a>> {
+        let child = match self.edge {
+            Edge::Root => return Some(Slot::resource(self.schema)),
+            Edge::Property(name) => Child::Field(name),
+            Edge::Values => Child::Other,
+            Edge::Items => Child::Item,
+            Edge::AllOf | Edge::AnyOf | Edge::OneOf | Edge::Not => return None,
+        };
+        self.parent()?.slot()?.child(child)
     }
 }
 
@@ -139,6 +164,7 @@ impl<'a> SchemaNodes<'a> {
                 edge: Edge::Root,
                 depth: 1,
                 in_junctor: false,
+                is_required: false,
             });
         }
         schemas
@@ -150,6 +176,8 @@ impl<'a> SchemaNodes<'a> {
             self.by_keyword.entry(keyword).or_default().push(self.all.len());
         }
         self.all.push(schema.clone());
+        let mut required: Vec<&str> = schema.required().collect();
+        required.sort_unstable();
         for (edge, node) in schema.located().subschemas() {
             let depth = schema.depth + usize::from(!edge.is_junctor());
             let in_junctor = schema.in_junctor || edge.is_junctor();
@@ -160,6 +188,7 @@ impl<'a> SchemaNodes<'a> {
                 edge,
                 depth,
                 in_junctor,
+                is_required: matches!(edge, Edge::Property(name) if required.binary_search(&name).is_ok()),
             });
         }
     }
@@ -167,6 +196,11 @@ impl<'a> SchemaNodes<'a> {
     /// Every schema.
     pub fn iter(&self) -> impl Iterator<Item = &SchemaNode<'a>> {
         self.all.iter().map(|schema| &**schema)
+    }
+
+    /// The schemas that have no parent.
+    pub fn roots(&self) -> impl Iterator<Item = &SchemaNode<'a>> {
+        self.iter().filter(|schema| schema.edge == Edge::Root)
     }
 
     /// The schemas that have `keyword`, even as null.

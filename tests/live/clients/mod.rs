@@ -2,5 +2,6 @@
 
 mod cases;
 mod cluster_wide;
+mod flux;
 mod kubectl;
 mod terraform;

@@ -1,5 +1,7 @@
 //! The JSONPath dialect in which the server reads a printer column's path.
 
+use crdgen_core::crd::JsonType;
+
 /// How deep filters and bracketed names may nest. The dialect itself cannot nest a filter at all.
 const DEEPEST: usize = 16;
 
@@ -14,8 +16,8 @@ pub enum Selector {
     Wildcard,
     /// `[?(left operator right)]`. The operator is empty when the filter only tests that `left` exists.
     Filter { left: Vec<Selector>, operator: String, right: Vec<Selector> },
-    /// A string, number or boolean, by the name of its schema type.
-    Literal(&'static str),
+    /// A string, number or boolean.
+    Literal(JsonType),
     /// A bare word, which selects nothing.
     Word(String),
     /// `..` or a union, which may select anything.
@@ -54,20 +56,28 @@ fn parse_nested(path: &str, depth: usize) -> Result<Vec<Selector>, String> {
             }
             ' ' | '@' | '$' => after,
             '"' | '\'' => {
-                selectors.push(Selector::Literal("string"));
+                selectors.push(Selector::Literal(JsonType::String));
                 &after[closing_quote(after, first).ok_or("a quote is not closed")? + 1..]
             }
             '+' | '-' | '0'..='9' => {
                 let after = after.trim_start_matches(|next: char| next == '.' || next.is_ascii_digit());
                 let number = &rest[..rest.len() - after.len()];
                 number.parse::<f64>().map_err(|_| format!("`{number}` is not a number"))?;
-                selectors.push(Selector::Literal(if number.contains('.') { "number" } else { "integer" }));
+                selectors.push(Selector::Literal(if number.contains('.') {
+                    JsonType::Number
+                } else {
+                    JsonType::Integer
+                }));
                 after
             }
             _ if is_word_character(first) => {
                 let (word, after) = rest.split_at(rest.find(ends_name).unwrap_or(rest.len()));
                 let is_boolean = matches!(word, "true" | "false");
-                selectors.push(if is_boolean { Selector::Literal("boolean") } else { Selector::Word(word.to_owned()) });
+                selectors.push(if is_boolean {
+                    Selector::Literal(JsonType::Boolean)
+                } else {
+                    Selector::Word(word.to_owned())
+                });
                 after
             }
             _ => return Err(format!("`{}` has no meaning here", first.escape_debug())),

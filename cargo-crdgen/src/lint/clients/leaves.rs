@@ -1,8 +1,7 @@
 //! Searches every key and scalar of a value, making a path only for those that are found.
 
-use serde_json::Value;
-
 use crdgen_core::crd::{Located, SchemaPath, Trail};
+use serde_json::Value;
 
 /// A key, or a value that holds no others.
 #[derive(Clone, Copy)]

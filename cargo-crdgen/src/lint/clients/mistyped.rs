@@ -1,13 +1,13 @@
 //! The places in a CRD that need a string and hold some other scalar.
 
+use crdgen_core::crd::dropped::DATA_KEYWORDS;
+use crdgen_core::crd::{Edge, JsonType, LIST_KEYS, Located, Schema, SchemaNode, VALIDATIONS, Version};
 use serde_json::Value;
 
 use crate::lint::CrdUnderCheck;
-use crdgen_core::crd::dropped::DATA_KEYWORDS;
-use crdgen_core::crd::{Edge, Located, SchemaNode};
 
 /// Keywords that hold a string, or a list of them.
-const TEXT_KEYWORDS: [&str; 5] = ["description", "pattern", "required", "title", "x-kubernetes-list-map-keys"];
+const TEXT_KEYWORDS: [&str; 5] = ["description", "pattern", "required", "title", LIST_KEYS];
 
 /// The booleans and numbers of `crd` that stand where a string belongs, and the nulls among a list of strings.
 pub fn find<'a>(crd: &CrdUnderCheck<'a>) -> Vec<Located<'a>> {
@@ -15,11 +15,8 @@ pub fn find<'a>(crd: &CrdUnderCheck<'a>) -> Vec<Located<'a>> {
     let fields = |holder: Located<'a>, names: &'static [&str]| names.iter().filter_map(move |name| holder.get(name));
     let maps = [["metadata", "labels"], ["metadata", "annotations"], ["spec", "names"]];
     let members = maps.iter().filter_map(|map| crd.root.descend(map)).flat_map(|map| map.members());
-    let columns = crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .flat_map(|version| version.list("additionalPrinterColumns"));
-    let rules = crd.schemas.with("x-kubernetes-validations").flat_map(|schema| schema.list("x-kubernetes-validations"));
+    let columns = crd.versions().flat_map(Version::printer_columns);
+    let rules = crd.schemas.with(VALIDATIONS).flat_map(|schema| schema.list(VALIDATIONS));
     let keywords = TEXT_KEYWORDS.iter().flat_map(|keyword| {
         let suspects = crd.schemas.with(keyword).filter(|schema| !is_text(&schema.value[*keyword]));
         suspects.filter_map(|schema| schema.get(keyword))
@@ -37,7 +34,7 @@ pub fn find<'a>(crd: &CrdUnderCheck<'a>) -> Vec<Located<'a>> {
         for schema in crd.schemas.with(keyword).filter(|schema| !is_text(&schema.value[keyword])) {
             let (Some(data), typed) = (schema.get(keyword), structural(schema)) else { continue };
             if keyword == "enum" {
-                found.extend(data.items().filter(|choice| choice.value.is_null() && typed["type"] == "string"));
+                found.extend(data.items().filter(|choice| choice.value.is_null() && typed.is(JsonType::String)));
                 data.items().for_each(|choice| in_data(choice, typed, &mut found));
             } else {
                 in_data(data, typed, &mut found);
@@ -56,23 +53,27 @@ fn is_other_scalar(value: &Value) -> bool {
 }
 
 /// The schema outside all junctors that gives the type of what `schema` checks.
-fn structural<'a>(schema: &SchemaNode<'a>) -> &'a Value {
-    let Some(parent) = schema.parent().filter(|_| schema.in_junctor) else { return schema.value };
-    match schema.edge {
-        Edge::Property(name) => &structural(parent)["properties"][name],
-        Edge::Items => &structural(parent)["items"],
-        Edge::Values => &structural(parent)["additionalProperties"],
-        _ => structural(parent),
-    }
+fn structural<'a>(schema: &SchemaNode<'a>) -> Schema<'a> {
+    let Some(parent) = schema.parent().filter(|_| schema.in_junctor) else { return schema.schema };
+    let outer = structural(parent);
+    let inner = match schema.edge {
+        Edge::Property(name) => outer.property(name),
+        Edge::Items => outer.items(),
+        Edge::Values => outer.values(),
+        _ => Some(outer),
+    };
+    inner.unwrap_or(Schema::EMPTY)
 }
 
-fn in_data<'a>(data: Located<'a>, schema: &Value, found: &mut Vec<Located<'a>>) {
-    data.items().for_each(|item| in_data(item, &schema["items"], found));
-    for (name, member) in data.members() {
-        in_data(member, schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]), found);
+fn in_data<'a>(data: Located<'a>, schema: Schema<'_>, found: &mut Vec<Located<'a>>) {
+    for item in data.items() {
+        in_data(item, schema.items().unwrap_or(Schema::EMPTY), found);
     }
-    let is_int_or_string = schema["x-kubernetes-int-or-string"] == true || schema["format"] == "int-or-string";
-    let needs_text = if is_int_or_string { !data.value.is_i64() } else { schema["type"] == "string" };
+    for (name, member) in data.members() {
+        in_data(member, schema.member(name).unwrap_or(Schema::EMPTY), found);
+    }
+    let is_int_or_string = schema.is_int_or_string() || schema.format() == Some("int-or-string");
+    let needs_text = if is_int_or_string { !data.value.is_i64() } else { schema.is(JsonType::String) };
     if needs_text && is_other_scalar(data.value) {
         found.push(data);
     }

@@ -1,6 +1,7 @@
 //! What the rules on OpenAPI v2 documents share.
 
 use crdgen_core::crd::{SchemaNode, SchemaPath, Step};
+use serde_json::Value;
 
 /// Names the part of the document that holds `path`, which is what its owner has to mend.
 pub fn owner(path: &SchemaPath) -> String {
@@ -15,5 +16,5 @@ pub fn owner(path: &SchemaPath) -> String {
 
 /// Whether the provider's parser reads `schema`'s keywords. It reads nothing beside a `$ref`.
 pub fn is_read_by_provider(schema: &SchemaNode<'_>) -> bool {
-    std::iter::once(schema).chain(schema.ancestors()).all(|schema| schema.located().text("$ref").is_none())
+    !schema.lineage().any(|schema| schema.keyword("$ref").is_some_and(Value::is_string))
 }

@@ -1,104 +1,104 @@
-//! Follows a path into a custom resource through the resource's schema.
+//! Follows a JSONPath into a custom resource, as far as its schema tells.
 
-use std::sync::LazyLock;
+use std::fmt;
 
-use serde_json::{Value, json};
-
-use super::jsonpath::Selector;
+use crdgen_core::crd::{Declaration, JsonType, Schema, Slot};
 use crdgen_core::server::suggest;
 
-/// The fields that every resource has, whatever its schema says of them.
-static IMPLICIT: LazyLock<Value> = LazyLock::new(|| {
-    let (text, whole, time) =
-        (json!({"type": "string"}), json!({"type": "integer"}), json!({"type": "string", "format": "date-time"}));
-    let map = json!({"type": "object", "additionalProperties": text});
-    let objects = json!({"type": "array", "items": {"x-kubernetes-preserve-unknown-fields": true}});
-    let metadata = json!({"type": "object", "properties": {
-        "name": text, "generateName": text, "namespace": text, "uid": text, "resourceVersion": text,
-        "generation": whole, "deletionGracePeriodSeconds": whole, "creationTimestamp": time, "deletionTimestamp": time,
-        "labels": map, "annotations": map, "finalizers": {"type": "array", "items": text},
-        "ownerReferences": objects, "managedFields": objects,
-    }});
-    json!({"apiVersion": text, "kind": text, "metadata": metadata})
-});
+use super::jsonpath::Selector;
 
-/// The schema of what `path` selects in a resource whose schema is `root`: `None` if that could be anything, or why
-/// it selects nothing.
-pub fn select<'a>(root: &'a Value, path: &[Selector]) -> Result<Option<&'a Value>, String> {
-    follow(root, true, path)
+/// The type of the values at a place that does not allow just any.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ValueType {
+    Only(JsonType),
+    IntOrString,
 }
 
-fn follow<'a>(mut schema: &'a Value, mut is_root: bool, path: &[Selector]) -> Result<Option<&'a Value>, String> {
+impl ValueType {
+    pub fn of(schema: Schema<'_>) -> Option<Self> {
+        if schema.is_int_or_string() { Some(Self::IntOrString) } else { schema.json_type().map(Self::Only) }
+    }
+
+    /// Whether some values are of type `wanted`. A whole number is an integer.
+    pub fn can_be(self, wanted: JsonType) -> bool {
+        match self {
+            Self::Only(JsonType::Number) => matches!(wanted, JsonType::Number | JsonType::Integer),
+            Self::Only(only) => only == wanted,
+            Self::IntOrString => matches!(wanted, JsonType::Integer | JsonType::String),
+        }
+    }
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Only(only) => only.fmt(out),
+            Self::IntOrString => out.write_str("int-or-string"),
+        }
+    }
+}
+
+/// The schema of what `path` selects under `slot`: `None` if that could be anything, or why it selects nothing.
+pub fn select<'a>(mut slot: Slot<'a>, path: &[Selector]) -> Result<Option<Schema<'a>>, String> {
     for selector in path {
-        let is_resource = std::mem::take(&mut is_root) || schema["x-kubernetes-embedded-resource"] == true;
-        let next = match selector {
-            Selector::Field(name) if is_resource && IMPLICIT.get(name).is_some() => IMPLICIT.get(name),
-            Selector::Field(name) => field(schema, name)?,
-            Selector::Items => items(schema)?,
+        slot = match selector {
+            Selector::Field(name) => field(slot, name)?,
+            Selector::Items => item(slot)?,
             Selector::Filter { left, operator, right } => {
-                let items = items(schema)?;
-                check_filter(items, left, operator, right)?;
-                items
+                let item = item(slot)?;
+                check_filter(item, left, operator, right)?;
+                item
             }
             Selector::Word(word) => return Err(format!("`{word}` is neither a field nor a quoted string")),
-            Selector::Wildcard | Selector::Anything | Selector::Literal(_) => None,
+            Selector::Wildcard | Selector::Anything | Selector::Literal(_) => return Ok(None),
         };
-        let Some(next) = next else { return Ok(None) };
-        schema = next;
+        if !slot.is_described() {
+            return Ok(None);
+        }
     }
-    Ok(Some(schema))
+    Ok(Some(slot.schema))
 }
 
-/// The type of `schema`'s values, unless it allows any.
-pub fn type_of(schema: &Value) -> Option<&str> {
-    if schema["x-kubernetes-int-or-string"] == true { Some("int-or-string") } else { schema["type"].as_str() }
-}
-
-fn field<'a>(schema: &'a Value, name: &str) -> Result<Option<&'a Value>, String> {
-    match type_of(schema) {
-        None | Some("object") => {}
-        Some("array") => return Err(format!("`{name}` is looked up in a list; pick an item first, as with `[0]`")),
+fn field<'a>(slot: Slot<'a>, name: &str) -> Result<Slot<'a>, String> {
+    // The server keeps only its own fields of `metadata`, whatever the schema says.
+    let slot = if slot.is_metadata() { Slot::value(slot.built_in()) } else { slot };
+    match ValueType::of(slot.schema) {
+        None | Some(ValueType::Only(JsonType::Object)) => {}
+        Some(ValueType::Only(JsonType::Array)) => {
+            return Err(format!("`{name}` is looked up in a list; pick an item first, as with `[0]`"));
+        }
         Some(other) => return Err(format!("`{name}` is looked up in a value of type {other}")),
     }
-    let values = &schema["additionalProperties"];
-    if let Some(field) = schema["properties"].get(name).or(Some(values).filter(|values| values.is_object())) {
-        return Ok(Some(field));
-    }
-    if schema["x-kubernetes-preserve-unknown-fields"] == true || values == true {
-        return Ok(None);
-    }
-    Err(match suggest::nearest_field(name, schema) {
+    let field = slot.field(name).filter(|field| field.declaration != Declaration::Forbidden);
+    field.ok_or_else(|| match suggest::nearest_field(name, slot.schema.value) {
         Some(known) => format!("the schema has no field `{name}` there; did you mean `{known}`?"),
         None => format!("the schema has no field `{name}` there"),
     })
 }
 
-fn items(schema: &Value) -> Result<Option<&Value>, String> {
-    match type_of(schema) {
-        None | Some("array") => Ok(schema.get("items").filter(|items| items.is_object())),
+fn item(slot: Slot<'_>) -> Result<Slot<'_>, String> {
+    match ValueType::of(slot.schema) {
+        None | Some(ValueType::Only(JsonType::Array)) => Ok(slot.item()),
         Some(other) => Err(format!("an index or filter is applied to a value of type {other}")),
     }
 }
 
-fn check_filter(item: Option<&Value>, left: &[Selector], operator: &str, right: &[Selector]) -> Result<(), String> {
+fn check_filter(item: Slot<'_>, left: &[Selector], operator: &str, right: &[Selector]) -> Result<(), String> {
     if !matches!(operator, "" | "==" | "!=" | "<" | "<=" | ">" | ">=") {
         return Err(format!("`{operator}` is not a comparison; equality is `==`"));
     }
-    let operand = |path: &[Selector]| match (path, item) {
-        ([.., Selector::Literal(kind)], _) if !matches!(path[0], Selector::Word(_)) => Ok(Some(*kind)),
-        ([Selector::Word(word), ..], _) => Err(format!("`{word}` needs quotes")),
-        (_, Some(item)) => follow(item, false, path).map(|found| found.and_then(type_of)),
-        (_, None) => Ok(None),
+    let operand = |path: &[Selector]| match path {
+        [Selector::Word(word), ..] => Err(format!("`{word}` needs quotes")),
+        [.., Selector::Literal(its_type)] => Ok(Some(ValueType::Only(*its_type))),
+        _ if item.is_described() => Ok(select(item, path)?.and_then(ValueType::of)),
+        _ => Ok(None),
     };
     let left = operand(left)?;
     if operator.is_empty() {
         return Ok(());
     }
-    let can_be = |kind: &str, other: &str| {
-        kind == other || matches!((kind, other), ("int-or-string", "integer" | "string") | ("number", "integer"))
-    };
     match (left, operand(right)?) {
-        (Some(left), Some(right)) if !can_be(left, right) && right != "int-or-string" => {
+        (Some(left), Some(ValueType::Only(right))) if !left.can_be(right) => {
             Err(format!("the filter compares a value of type {left} with one of type {right}"))
         }
         _ => Ok(()),

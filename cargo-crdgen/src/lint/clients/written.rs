@@ -1,8 +1,9 @@
 //! A CRD's keys and values as they are written, for faults that reading the file hides.
 
+use crdgen_core::crd::SchemaPath;
+
 use crate::document::{Mark, MarkId, Source, Style};
 use crate::lint::{Draft, Edit, Report, WrittenCrd};
-use crdgen_core::crd::SchemaPath;
 
 /// One key or value of a CRD, with its text.
 #[derive(Clone, Copy)]

@@ -11,6 +11,7 @@ macro_rules! registered {
 }
 
 pub mod apiserver;
+mod flux;
 pub mod input;
 mod kubectl;
 mod logic;
@@ -27,7 +28,7 @@ pub const MISREADINGS: &[Registered] = {
 };
 
 pub fn all() -> impl Iterator<Item = Registered> {
-    [input::RULES, project::RULES, apiserver::RULES, logic::RULES, kubectl::RULES, terraform::RULES]
+    [input::RULES, project::RULES, apiserver::RULES, logic::RULES, kubectl::RULES, terraform::RULES, flux::RULES]
         .into_iter()
         .flatten()
         .copied()

@@ -1,6 +1,7 @@
+use crdgen_core::server::structure;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::structure;
 
 pub const RULE: Rule = Rule {
     name: "constrained-metadata",
@@ -34,7 +35,8 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         for (name, field) in fields.filter(|(name, _)| !matches!(*name, "name" | "generateName")) {
             report
                 .add(&field.path, format!("the root's `metadata` cannot declare `{name}`"))
-                .help("remove it; only `name` and `generateName` can be narrowed");
+                .help("remove it; only `name` and `generateName` can be narrowed")
+                .help_in_rust("leave `metadata` out of the root's `JsonSchema`");
         }
     }
 }

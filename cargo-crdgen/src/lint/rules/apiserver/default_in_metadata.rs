@@ -1,7 +1,8 @@
-use crate::finding::{Level, Profile, Rule};
-use crate::lint::{Check, CrdUnderCheck, Report};
 use crdgen_core::crd::Edge;
 use crdgen_core::server::structure;
+
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
     name: "default-in-metadata",
@@ -22,10 +23,9 @@ Remove the default. For the labels of an embedded resource, put the default on t
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for schema in crd.schemas.with("default").filter(|schema| schema.has("default")) {
+    for schema in crd.schemas.with("default").filter(|schema| schema.default().is_some()) {
         let Some(resource) = structure::enclosing_resource(schema) else { continue };
-        let mut within =
-            std::iter::once(schema).chain(schema.ancestors()).take_while(|inner| !std::ptr::eq(*inner, resource));
+        let mut within = schema.lineage().take_while(|inner| inner.depth > resource.depth);
         let (message, help) = if resource.edge == Edge::Root {
             ("the root's `apiVersion`, `kind` and `metadata` cannot have defaults", "remove `default`")
         } else if within.any(|inner| inner.edge == Edge::Values) {
@@ -33,6 +33,9 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         } else {
             continue;
         };
-        report.add(&schema.path.child("default"), message).help(help);
+        report
+            .add(&schema.path.child("default"), message)
+            .help(help)
+            .help_in_rust("put `#[schemars(transform = field::no_default)]` on the field");
     }
 }

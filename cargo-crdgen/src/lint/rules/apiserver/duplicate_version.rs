@@ -22,10 +22,10 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let mut seen = HashSet::new();
-    for version in crd.versions().map(crdgen_core::crd::Version::located) {
-        if let Some(name) = version.text("name").filter(|name| !seen.insert(*name)) {
+    for version in crd.versions().filter(|version| !version.name().is_empty()) {
+        if !seen.insert(version.name()) {
             report
-                .add(&version.path.child("name"), format!("the version `{name}` is listed twice"))
+                .add(&version.path().child("name"), format!("the version `{}` is listed twice", version.name()))
                 .help("rename or remove one");
         }
     }

@@ -19,9 +19,9 @@ Set `x-kubernetes-preserve-unknown-fields: true` on the parts of the schema that
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    if let Some(spec) = crd.root.get("spec").filter(|spec| spec.flag("preserveUnknownFields")) {
+    if crd.preserves_unknown_fields() {
         report
-            .add(&spec.path.child("preserveUnknownFields"), "`preserveUnknownFields` cannot be true")
+            .add(&crd.root.path.descend(&["spec", "preserveUnknownFields"]), "`preserveUnknownFields` cannot be true")
             .help("remove it, and set `x-kubernetes-preserve-unknown-fields: true` in the schema where it is needed");
     }
 }

@@ -1,6 +1,7 @@
+use crdgen_core::crd::{EMBEDDED, INT_OR_STRING, PRESERVE};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{EMBEDDED, INT_OR_STRING, PRESERVE};
 
 pub const RULE: Rule = Rule {
     name: "int-or-string-conflict",
@@ -21,7 +22,8 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     for schema in crd.schemas.with(INT_OR_STRING).filter(|schema| schema.is_int_or_string()) {
-        for marker in [PRESERVE, EMBEDDED].into_iter().filter(|marker| schema.located().flag(marker)) {
+        let markers = [(PRESERVE, schema.preserves_unknown_fields()), (EMBEDDED, schema.is_embedded_resource())];
+        for (marker, _) in markers.into_iter().filter(|(_, is_set)| *is_set) {
             report
                 .add(&schema.path.child(marker), format!("`{marker}` cannot stand beside `{INT_OR_STRING}`"))
                 .help("keep one of them");

@@ -1,11 +1,10 @@
 use std::collections::HashSet;
 
+use crdgen_core::crd::{Located, strings};
+use crdgen_core::server::{NameSyntax, Url, suggest};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Located;
-use crdgen_core::crd::strings;
-use crdgen_core::server::suggest;
-use crdgen_core::server::{NameSyntax, Url};
 
 pub const RULE: Rule = Rule {
     name: "invalid-conversion",
@@ -70,14 +69,18 @@ fn check_url(url: &Located<'_>, report: &mut Report) {
         Some(url) if !url.query.is_empty() || !url.fragment.is_empty() => "must not have a query or a fragment",
         Some(_) => return,
     };
-    report.add(&url.path, format!("the webhook's URL {fault}")).help("write it as `https://host[:port][/path]`");
+    report
+        .add(&url.path, format!("the webhook's URL {fault}"))
+        .help("write it as `https://host[:port][/path]`")
+        .help_in_rust("write `#[crd(conversion_webhook(url = \"https://host[:port][/path]\"))]`");
 }
 
 fn check_service(service: &Located<'_>, report: &mut Report) {
     for field in ["name", "namespace"].into_iter().filter(|field| service.text(field).is_none_or(str::is_empty)) {
         report
             .add(&service.path.child(field), format!("the webhook's service has no `{field}`"))
-            .help(format!("add `{field}`"));
+            .help(format!("add `{field}`"))
+            .help_in_rust("give `#[crd(conversion_webhook(…))]` a `service` and a `namespace` that are not empty");
     }
     if service.value["port"].as_i64().is_some_and(|port| !(1..=65535).contains(&port)) {
         report
@@ -107,6 +110,9 @@ fn check_reviews(reviews: &Located<'_>, report: &mut Report) {
     if !seen.contains("v1") && !seen.contains("v1beta1") {
         report
             .add(&reviews.path, "`conversionReviewVersions` must include `v1` or `v1beta1`")
-            .help("write `conversionReviewVersions: [v1]`; it is the version of the review, not of your resource");
+            .help("write `conversionReviewVersions: [v1]`; it is the version of the review, not of your resource")
+            .help_in_rust(
+                "remove `review_version` from `#[crd(conversion_webhook(…))]`; it is not your resource's version",
+            );
     }
 }

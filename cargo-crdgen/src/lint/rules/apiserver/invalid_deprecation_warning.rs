@@ -1,6 +1,7 @@
+use crdgen_core::server::regex;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::regex;
 
 pub const RULE: Rule = Rule {
     name: "invalid-deprecation-warning",
@@ -24,9 +25,9 @@ const MAX_BYTES: usize = 256;
 const PRINTABLE: &str = r"^[\pL\pM\pN\pP\pS ]*$";
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for version in crd.versions().map(crdgen_core::crd::Version::located) {
-        let Some(text) = version.text("deprecationWarning") else { continue };
-        let (fault, help) = if !version.flag("deprecated") {
+    for version in crd.versions() {
+        let Some(text) = version.deprecation_warning() else { continue };
+        let (fault, help) = if !version.is_deprecated() {
             ("is set on a version that is not deprecated", "add `deprecated: true`, or remove the warning")
         } else if text.is_empty() {
             ("is empty", "remove it, and the server words one itself")
@@ -40,6 +41,11 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         } else {
             continue;
         };
-        report.add(&version.path.child("deprecationWarning"), format!("`deprecationWarning` {fault}")).help(help);
+        report
+            .add(&version.path().child("deprecationWarning"), format!("`deprecationWarning` {fault}"))
+            .help(help)
+            .help_in_rust(
+                "keep `#[kube(deprecated = \"…\")]` to one line of 1 to 256 bytes, or write just `#[kube(deprecated)]`",
+            );
     }
 }

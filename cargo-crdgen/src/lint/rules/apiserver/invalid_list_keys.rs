@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 
+use crdgen_core::crd::{JsonType, LIST_KEYS, LIST_TYPE, ListType, Schema, SchemaNode};
+use crdgen_core::server::suggest;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Located;
-use crdgen_core::crd::{LIST_KEYS, LIST_TYPE, strings};
-use crdgen_core::server::suggest;
 
 pub const RULE: Rule = Rule {
     name: "invalid-list-keys",
@@ -24,67 +24,69 @@ Add the key to the `required` of the items, or give it a `default`. In Rust, a k
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
+const KEYED_IN_RUST: &str = "in `field::keyed`, name fields that are always set and hold a string, number or boolean";
+
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let has_keys = |list: &Located<'_>| list.value[LIST_KEYS].get(0).is_some();
-    for list in crd
-        .schemas
-        .with(LIST_KEYS)
-        .filter(|list| has_keys(&list.located()) && list.located().text(LIST_TYPE) != Some("map"))
-    {
+    let has_keys = |list: &SchemaNode<'_>| list.list_keys().next().is_some();
+    for list in crd.schemas.with(LIST_KEYS).filter(|list| has_keys(list) && list.list_type() != ListType::Map) {
         report
             .add(&list.path.child(LIST_KEYS), format!("`{LIST_KEYS}` needs `{LIST_TYPE}: map`"))
-            .help("set the list type to `map`, or remove the keys");
+            .help("set the list type to `map`, or remove the keys")
+            .help_in_rust("use `#[schemars(transform = field::keyed([…]))]`, which sets both");
     }
-    for list in
-        crd.schemas.with(LIST_TYPE).filter(|list| list.located().text(LIST_TYPE) == Some("map") && !list.in_junctor)
-    {
+    for list in crd.schemas.with(LIST_TYPE).filter(|list| list.list_type() == ListType::Map && !list.in_junctor) {
         // Missing `items` and a tuple have their own findings.
-        let Some(items) = list.get("items").filter(|items| items.value.is_object()) else { continue };
-        if items.text("type") != Some("object") {
+        let Some(items) = list.items() else { continue };
+        if !items.is(JsonType::Object) {
             report
-                .add(&items.path.child("type"), "the items of a `map` list must be objects")
-                .help("use the list type `set` for scalars");
-        } else if !has_keys(&list.located()) {
+                .add(&list.path.descend(&["items", "type"]), "the items of a `map` list must be objects")
+                .help("use the list type `set` for scalars")
+                .help_in_rust("use `field::set` in place of `field::keyed` for scalars");
+        } else if !has_keys(list) {
             report
                 .add(&list.path.child(LIST_TYPE), "this `map` list has no keys")
-                .help(format!("name the fields that identify an item in `{LIST_KEYS}`"));
+                .help(format!("name the fields that identify an item in `{LIST_KEYS}`"))
+                .help_in_rust(KEYED_IN_RUST);
         } else {
-            keys(&list.located(), &items, report);
+            check_keys(list, items, report);
         }
     }
 }
 
-fn keys(list: &Located<'_>, items: &Located<'_>, report: &mut Report) {
-    let required: HashSet<&str> = strings(&items.value["required"]).collect();
+fn check_keys(list: &SchemaNode<'_>, items: Schema<'_>, report: &mut Report) {
+    let required: HashSet<&str> = items.required().collect();
     let mut seen = HashSet::new();
-    for (index, key) in strings(&list.value[LIST_KEYS]).enumerate() {
+    for (index, key) in list.list_keys().enumerate() {
         let entry = || list.path.child(LIST_KEYS).index(index);
         if !seen.insert(key) {
             report.add(&entry(), format!("the key `{key}` is listed twice")).help("remove one");
             continue;
         }
-        let Some(field) = items.descend(&["properties", key]) else {
-            report.add(&entry(), format!("the key `{key}` is not a field of the items")).help(suggest::field_of(
-                key,
-                items.value,
-                "declare it in the `properties` of the items",
-            ));
+        let Some(field) = items.property(key).filter(|field| !field.value.is_null()) else {
+            report
+                .add(&entry(), format!("the key `{key}` is not a field of the items"))
+                .help(suggest::field_of(key, items.value, "declare it in the `properties` of the items"))
+                .help_in_rust(suggest::field_of(key, items.value, "in `field::keyed`, name it as serde writes it"));
             continue;
         };
-        if matches!(field.text("type"), Some("object" | "array")) {
+        let path = || list.path.descend(&["items", "properties", key]);
+        if field.json_type().is_some_and(|its_type| !its_type.is_scalar()) {
             report
-                .add(&field.path.child("type"), format!("the key `{key}` must be a scalar"))
-                .help("key the list by another field");
+                .add(&path().child("type"), format!("the key `{key}` must be a scalar"))
+                .help("key the list by another field")
+                .help_in_rust(KEYED_IN_RUST);
         }
-        if field.flag("nullable") {
+        if field.is_nullable() {
             report
-                .add(&field.path.child("nullable"), format!("the key `{key}` cannot be nullable"))
-                .help("remove `nullable`");
+                .add(&path().child("nullable"), format!("the key `{key}` cannot be nullable"))
+                .help("remove `nullable`")
+                .help_in_rust(KEYED_IN_RUST);
         }
-        if !required.contains(key) && !field.has("default") {
+        if !required.contains(key) && field.default().is_none() {
             report
-                .add(&field.path, format!("the key `{key}` may be absent from an item"))
-                .help("add it to the `required` of the items, or give it a `default`");
+                .add(&path(), format!("the key `{key}` may be absent from an item"))
+                .help("add it to the `required` of the items, or give it a `default`")
+                .help_in_rust(KEYED_IN_RUST);
         }
     }
 }

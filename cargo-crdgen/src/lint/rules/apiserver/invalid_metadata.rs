@@ -1,6 +1,7 @@
+use crdgen_core::server::object_meta;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::object_meta;
 
 pub const RULE: Rule = Rule {
     name: "invalid-metadata",
@@ -21,9 +22,12 @@ name or empty. All annotations together hold at most 256 KiB.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for violation in crd.root.get("metadata").iter().flat_map(object_meta::violations) {
+    let Some(metadata) = crd.root.get("metadata") else { return };
+    for violation in object_meta::check(metadata.value) {
+        let path = metadata.path.inside(&violation.path);
         report
-            .add(&violation.path, format!("`{}` {}", violation.path, violation.message))
-            .help("correct it, or remove it");
+            .add(&path, format!("`{path}` {}", violation.message))
+            .help("correct it, or remove it")
+            .help_in_rust("correct the `label(…)` or `annotation(…)` in `#[crd(…)]` or `#[kube(…)]`");
     }
 }

@@ -1,7 +1,8 @@
-use crate::finding::{Level, Profile, Rule};
-use crate::lint::{Check, CrdUnderCheck, Report};
 use crdgen_core::server::decode;
 use crdgen_core::server::regex::{self, Fault};
+
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
     name: "invalid-pattern",
@@ -26,14 +27,30 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         let Some(pattern) = schema.pattern() else { continue };
         if let Err(error) = regex::check(pattern, crd.options.kube_version) {
             let part = &pattern[error.span.clone()];
-            report
+            let draft = report
                 .add(
                     &schema.path.child("pattern"),
                     format!("Go cannot compile this pattern: {error} at {}", decode::excerpt(&part.into())),
                 )
                 .within(error.span)
                 .help(help(error.fault, part));
+            if let Some(help) = help_in_rust(error.fault, part) {
+                draft.help_in_rust(help);
+            }
         }
+    }
+}
+
+/// The help for the faults whose remedy is not in the pattern itself.
+fn help_in_rust(fault: Fault, part: &str) -> Option<&'static str> {
+    match (fault, part.as_bytes().get(1)) {
+        (Fault::GroupSyntax, _) => Some("Go has the flags `imsU` and no look-around; say the rest with `field::rule`"),
+        (Fault::Escape, Some(b'1'..=b'9' | b'k')) => Some("Go has no back-references; use `field::rule`"),
+        (Fault::RepeatCount, _) => {
+            Some("count upwards and to at most 1000; `#[schemars(length(…))]` has no such limit")
+        }
+        (Fault::TooDeep | Fault::TooLarge, _) => Some("simplify the pattern, and check the rest in the operator"),
+        _ => None,
     }
 }
 

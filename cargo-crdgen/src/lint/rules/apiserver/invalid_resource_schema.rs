@@ -1,8 +1,8 @@
+use crdgen_core::crd::{EMBEDDED, JsonType, PRESERVE, SchemaNode};
+use crdgen_core::server::structure;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{EMBEDDED, PRESERVE};
-use crdgen_core::crd::{Edge, SchemaNode};
-use crdgen_core::server::structure;
 
 pub const RULE: Rule = Rule {
     name: "invalid-resource-schema",
@@ -24,7 +24,7 @@ Neither the root nor an embedded resource can be a map. The root cannot be nulla
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for root in crd.schemas.iter().filter(|schema| schema.edge == Edge::Root) {
+    for root in crd.schemas.roots() {
         if !root.is_embedded_resource() {
             resource(root, "the root", report);
         }
@@ -34,9 +34,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     }
     for embedded in crd.schemas.with(EMBEDDED).filter(|schema| schema.is_embedded_resource() && !schema.in_junctor) {
         resource(embedded, "an embedded resource", report);
-        if !embedded.preserves_unknown_fields()
-            && embedded.value["properties"].as_object().is_none_or(|fields| fields.is_empty())
-        {
+        if !embedded.preserves_unknown_fields() && !embedded.has_properties() {
             report
                 .add(&embedded.path.child("properties"), "this embedded resource has no fields")
                 .help(format!("declare its `properties`, or add `{PRESERVE}: true`"));
@@ -53,9 +51,8 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
 }
 
 fn resource(schema: &SchemaNode<'_>, what: &str, report: &mut Report) {
-    let kind = schema.type_name().unwrap_or_default();
     // The root may be typeless on the same terms as any field.
-    if kind != "object" && (schema.is_embedded_resource() || !kind.is_empty()) {
+    if !schema.is(JsonType::Object) && (schema.is_embedded_resource() || schema.type_name().is_some()) {
         report.add(&schema.path.child("type"), format!("{what} must be an object")).help("write `type: object`");
     }
     if let Some(values) = schema.get("additionalProperties") {
@@ -63,8 +60,9 @@ fn resource(schema: &SchemaNode<'_>, what: &str, report: &mut Report) {
             .add(&values.path, format!("{what} cannot have `additionalProperties`"))
             .help(format!("remove it; `{PRESERVE}: true` keeps unknown fields"));
     }
-    for (field, kind) in [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")] {
-        if schema.value["properties"].get(field).is_some_and(|declared| declared["type"] != kind) {
+    for (field, kind) in [("apiVersion", JsonType::String), ("kind", JsonType::String), ("metadata", JsonType::Object)]
+    {
+        if schema.property(field).is_some_and(|declared| !declared.is(kind)) {
             report
                 .add(
                     &schema.path.descend(&["properties", field, "type"]),

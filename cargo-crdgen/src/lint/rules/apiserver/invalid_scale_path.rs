@@ -20,21 +20,19 @@ with either.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for scale in crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .filter_map(|version| version.descend(&["subresources", "scale"]))
-    {
-        for (field, is_optional, prefixes, example) in [
-            ("specReplicasPath", false, &[".spec."][..], ".spec.replicas"),
-            ("statusReplicasPath", false, &[".status."], ".status.replicas"),
-            ("labelSelectorPath", true, &[".spec.", ".status."], ".status.selector"),
+    for version in crd.versions() {
+        let Some(scale) = version.scale() else { continue };
+        for (field, path, prefixes, example) in [
+            ("specReplicasPath", Some(scale.spec_replicas), &[".spec."][..], ".spec.replicas"),
+            ("statusReplicasPath", Some(scale.status_replicas), &[".status."], ".status.replicas"),
+            ("labelSelectorPath", scale.label_selector, &[".spec.", ".status."], ".status.selector"),
         ] {
-            let path = scale.text(field).unwrap_or_default();
-            if !(prefixes.iter().any(|prefix| path.starts_with(prefix)) || (is_optional && path.is_empty())) {
+            if path.is_some_and(|path| !prefixes.iter().any(|prefix| path.starts_with(prefix))) {
+                let message = format!("`{field}` must start with `{}`", prefixes.join("` or `"));
                 report
-                    .add(&scale.path.child(field), format!("`{field}` must start with `{}`", prefixes.join("` or `")))
-                    .help(format!("write a path such as `{example}`"));
+                    .add(&version.path().descend(&["subresources", "scale", field]), message)
+                    .help(format!("write a path such as `{example}`"))
+                    .help_in_rust(format!("in `#[kube(scale(…))]`, write a path such as `{example}`"));
             }
         }
     }

@@ -1,6 +1,7 @@
+use crdgen_core::server::suggest;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::suggest;
 
 pub const RULE: Rule = Rule {
     name: "invalid-scope",

@@ -1,10 +1,10 @@
-use serde_json::Value;
 use std::collections::HashSet;
+
+use crdgen_core::crd::{JsonType, Schema};
+use crdgen_core::server::{Feature, suggest};
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::Feature;
-use crdgen_core::server::suggest;
 
 pub const RULE: Rule = Rule {
     name: "invalid-selectable-field",
@@ -28,43 +28,40 @@ const MAX_FIELDS: usize = 8;
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let (kube_version, since) = (crd.options.kube_version, Feature::SelectableFields.since());
-    for version in crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .filter(|_| Feature::SelectableFieldsDecoded.is_in(kube_version))
-    {
-        let Some(fields) = version.get("selectableFields").filter(|fields| fields.items().next().is_some()) else {
-            continue;
-        };
+    if !Feature::SelectableFieldsDecoded.is_in(kube_version) {
+        return;
+    }
+    for version in crd.versions().filter(|version| version.selectable_fields().next().is_some()) {
+        let list = version.path().child("selectableFields");
         if kube_version < since {
             report
-                .add(
-                    &fields.path,
-                    format!("Kubernetes {kube_version} discards `selectableFields`, which works from {since}"),
-                )
+                .add(&list, format!("Kubernetes {kube_version} discards `selectableFields`, which works from {since}"))
                 .level(Level::Warning)
                 .help(format!("require Kubernetes {since}, or select by label"));
             continue;
         }
         let mut seen = HashSet::new();
-        for field in fields.items() {
-            let (text, path) = (field.text("jsonPath").unwrap_or_default(), field.path.child("jsonPath"));
-            if let Err((fault, help)) = follow(text, &version.value["schema"]["openAPIV3Schema"]) {
-                report.add(&path, format!("the selectable field `{text}` {fault}")).help(help);
-            } else if !seen.insert(text) {
-                report.add(&path, format!("the selectable field `{text}` is listed twice")).help("remove one");
-            }
+        for (index, field) in version.selectable_fields().enumerate() {
+            let (fault, help) = match follow(field, version.schema()) {
+                Err(refusal) => refusal,
+                Ok(()) if seen.insert(field) => continue,
+                Ok(()) => ("is listed twice".to_owned(), "remove one".to_owned()),
+            };
+            report
+                .add(&list.index(index).child("jsonPath"), format!("the selectable field `{field}` {fault}"))
+                .help_in_rust(format!("in `#[kube(selectable = \"…\")]`, {help}"))
+                .help(help);
         }
         if seen.len() > MAX_FIELDS {
             report
-                .add(&fields.path, format!("a version may have {MAX_FIELDS} selectable fields, not {}", seen.len()))
+                .add(&list, format!("a version may have {MAX_FIELDS} selectable fields, not {}", seen.len()))
                 .help("select the others by label");
         }
     }
 }
 
 /// Follows a path through the schema. The error is what is wrong, and the help.
-fn follow(path: &str, mut schema: &Value) -> Result<(), (String, String)> {
+fn follow(path: &str, mut schema: Schema<'_>) -> Result<(), (String, String)> {
     let fail = |fault: &str, help: &str| Err((fault.to_owned(), help.to_owned()));
     if !path.starts_with('.') || path.contains(['[', ']']) || path[1..].split('.').any(str::is_empty) {
         return fail("is not a plain dotted path", "write it as `.spec.<field>`; lists cannot be selected on");
@@ -73,16 +70,14 @@ fn follow(path: &str, mut schema: &Value) -> Result<(), (String, String)> {
         return fail("is in `metadata`", "remove it; the name and the namespace are always selectable");
     }
     for name in path[1..].split('.') {
-        let properties = schema["properties"].as_object().filter(|properties| !properties.is_empty());
-        let Some(next) = properties.map_or(schema.get("additionalProperties"), |properties| properties.get(name))
-        else {
-            let help = suggest::field_of(name, schema, "declare it in this version's schema");
+        let Some(next) = schema.follow(name) else {
+            let help = suggest::field_of(name, schema.value, "name a field that this version has");
             return fail(&format!("names `{name}`, which is not declared"), &help);
         };
         schema = next;
     }
-    match schema["type"].as_str() {
-        Some("string" | "integer" | "boolean") => Ok(()),
+    match schema.json_type() {
+        Some(JsonType::String | JsonType::Integer | JsonType::Boolean) => Ok(()),
         _ => fail("is not a string, an integer or a boolean", "point it at a field of one of those types"),
     }
 }

@@ -1,18 +1,22 @@
-use serde_json::Value;
+use std::collections::BTreeSet;
+
+use crdgen_core::crd::{Child, Declaration, JsonType, SchemaPath, Slot};
 
 use crate::finding::{Level, Profile, Rule};
+use crate::lint::versions::{WEBHOOK_IN_RUST, unconverted_trips};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{Edge, Located};
 
 pub const RULE: Rule = Rule {
     name: "lossy-versions",
     profiles: &[Profile::Apiserver],
-    level: Level::Warning,
+    level: Level::Error,
     summary: "Versions with different fields have no conversion webhook",
     explanation: "\
 Without a webhook the server converts an object by changing its `apiVersion` and pruning the fields that the other version
 lacks. A field that the storage version lacks is accepted and never stored. A field that a served version lacks is lost
-when a client of that version reads an object and writes it back. Neither gives an error.
+when a client of that version reads an object and writes it back. The server reports neither.
+
+This is an error in a CRD that is generated from your types, and a warning in a file, which the server does accept.
 
 Give the versions the same fields, stop serving the old one, or declare a webhook with `#[crd(conversion_webhook(...))]`.",
 };
@@ -20,61 +24,78 @@ Give the versions the same fields, stop serving the old one, or declare a webhoo
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let Some(stored) = crd.versions().map(crdgen_core::crd::Version::located).find(|version| version.flag("storage"))
-    else {
-        return;
-    };
-    if crd.root.value["spec"]["conversion"]["strategy"] == "Webhook" {
-        return;
-    }
-    let help = "give both versions the field, or convert between them with a webhook";
-    for served in crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .filter(|version| version.flag("served") && !version.flag("storage"))
-    {
-        let [served_name, stored_name] = [&served, &stored].map(|version| version.text("name").unwrap_or_default());
-        let [Some(served), Some(stored)] = [&served, &stored].map(|it| it.descend(&["schema", "openAPIV3Schema"]))
-        else {
-            continue;
-        };
-        if served.value == stored.value {
-            continue;
-        }
-        for field in pruned(&served, stored.value, true) {
-            let message =
-                format!("this field of {served_name} is never stored: the storage version {stored_name} lacks it");
-            report.add(&field.path, message).help(help);
-        }
-        for field in pruned(&stored, served.value, true) {
-            let message =
-                format!("this field of {stored_name} is lost when an object is updated through {served_name}");
-            report.add(&field.path, message).help(help);
+    let level = if crd.options.is_generated { Level::Error } else { Level::Warning };
+    for (from, into) in unconverted_trips(crd.crd) {
+        let mut lost = Vec::new();
+        find_pruned(from.slot(), into.slot(), &from.schema_path(), &mut lost);
+        lost.dedup();
+        let (ours, theirs) = (from.name(), into.name());
+        for (path, loss) in lost {
+            let message = match (loss, into.is_storage()) {
+                (Loss::Field, true) => {
+                    format!("this field of {ours} is never stored: the storage version {theirs} lacks it")
+                }
+                (Loss::Field, false) => {
+                    format!("this field of {ours} is lost when an object is updated through {theirs}")
+                }
+                (Loss::Content, true) => format!("{ours} takes fields here that the storage version {theirs} prunes"),
+                (Loss::Content, false) => {
+                    format!("{ours} keeps fields here that are lost when an object is updated through {theirs}")
+                }
+            };
+            report
+                .add(&path, message)
+                .level(level)
+                .help("give both versions the field, or convert between them with a webhook")
+                .help_in_rust(format!("give the type of {theirs} the same field, or {WEBHOOK_IN_RUST}"));
         }
     }
 }
 
-/// The outermost parts of `schema` whose values `other` prunes.
-fn pruned<'a>(schema: &Located<'a>, other: &Value, is_root: bool) -> Vec<Located<'a>> {
-    let keeps_unknown = other["x-kubernetes-preserve-unknown-fields"] == true;
-    let is_resource = is_root || other["x-kubernetes-embedded-resource"] == true;
-    let mut lost = Vec::new();
-    for (edge, child) in schema.subschemas() {
-        let counterpart = match edge {
-            Edge::Property("apiVersion" | "kind" | "metadata") if is_resource => continue,
-            Edge::Property(name) => other["properties"].get(name).or(other.get("additionalProperties")),
-            Edge::Values => other.get("additionalProperties"),
-            Edge::Items if let Some(items) = other.get("items") => Some(items),
-            _ => continue,
-        };
-        match counterpart {
-            Some(counterpart) => lost.extend(pruned(&child, counterpart, false)),
-            None if keeps_unknown => {}
-            None => lost.push(child),
+/// What is pruned at a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Loss {
+    /// The declared field itself.
+    Field,
+    /// Members that the schema lets through without naming them.
+    Content,
+}
+
+/// Adds the outermost places under `from`, whose schema is at `path`, where it keeps something that `into` prunes.
+fn find_pruned(from: Slot<'_>, into: Slot<'_>, path: &SchemaPath, lost: &mut Vec<(SchemaPath, Loss)>) {
+    let has_nothing_to_lose = matches!(from.declaration, Declaration::Emptied | Declaration::Forbidden);
+    if has_nothing_to_lose || from.is_metadata() || into.declaration == Declaration::Preserved {
+        return;
+    }
+    if !from.is_described() && !into.is_described() {
+        lost.push((path.clone(), Loss::Content));
+        return;
+    }
+    // Where `from` lets any value through, only those that `into` would take are of interest.
+    let shape = if from.is_described() { from.schema } else { into.schema };
+    let can_be = |wanted: JsonType| !shape.is_int_or_string() && shape.json_type().is_none_or(|only| only == wanted);
+    let path_of =
+        |slot: Slot<'_>, child: Child<'_>| if slot.is_described() { child.schema_path(path) } else { path.clone() };
+
+    if can_be(JsonType::Array) {
+        find_pruned(from.item(), into.item(), &path_of(from.item(), Child::Item), lost);
+    }
+    if !can_be(JsonType::Object) {
+        return;
+    }
+    for name in from.names().collect::<BTreeSet<&str>>() {
+        let path = Child::Field(name).schema_path(path);
+        match (from.field(name), into.field(name)) {
+            (Some(from), Some(into)) => find_pruned(from, into, &path, lost),
+            _ => lost.push((path, Loss::Field)),
         }
     }
-    let loses_unknown =
-        schema.flag("x-kubernetes-preserve-unknown-fields") && !keeps_unknown && other["type"] == "object";
-    lost.extend((loses_unknown && other.get("additionalProperties").is_none()).then(|| schema.clone()));
-    lost
+    let Some(other) = from.child(Child::Other).filter(|other| other.declaration != Declaration::Forbidden) else {
+        return;
+    };
+    let Some(other_there) = into.child(Child::Other) else { return lost.push((path.clone(), Loss::Content)) };
+    let named_only_there = into.schema.properties().filter(|(name, _)| from.schema.property(name).is_none());
+    for there in named_only_there.filter_map(|(name, _)| into.field(name)).chain([other_there]) {
+        find_pruned(other, there, &path_of(other, Child::Other), lost);
+    }
 }

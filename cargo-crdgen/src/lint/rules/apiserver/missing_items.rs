@@ -1,3 +1,5 @@
+use crdgen_core::crd::JsonType;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
 
@@ -19,9 +21,9 @@ For items of any kind, write `items: {x-kubernetes-preserve-unknown-fields: true
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for schema in crd.schemas.with("type").filter(|schema| schema.type_name() == Some("array") && !schema.in_junctor) {
+    for schema in crd.schemas.with("type").filter(|schema| schema.is(JsonType::Array) && !schema.in_junctor) {
         // A tuple has its own finding.
-        if !schema.value["items"].is_object() && schema.value["items"].get(0).is_none() {
+        if schema.items().is_none() && schema.list("items").next().is_none() {
             report.add(&schema.path.child("items"), "this list has no schema for its items").help(
                 "add `items` with a `type`, or with `x-kubernetes-preserve-unknown-fields: true` to admit any value",
             );

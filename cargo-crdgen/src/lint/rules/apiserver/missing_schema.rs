@@ -19,11 +19,8 @@ The smallest that keeps any content is `type: object` with `x-kubernetes-preserv
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    const STEPS: [&str; 2] = ["schema", "openAPIV3Schema"];
-    for version in
-        crd.versions().map(crdgen_core::crd::Version::located).filter(|version| version.descend(&STEPS).is_none())
-    {
-        report.add(&version.path.descend(&STEPS), "this version has no schema").help(
+    for version in crd.versions().filter(|version| version.located_schema().is_none()) {
+        report.add(&version.schema_path(), "this version has no schema").help(
             "add `schema.openAPIV3Schema`; `type: object` with `x-kubernetes-preserve-unknown-fields: true` admits anything",
         );
     }

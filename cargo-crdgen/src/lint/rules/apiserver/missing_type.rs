@@ -1,10 +1,8 @@
-use serde_json::Value;
+use crdgen_core::crd::{Child, INT_OR_STRING, JsonType, PRESERVE, Schema, SchemaPath};
+use crdgen_core::server::decode;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::SchemaPath;
-use crdgen_core::crd::{INT_OR_STRING, PRESERVE};
-use crdgen_core::server::decode;
 
 pub const RULE: Rule = Rule {
     name: "missing-type",
@@ -26,29 +24,27 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     for schema in crd.schemas.iter().filter(|schema| !schema.in_junctor) {
-        let is_typeless = schema.value.get("type").is_none_or(|kind| kind.is_null() || kind == "");
-        // A `$ref` stands for the whole schema, and has its own finding.
+        // A `type` that is no string has its own finding. So has a `$ref`, which stands for the whole schema.
+        let is_typeless = schema.keyword("type").is_none_or(|written| written == "");
         if is_typeless && !schema.is_int_or_string() && !schema.preserves_unknown_fields() && !schema.has("$ref") {
-            add(schema.value, &schema.path, report);
+            add(schema.schema, &schema.path, report);
         }
-        for (name, property) in schema.value["properties"].as_object().into_iter().flatten() {
-            if property.is_null() {
-                add(property, &schema.path.descend(&["properties", name]), report);
-            }
+        for (name, property) in schema.properties().filter(|(_, property)| property.value.is_null()) {
+            add(property, &Child::Field(name).schema_path(&schema.path), report);
         }
     }
 }
 
-fn add(schema: &Value, path: &SchemaPath, report: &mut Report) {
-    let has = |keyword| !schema[keyword].is_null();
-    let branches = || ["anyOf", "oneOf"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
-    let help = if has("properties") || has("additionalProperties") {
+fn add(schema: Schema<'_>, path: &SchemaPath, report: &mut Report) {
+    let has_branch_of = |wanted: JsonType| schema.any_of().chain(schema.one_of()).any(|branch| branch.is(wanted));
+    let sample = schema.choices().first().filter(|choice| !choice.is_null()).or(schema.default());
+    let help = if schema.has("properties") || schema.has("additionalProperties") {
         "add `type: object`".to_owned()
-    } else if has("items") {
+    } else if schema.has("items") {
         "add `type: array`".to_owned()
-    } else if ["integer", "string"].iter().all(|kind| branches().any(|branch| branch["type"] == *kind)) {
+    } else if has_branch_of(JsonType::Integer) && has_branch_of(JsonType::String) {
         format!("add `{INT_OR_STRING}: true`")
-    } else if let Some(sample) = [&schema["enum"][0], &schema["default"]].into_iter().find(|value| !value.is_null()) {
+    } else if let Some(sample) = sample {
         format!("add `type: {}`", decode::kind_of(sample))
     } else {
         format!("add a `type`, or `{PRESERVE}: true` to admit any value")

@@ -13,6 +13,7 @@ pub mod duplicate_version;
 pub mod global_preserve_unknown_fields;
 pub mod inapplicable_keyword;
 pub mod int_or_string_conflict;
+pub mod invalid_ca_bundle;
 pub mod invalid_conversion;
 pub mod invalid_default;
 pub mod invalid_deprecation_warning;
@@ -34,9 +35,11 @@ pub mod name_clash;
 pub mod name_mismatch;
 pub mod non_atomic_set;
 pub mod properties_and_map;
+pub mod pruned_status;
 pub mod root_keyword_with_status;
 pub mod selectable_fields_out_of_step;
 pub mod storage_version_count;
+pub mod stricter_version;
 pub mod structure_in_junctor;
 pub mod too_large_to_store;
 pub mod tuple_items;
@@ -65,6 +68,7 @@ pub const RULES: &[super::Registered] = registered![
     global_preserve_unknown_fields,
     inapplicable_keyword,
     int_or_string_conflict,
+    invalid_ca_bundle,
     invalid_conversion,
     invalid_default,
     invalid_deprecation_warning,
@@ -78,6 +82,7 @@ pub const RULES: &[super::Registered] = registered![
     invalid_scale_path,
     invalid_scope,
     invalid_selectable_field,
+    lossy_versions,
     missing_items,
     missing_schema,
     missing_type,
@@ -85,12 +90,13 @@ pub const RULES: &[super::Registered] = registered![
     name_mismatch,
     non_atomic_set,
     properties_and_map,
+    pruned_status,
     root_keyword_with_status,
     selectable_fields_out_of_step,
     storage_version_count,
+    stricter_version,
     structure_in_junctor,
     too_large_to_store,
-    lossy_versions,
     tuple_items,
     unapproved_group,
     undeclared_in_junctor,

@@ -22,7 +22,7 @@ Established=False NotAccepted: not all names are accepted
 crdgen compares the CRDs of one file, one package or one workspace.
 
 A short name that is the CRD's own plural or singular adds nothing, and gets a note. A fresh install accepts it, but a
-cluster that has the CRD without it does not, so `diff` reports adding one as a refused update.",
+cluster that has the CRD without it does not, so `diff` reports adding one as `name-taken`.",
 };
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
@@ -80,10 +80,6 @@ struct Claim {
 }
 
 impl Claim {
-    fn clashes_with(&self, other: &Claim) -> bool {
-        self.name == other.name && self.role.namespace() == other.role.namespace()
-    }
-
     fn draft(&self, message: String) -> Draft {
         let mut draft = Draft { path: self.path.clone(), message, ..Draft::default() };
         draft.help(format!("choose another {}", self.role.noun()));
@@ -145,26 +141,6 @@ pub fn among<'a>(crds: impl Iterator<Item = Crd<'a>>) -> Vec<(usize, Draft)> {
                 role.noun()
             );
             drafts.push((position, claim.draft(message)));
-        }
-    }
-    drafts
-}
-
-/// A draft for each name that `new` gains while `old` holds it in another role.
-pub fn on_upgrade(old: Crd<'_>, new: Crd<'_>) -> Vec<Draft> {
-    let held = claims(old);
-    let mut drafts = Vec::new();
-    for claim in claims(new) {
-        let holders: Vec<Role> = held.iter().filter(|it| it.clashes_with(&claim)).map(|it| it.role).collect();
-        if let Some(role) = holders.first()
-            && !holders.contains(&claim.role)
-        {
-            drafts.push(claim.draft(format!(
-                "the new {} `{}` is the installed CRD's {}, so the server sets `NamesAccepted=False`",
-                claim.role.noun(),
-                claim.name,
-                role.noun()
-            )));
         }
     }
     drafts

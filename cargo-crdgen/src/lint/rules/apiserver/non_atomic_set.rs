@@ -1,9 +1,10 @@
+use crdgen_core::crd::{
+    Child, Edge, JsonType, LIST_KEYS, LIST_TYPE, ListType, MAP_TYPE, MapType, Schema, SchemaNode, Slot,
+};
 use serde_json::json;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Edit, Report};
-use crdgen_core::crd::{EMBEDDED, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, strings};
-use crdgen_core::crd::{Edge, SchemaNode};
 
 pub const RULE: Rule = Rule {
     name: "non-atomic-set",
@@ -26,15 +27,18 @@ resource claims.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for set in crd.schemas.with(LIST_TYPE).filter(|schema| schema.located().text(LIST_TYPE) == Some("set")) {
-        let (items, path) = (&set.value["items"], set.path.child(LIST_TYPE));
-        if items["type"] == "array" && items[LIST_TYPE].as_str().is_some_and(|inner| inner != "atomic") {
+    for set in crd.schemas.with(LIST_TYPE).filter(|schema| schema.list_type() == ListType::Set) {
+        let (Some(items), path) = (set.items(), set.path.child(LIST_TYPE)) else { continue };
+        if items.is(JsonType::Array) && items.keyword(LIST_TYPE).is_some_and(|inner| inner != "atomic") {
             report
                 .add(&path, "the lists in a `set` must be atomic")
-                .help(format!("remove `{LIST_TYPE}` from the items"));
-        } else if items["type"] == "object" && items[MAP_TYPE] != "atomic" {
-            let finding = report.add(&path, "the objects in a `set` must be atomic");
-            match certain_key(set) {
+                .help(format!("remove `{LIST_TYPE}` from the items"))
+                .help_in_rust("use `field::atomic` in place of `field::set`");
+        } else if items.is(JsonType::Object) && items.map_type() != MapType::Atomic {
+            let finding = report
+                .add(&path, "the objects in a `set` must be atomic")
+                .help_in_rust("use `field::keyed([…])` in place of `field::set`");
+            match certain_key(set, items) {
                 Some(key) => finding
                     .help(format!("write `{LIST_TYPE}: map` and `{LIST_KEYS}: [{key}]`"))
                     .edit(Edit::Set(path, json!("map")))
@@ -49,16 +53,13 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
 
 /// The field that identifies an item beyond doubt: its only one, or the `name` of a resource claim, which is what
 /// Kubernetes keys claims by. Any other key would refuse lists that the set was meant to admit.
-fn certain_key<'a>(set: &SchemaNode<'a>) -> Option<&'a str> {
-    let items = &set.value["items"];
-    let fields = items["properties"].as_object()?;
+fn certain_key<'a>(set: &SchemaNode<'a>, items: Schema<'a>) -> Option<&'a str> {
     let are_claims =
-        set.edge == Edge::Property("claims") && fields.keys().all(|name| name == "name" || name == "request");
-    let (key, field) =
-        if fields.len() == 1 { fields.iter().next()? } else { fields.get_key_value("name").filter(|_| are_claims)? };
-    let is_closed = items[PRESERVE] != true && items[EMBEDDED] != true && items["additionalProperties"].is_null();
-    let is_scalar = matches!(field["type"].as_str(), Some("string" | "integer" | "number" | "boolean"))
-        && field["nullable"] != true;
-    let is_present = !field["default"].is_null() || strings(&items["required"]).any(|name| name == key);
-    (is_closed && is_scalar && is_present).then_some(key)
+        set.edge == Edge::Property("claims") && items.properties().all(|(name, _)| matches!(name, "name" | "request"));
+    let is_key = |name: &str| items.property_count() == 1 || (are_claims && name == "name");
+    let (key, field) = items.properties().find(|(name, _)| is_key(name))?;
+    let slot = Slot::value(items);
+    let is_closed = !slot.is_resource() && slot.child(Child::Other).is_none();
+    let is_scalar = field.json_type().is_some_and(JsonType::is_scalar) && !field.is_nullable();
+    (is_closed && is_scalar && slot.always_has(key)).then_some(key)
 }

@@ -1,3 +1,5 @@
+use crdgen_core::crd::AdditionalProperties;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
 
@@ -21,17 +23,15 @@ additionalProperties: Forbidden: additionalProperties and properties are mutual 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for schema in crd.schemas.with("additionalProperties") {
-        let has_fields = schema.value["properties"].as_object().is_some_and(|fields| !fields.is_empty());
-        let Some(values) = schema.get("additionalProperties").filter(|values| has_fields && values.value != true)
-        else {
-            continue;
+    for schema in crd.schemas.with("additionalProperties").filter(|schema| schema.has_properties()) {
+        let help = match schema.additional_properties() {
+            AdditionalProperties::Unset | AdditionalProperties::Allowed => continue,
+            AdditionalProperties::Forbidden => "remove it; the server prunes unknown fields",
+            AdditionalProperties::Values(_) => {
+                "move the map into a field of its own, or use `x-kubernetes-preserve-unknown-fields: true`"
+            }
         };
-        report.add(&values.path, "`additionalProperties` cannot stand beside `properties`").help(
-            match values.value.as_bool() {
-                Some(_) => "remove it; the server prunes unknown fields",
-                None => "move the map into a field of its own, or use `x-kubernetes-preserve-unknown-fields: true`",
-            },
-        );
+        let path = schema.path.child("additionalProperties");
+        report.add(&path, "`additionalProperties` cannot stand beside `properties`").help(help);
     }
 }

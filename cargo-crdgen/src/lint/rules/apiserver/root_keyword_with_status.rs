@@ -1,7 +1,8 @@
+use crdgen_core::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, Version};
+use crdgen_core::server::structure;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE};
-use crdgen_core::server::structure;
 
 pub const RULE: Rule = Rule {
     name: "root-keyword-with-status",
@@ -42,11 +43,8 @@ const RULED_OUT: [&str; 15] = [
 ];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let with_status = crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .filter(|version| version.descend(&["subresources", "status"]).is_some());
-    for root in with_status.filter_map(|version| version.descend(&["schema", "openAPIV3Schema"])) {
+    let with_status = crd.versions().filter(|version| version.has_status_subresource());
+    for root in with_status.filter_map(Version::located_schema) {
         for keyword in RULED_OUT.into_iter().filter(|keyword| structure::is_set(keyword, &root.value[keyword])) {
             report
                 .add(
@@ -54,7 +52,8 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                     format!("the root cannot have `{keyword}` when the status subresource is on"),
                 )
                 .at_key()
-                .help("move it into `spec`, or use a rule in `x-kubernetes-validations`");
+                .help("move it into `spec`, or use a rule in `x-kubernetes-validations`")
+                .help_in_rust("move the attribute to the spec, or say it with `#[kube(validation = …)]`");
         }
     }
 }

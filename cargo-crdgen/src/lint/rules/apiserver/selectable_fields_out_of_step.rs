@@ -1,8 +1,7 @@
-use serde_json::Value;
+use crdgen_core::server::{Feature, structure};
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::{Feature, structure};
 
 pub const RULE: Rule = Rule {
     name: "selectable-fields-out-of-step",
@@ -24,31 +23,27 @@ difference, and so is a description in the schema.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let first = crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .filter_map(|version| version.get("selectableFields"))
-        .find(|fields| !entries(fields.value).is_empty());
-    let Some(first) = first.filter(|_| Feature::SelectableFields.is_in(crd.options.kube_version)) else { return };
-    let shares_fields = crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .all(|version| entries(&version.value["selectableFields"]) == entries(first.value));
+    let Some(first) = crd.versions().find(|version| version.selectable_fields().next().is_some()) else { return };
+    if !Feature::SelectableFields.is_in(crd.options.kube_version) {
+        return;
+    }
+    let path = first.path().child("selectableFields");
+    let shares_fields = crd.versions().all(|version| version.selectable_fields().eq(first.selectable_fields()));
     match (shares_fields, structure::shares_one_schema(crd.crd)) {
         (true, false) => {
             report
-                .add(&first.path, "the server refuses versions with the same `selectableFields` and different schemas")
-                .help("list the fields in another order in one version, or leave them out of one");
+                .add(&path, "the server refuses versions with the same `selectableFields` and different schemas")
+                .help("list the fields in another order in one version, or leave them out of one")
+                .help_in_rust(
+                    "in one version, list the `#[kube(selectable = \"…\")]` in another order or leave them out",
+                );
         }
         (false, true) => {
             report
-                .add(&first.path, "the server refuses versions with the same schema and different `selectableFields`")
-                .help("give every version the same `selectableFields`");
+                .add(&path, "the server refuses versions with the same schema and different `selectableFields`")
+                .help("give every version the same `selectableFields`")
+                .help_in_rust("give every version the same `#[kube(selectable = \"…\")]`");
         }
         _ => {}
     }
-}
-
-fn entries(fields: &Value) -> &[Value] {
-    fields.as_array().map_or(&[], Vec::as_slice)
 }

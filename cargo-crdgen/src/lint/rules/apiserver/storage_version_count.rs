@@ -19,15 +19,17 @@ Set `storage: true` on exactly one entry of `spec.versions`.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let mut stored = crd.versions().map(crdgen_core::crd::Version::located).filter(|version| version.flag("storage"));
+    let mut stored = crd.versions().filter(|version| version.is_storage());
     if stored.next().is_none() {
         report
             .add(&crd.root.path.descend(&["spec", "versions"]), "no version is marked for storage")
-            .help("list at least one version, and set `storage: true` on exactly one");
+            .help("list at least one version, and set `storage: true` on exactly one")
+            .help_in_rust("remove `#[kube(storage = false)]` from exactly one version");
     }
     for version in stored {
         report
-            .add(&version.path.child("storage"), "another version is marked for storage already")
-            .help("keep `storage: true` on exactly one version");
+            .add(&version.path().child("storage"), "another version is marked for storage already")
+            .help("keep `storage: true` on exactly one version")
+            .help_in_rust("give all versions but one `#[kube(storage = false)]`");
     }
 }

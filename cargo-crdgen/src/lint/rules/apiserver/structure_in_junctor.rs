@@ -1,9 +1,9 @@
+use crdgen_core::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS};
+use crdgen_core::server::{Feature, structure};
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS};
-use crdgen_core::server::{Feature, structure};
 
 pub const RULE: Rule = Rule {
     name: "structure-in-junctor",
@@ -42,7 +42,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                     .help(help);
             }
         }
-        if schema.value["properties"].get("metadata").is_some() {
+        if schema.property("metadata").is_some() {
             report
                 .add(
                     &schema.path.descend(&["properties", "metadata"]),

@@ -1,9 +1,9 @@
-use crate::document::name_of;
-use crate::finding::{Level, Profile, Rule};
-use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::REQUEST_BYTES;
+use crdgen_core::crd::limits::{REQUEST_BYTES, STORED_BYTES};
 use crdgen_core::crd::size::{heaviest_fields, json_bytes};
 use crdgen_core::server::structure;
+
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
     name: "too-large-to-store",
@@ -24,15 +24,14 @@ versions have the same schema, it is stored only once.",
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
-const ETCD_BYTES: usize = 3 << 19;
 /// About what the server adds before it stores a CRD (its status and system metadata), with etcd's own framing. The
 /// CRD's name comes on top of that twice, in etcd's keys.
 const OVERHEAD_BYTES: usize = 480;
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let sent = json_bytes(crd.root.value);
-    let overhead = OVERHEAD_BYTES + 2 * name_of(crd.root.value).map_or(0, str::len);
-    if sent + overhead <= ETCD_BYTES {
+    let overhead = OVERHEAD_BYTES + 2 * crd.name().len();
+    if sent + overhead <= STORED_BYTES {
         return;
     }
     let repeats = crd.root_schemas().skip(1).map(|root| json_bytes(root.value));
@@ -40,17 +39,20 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let stored = sent - shared + overhead;
     let message = if sent > REQUEST_BYTES {
         format!("the CRD has {sent} bytes as JSON, and the server reads at most {REQUEST_BYTES}")
-    } else if stored > ETCD_BYTES {
-        format!("the CRD takes about {stored} bytes to store, and etcd takes at most {ETCD_BYTES}")
+    } else if stored > STORED_BYTES {
+        format!("the CRD takes about {stored} bytes to store, and etcd takes at most {STORED_BYTES}")
     } else {
         return;
     };
     let heaviest = heaviest_fields(crd.root.value, 3).into_iter();
     let fields: Vec<String> =
-        heaviest.map(|(path, bytes)| format!("`{}` ({} KiB)", path.field().to_string(), bytes >> 10)).collect();
+        heaviest.map(|(path, bytes)| format!("`{}` ({} KiB)", path.field(), bytes >> 10)).collect();
     let start =
         if fields.is_empty() { String::new() } else { format!("; the heaviest fields are {}", fields.join(", ")) };
     report
         .add(&crd.root.path.descend(&["spec", "versions"]), message)
-        .help(format!("shorten descriptions or drop old versions{start}"));
+        .help(format!("shorten descriptions or drop old versions{start}"))
+        .help_in_rust(format!(
+            "put `#[schemars(transform = field::opaque)]` on a heavy field, or drop old versions{start}"
+        ));
 }

@@ -1,6 +1,8 @@
+use crdgen_core::server::Url;
+use serde_json::Value;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::Url;
 
 pub const RULE: Rule = Rule {
     name: "unapproved-group",
@@ -23,19 +25,20 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 const ANNOTATION: &str = "api-approved.kubernetes.io";
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let group = crd.root.value["spec"]["group"].as_str().unwrap_or_default();
+    let group = crd.group();
     let is_under = |domain| group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
-    let approval = crd.root.value["metadata"]["annotations"][ANNOTATION].as_str().unwrap_or_default();
+    let path = crd.root.path.descend(&["metadata", "annotations", ANNOTATION]);
+    let approval = path.find(crd.value).and_then(Value::as_str).unwrap_or_default();
     let is_approved =
         approval.starts_with("unapproved") || Url::parse_request(approval).is_some_and(|url| !url.host.is_empty());
     if (is_under("k8s.io") || is_under("kubernetes.io")) && !is_approved {
         report
-            .add(
-                &crd.root.path.descend(&["metadata", "annotations", ANNOTATION]),
-                format!("the group `{group}` is reserved for Kubernetes"),
-            )
+            .add(&path, format!("the group `{group}` is reserved for Kubernetes"))
             .help(format!(
                 "use a domain of yours, or set the annotation `{ANNOTATION}` to a review's URL or to `unapproved`"
+            ))
+            .help_in_rust(format!(
+                "use a domain of yours, or add `#[crd(annotation(\"{ANNOTATION}\", \"unapproved\"))]`"
             ));
     }
 }

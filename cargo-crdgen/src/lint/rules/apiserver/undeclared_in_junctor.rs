@@ -1,10 +1,8 @@
-use serde_json::Value;
+use crdgen_core::crd::{Child, Edge, Located, Schema, Slot};
+use crdgen_core::server::suggest;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::PRESERVE;
-use crdgen_core::crd::{Edge, Located};
-use crdgen_core::server::suggest;
 
 pub const RULE: Rule = Rule {
     name: "undeclared-in-junctor",
@@ -30,32 +28,36 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         for outer in crd.schemas.with(keyword).filter(|schema| !schema.in_junctor) {
             let Some(junctor) = outer.get(keyword) else { continue };
             for branch in junctor.items().chain([junctor.clone()]) {
-                compare(&branch, outer.value, outer.edge == Edge::Root, report);
+                compare(&branch, outer.schema, outer.edge == Edge::Root, report);
             }
         }
     }
 }
 
 /// Reports what `branch` describes and `outer`, the schema of the same value outside any junctor, does not.
-fn compare(branch: &Located<'_>, outer: &Value, is_enforced: bool, report: &mut Report) {
-    let keeps_unknown = outer[PRESERVE] == true || !outer["additionalProperties"].is_null();
+fn compare(branch: &Located<'_>, outer: Schema<'_>, is_enforced: bool, report: &mut Report) {
+    let keeps_unknown = Slot::value(outer).child(Child::Other).is_some();
     for (name, field) in branch.get("properties").iter().flat_map(Located::members) {
-        if outer["properties"].get(name).is_some() || (keeps_unknown && !is_enforced) {
+        if outer.property(name).is_some() || (keeps_unknown && !is_enforced) {
             continue;
         }
         report
             .add(&field.path, format!("`{name}` is checked inside a junctor, but not declared outside it"))
             .level(if is_enforced { Level::Error } else { Level::Warning })
-            .help(suggest::field_of(name, outer, "declare it, with its `type`, in `properties` beside the junctor"));
+            .help(suggest::field_of(
+                name,
+                outer.value,
+                "declare it, with its `type`, in `properties` beside the junctor",
+            ));
     }
     for (edge, inner) in branch.subschemas() {
         let declared = match edge {
-            Edge::Property(name) => &outer["properties"][name],
-            Edge::Items => &outer["items"],
+            Edge::Property(name) => outer.property(name),
+            Edge::Items => outer.items(),
             Edge::Values => continue,
-            _ => outer,
+            _ => Some(outer),
         };
-        if declared.is_object() {
+        if let Some(declared) = declared.filter(|declared| declared.value.is_object()) {
             compare(&inner, declared, is_enforced, report);
         } else if edge == Edge::Items && is_enforced {
             report

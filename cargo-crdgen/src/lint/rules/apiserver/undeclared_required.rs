@@ -1,9 +1,10 @@
+use std::cell::LazyCell;
+
+use crdgen_core::crd::JsonType;
+use crdgen_core::server::{structure, suggest};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{Edge, SchemaNode};
-use crdgen_core::crd::{RESOURCE_FIELDS, member_schema, strings};
-use crdgen_core::server::structure;
-use crdgen_core::server::suggest;
 
 pub const RULE: Rule = Rule {
     name: "undeclared-required",
@@ -24,27 +25,20 @@ Declare the field, or correct its name in `required`.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for schema in
-        crd.schemas.with("required").filter(|schema| schema.type_name() == Some("object") && !schema.in_junctor)
-    {
-        for (index, name) in strings(&schema.value["required"]).enumerate() {
-            let is_kept = member_schema(schema.value, name).is_some()
-                || preserves(schema)
-                || (structure::is_resource(schema) && RESOURCE_FIELDS.contains(&name))
-                || structure::enclosing_resource(schema).is_some();
-            if !is_kept {
+    for schema in crd.schemas.with("required").filter(|schema| schema.is(JsonType::Object) && !schema.in_junctor) {
+        let slot = LazyCell::new(|| schema.slot().filter(|_| structure::enclosing_resource(schema).is_none()));
+        for (index, name) in schema.required().enumerate() {
+            if schema.property(name).is_none() && slot.is_some_and(|slot| slot.field(name).is_none()) {
+                let message = format!("`{name}` is required but not declared, so it is always pruned");
                 report
-                    .add(
-                        &schema.path.child("required").index(index),
-                        format!("`{name}` is required but not declared, so it is always pruned"),
-                    )
-                    .help(suggest::field_of(name, schema.value, "declare it in `properties`"));
+                    .add(&schema.path.child("required").index(index), message)
+                    .help(suggest::field_of(name, schema.value, "declare it in `properties`"))
+                    .help_in_rust(suggest::field_of(
+                        name,
+                        schema.value,
+                        "give the struct that field, or stop requiring it",
+                    ));
             }
         }
     }
-}
-
-/// Preserving reaches down through lists.
-fn preserves(schema: &SchemaNode<'_>) -> bool {
-    schema.preserves_unknown_fields() || (schema.edge == Edge::Items && schema.parent().is_some_and(preserves))
 }

@@ -1,11 +1,10 @@
+use crdgen_core::crd::{Schema, Step};
+use crdgen_core::server::decode::{self, DecodeErrorKind};
+use crdgen_core::server::{Feature, suggest};
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Step;
-use crdgen_core::server::Feature;
-use crdgen_core::server::decode::{self, MisfitKind};
-use crdgen_core::server::suggest;
 
 pub const RULE: Rule = Rule {
     name: "unknown-field",
@@ -51,20 +50,19 @@ const REPLACEMENTS: [(&[&str], &str); 11] = [
 ];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for misfit in decode::crd(&crd.root, crd.options.kube_version) {
-        let path = &misfit.node.path;
+    for error in decode::crd(&crd.root, crd.options.kube_version) {
+        let path = &error.node.path;
         let name = path.last().and_then(Step::name).unwrap_or_default();
-        match &misfit.kind {
-            MisfitKind::Unknown { ignored, known } => {
-                let finding = match ignored {
-                    true => report
-                        .add(path, format!("the server ignores the unknown keyword `{name}`"))
-                        .level(Level::Warning),
-                    false => report.add(path, format!("unknown field `{name}`")),
+        match &error.kind {
+            DecodeErrorKind::Unknown { ignored, known } => {
+                let finding = if *ignored {
+                    report.add(path, format!("the server ignores the unknown keyword `{name}`")).level(Level::Warning)
+                } else {
+                    report.add(path, format!("unknown field `{name}`"))
                 };
-                finding.at_key().help(help(name, misfit.node.value, known));
+                finding.at_key().help(help(name, error.node.value, known));
             }
-            MisfitKind::TooNew(feature) => {
+            DecodeErrorKind::TooNew(feature) => {
                 // The first server to know `selectableFields` still discards it.
                 let working =
                     if *feature == Feature::SelectableFieldsDecoded { Feature::SelectableFields } else { *feature };
@@ -74,13 +72,13 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                     .at_key()
                     .help(format!("remove it, or require Kubernetes {since} and pass `--kube-version {since}`"));
             }
-            MisfitKind::WrongType(_) => {}
+            DecodeErrorKind::WrongType(_) => {}
         }
     }
 }
 
 fn help(name: &str, value: &Value, known: &[&str]) -> String {
-    if known.contains(&"properties") && value["type"].is_string() {
+    if known.contains(&"properties") && Schema::new(value).type_name().is_some() {
         return "if this is a field of the resource, move it under `properties`".to_owned();
     }
     match REPLACEMENTS.iter().find(|(names, _)| names.contains(&name)) {

@@ -1,7 +1,8 @@
+use crdgen_core::crd::{JsonType, StringFormat};
+use crdgen_core::server::{Feature, suggest};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::suggest;
-use crdgen_core::server::{FORMATS, Feature, Format};
 
 pub const RULE: Rule = Rule {
     name: "unknown-format",
@@ -26,10 +27,10 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let version = crd.options.kube_version;
     let any_type = Feature::NumericFormats.is_in(version);
     for schema in crd.schemas.with("format") {
-        let Some(name) = schema.format().filter(|name| !name.is_empty()) else { continue };
-        let help = match schema.type_name().unwrap_or_default() {
-            kind if kind != "string" && !any_type => continue,
-            "string" | "" => match Format::named(name) {
+        let Some(name) = schema.format() else { continue };
+        let help = match schema.json_type() {
+            its_type if its_type != Some(JsonType::String) && !any_type => continue,
+            Some(JsonType::String) | None => match schema.string_format() {
                 Some(format) if format.applies_to_resources(version) => continue,
                 Some(_) => format!(
                     "it is checked from Kubernetes {}; until then, add a `pattern`",
@@ -37,14 +38,14 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                 ),
                 None => suggest::did_you_mean(
                     name,
-                    FORMATS.iter().map(|format| format.name),
+                    StringFormat::ALL.iter().map(|format| format.name()),
                     "remove it, or use a `pattern`",
                 ),
             },
-            "integer" if matches!(name, "int32" | "int64") => continue,
-            "number" if matches!(name, "float" | "double") => continue,
-            "integer" => "use `int32` or `int64`, with `minimum` and `maximum`".to_owned(),
-            "number" => "use `float` or `double`".to_owned(),
+            Some(JsonType::Integer) if matches!(name, "int32" | "int64") => continue,
+            Some(JsonType::Number) if matches!(name, "float" | "double") => continue,
+            Some(JsonType::Integer) => "use `int32` or `int64`, with `minimum` and `maximum`".to_owned(),
+            Some(JsonType::Number) => "use `float` or `double`".to_owned(),
             _ => "remove it".to_owned(),
         };
         report

@@ -1,6 +1,8 @@
+use crdgen_core::crd::JsonType;
+use crdgen_core::server::suggest;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::suggest;
 
 pub const RULE: Rule = Rule {
     name: "unknown-type",
@@ -19,11 +21,9 @@ There is no type `null`. Write `nullable: true` beside the type that the value o
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
-const TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
-
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     for schema in crd.schemas.with("type") {
-        let Some(kind) = schema.type_name().filter(|kind| !kind.is_empty() && !TYPES.contains(kind)) else { continue };
+        let Some(kind) = schema.type_name().filter(|_| schema.json_type().is_none()) else { continue };
         let meant = match kind {
             "int" | "int32" | "int64" | "uint" => "integer",
             "bool" => "boolean",
@@ -34,7 +34,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         };
         let help = match kind {
             "null" => "write `nullable: true` beside another type".to_owned(),
-            _ => suggest::one_of(meant, &TYPES),
+            _ => suggest::one_of(meant, &JsonType::ALL.map(JsonType::name)),
         };
         report.add(&schema.path.child("type"), format!("unknown type `{kind}`")).help(help);
     }

@@ -1,9 +1,9 @@
+use crdgen_core::crd::SchemaNode;
+use crdgen_core::server::decode;
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::SchemaNode;
-use crdgen_core::server::decode;
 
 pub const RULE: Rule = Rule {
     name: "unsatisfiable-constraint",
@@ -34,14 +34,15 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             .with(keyword)
             .filter(|schema| !schema.in_junctor && schema.has("type") && !schema.is_int_or_string())
     };
-    let number = |schema: &SchemaNode<'_>, keyword: &str| schema.value[keyword].as_f64();
+    let number = |schema: &SchemaNode<'_>, keyword: &str| schema.keyword(keyword).and_then(Value::as_f64);
     for (min, max) in RANGES {
         for schema in
             typed(min).filter(|schema| number(schema, min).zip(number(schema, max)).is_some_and(|(min, max)| min > max))
         {
             report
                 .add(&schema.path.child(min), format!("`{min}` is above `{max}`, so no value fits"))
-                .help("swap them");
+                .help("swap them")
+                .help_in_rust("swap `min` and `max` in `#[schemars(…)]`");
         }
     }
     for schema in
@@ -52,7 +53,8 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                 &schema.path.child("maximum"),
                 "this `maximum` overflows in the server, which then refuses every integer",
             )
-            .help("remove it");
+            .help("remove it")
+            .help_in_rust("leave `max` out of `#[schemars(range(…))]`");
     }
     for schema in typed("multipleOf").filter(|schema| number(schema, "multipleOf").is_some_and(|factor| factor < 1.0)) {
         report
@@ -61,7 +63,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     }
     for schema in typed("enum") {
         let kind = schema.type_name().unwrap_or_default();
-        let choices = schema.value["enum"].as_array().into_iter().flatten().enumerate();
+        let choices = schema.choices().iter().enumerate();
         for (index, choice) in choices.filter(|(_, choice)| !can_be(choice, kind)) {
             report
                 .add(

@@ -1,3 +1,4 @@
+use crdgen_core::crd::{Crd, Located};
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
@@ -28,7 +29,7 @@ const API_VERSION: &str = "apiextensions.k8s.io/v1";
 
 /// Whether the CRD has the layout of another API, so that the other rules would only add noise.
 pub fn is_v1beta1(object: &Value) -> bool {
-    object["apiVersion"] == "apiextensions.k8s.io/v1beta1" && object["kind"] == "CustomResourceDefinition"
+    Crd::new(object).is_v1beta1() && Located::root(object).text("kind") == Some("CustomResourceDefinition")
 }
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
@@ -40,12 +41,12 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         return;
     }
     let has_client = crd.options.profiles.iter().any(|profile| *profile != Profile::Apiserver);
+    let if_missing = if has_client { Level::Error } else { Level::Warning };
     for (field, expected) in [("apiVersion", API_VERSION), ("kind", "CustomResourceDefinition")] {
         let path = crd.root.path.child(field);
         let finding = match crd.root.text(field).unwrap_or_default() {
             given if given == expected => continue,
-            "" if has_client => report.add(&path, format!("`{field}` is missing, so no client can send this")),
-            "" => report.add(&path, format!("`{field}` is missing, so no client can send this")).level(Level::Warning),
+            "" => report.add(&path, format!("`{field}` is missing, so no client can send this")).level(if_missing),
             given => report.add(&path, format!("`{given}` is not the `{field}` of a CRD")),
         };
         finding.help(format!("write `{field}: {expected}`"));

@@ -1,8 +1,8 @@
+use crdgen_core::crd::PRESERVE;
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::PRESERVE;
 
 pub const RULE: Rule = Rule {
     name: "unsupported-keyword",

@@ -1,9 +1,9 @@
+use crdgen_core::crd::Step;
+use crdgen_core::server::decode::{self, DecodeErrorKind};
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Step;
-use crdgen_core::server::decode::{self, MisfitKind};
 
 pub const RULE: Rule = Rule {
     name: "wrong-value-type",
@@ -24,9 +24,9 @@ Common causes are an unquoted label such as `1.0` or `true`, and later JSON Sche
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for misfit in decode::crd(&crd.root, crd.options.kube_version) {
-        let MisfitKind::WrongType(expected) = misfit.kind else { continue };
-        let (path, value) = (&misfit.node.path, misfit.node.value);
+    for error in decode::crd(&crd.root, crd.options.kube_version) {
+        let DecodeErrorKind::WrongType(expected) = error.kind else { continue };
+        let (path, value) = (&error.node.path, error.node.value);
         let keyword = match path.last() {
             Some(Step::Field(name)) => name,
             _ => "",

@@ -1,6 +1,8 @@
+use crdgen_core::crd::size::{self, APPLY_LIMIT};
+use crdgen_core::crd::{Crd, FieldPath, PRESERVE};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::size::{self, APPLY_LIMIT};
 
 pub const RULE: Rule = Rule {
     name: "apply-too-large",
@@ -30,20 +32,10 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let mut message = format!(
         "`kubectl apply` needs {bytes} bytes of annotations for this CRD, {excess} over the limit of {APPLY_LIMIT}"
     );
-    let versions = crd.versions().map(crdgen_core::crd::Version::located).count();
-    let fields = size::heaviest_fields(crd.root.value, 3 * versions);
-    let mut named: Vec<(String, usize)> = Vec::new();
-    for (path, bytes) in fields {
-        // A field weighs what it does in all versions together.
-        let field = path.child("type").field().to_string();
-        match named.iter_mut().take(3).find(|(known, _)| *known == field) {
-            Some((_, total)) => *total += bytes,
-            None => named.push((field, bytes)),
-        }
-    }
-    let named: Vec<String> = named.iter().take(3).map(|(field, bytes)| format!("`{field}` ({bytes} bytes)")).collect();
-    if !named.is_empty() {
-        message += &format!("; the heaviest fields are {}", named.join(", "));
+    let heaviest: Vec<String> =
+        heaviest_fields(crd.crd).iter().map(|(field, bytes)| format!("`{field}` ({bytes} bytes)")).collect();
+    if !heaviest.is_empty() {
+        message += &format!("; the heaviest fields are {}", heaviest.join(", "));
     }
 
     let descriptions = crd.schemas.with("description").filter_map(|schema| schema.description());
@@ -51,9 +43,26 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let remedy = if prose >= excess {
         format!("shorten the descriptions, which take {prose} bytes")
     } else {
-        "make a heavy field opaque (in Rust, `field::opaque`), or stop serving an old version".to_owned()
+        format!("replace a heavy field's schema with `{PRESERVE}: true`, or remove an old version")
     };
+    let otherwise = format!("or install with `kubectl apply --server-side` and allow `{}`", RULE.name);
     report
         .add(&crd.root.path.descend(&["metadata", "name"]), message)
-        .help(format!("{remedy}; or install with `kubectl apply --server-side` and allow `{}`", RULE.name));
+        .help(format!("{remedy}; {otherwise}"))
+        .help_in_rust(format!("put `#[schemars(transform = field::opaque)]` on a heavy field; {otherwise}"));
+}
+
+/// The few heaviest fields, each with what it weighs in all versions together.
+fn heaviest_fields(crd: Crd<'_>) -> Vec<(FieldPath, usize)> {
+    const NAMED: usize = 3;
+    let mut named: Vec<(FieldPath, usize)> = Vec::new();
+    for (path, bytes) in size::heaviest_fields(crd.value, NAMED * crd.versions().len()) {
+        let field = path.child("type").field();
+        if let Some((_, total)) = named.iter_mut().find(|(known, _)| *known == field) {
+            *total += bytes;
+        } else if named.len() < NAMED {
+            named.push((field, bytes));
+        }
+    }
+    named
 }

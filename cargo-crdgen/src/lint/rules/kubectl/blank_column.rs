@@ -1,9 +1,9 @@
-use serde_json::Value;
+use crdgen_core::crd::{JsonType, Located, Schema, StringFormat};
 
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::{jsonpath, resource};
+use crate::lint::clients::jsonpath;
+use crate::lint::clients::resource::{self, ValueType};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Located;
 
 pub const RULE: Rule = Rule {
     name: "blank-column",
@@ -25,49 +25,50 @@ so a field that may hold other text gets a note.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for version in crd.versions().map(crdgen_core::crd::Version::located) {
-        let Some(root) = version.descend(&["schema", "openAPIV3Schema"]) else { continue };
-        for column in version.list("additionalPrinterColumns") {
+    for version in crd.versions().filter(|version| version.located_schema().is_some()) {
+        for column in version.printer_columns() {
             let Some(path) = column.text("jsonPath").filter(|path| path.starts_with('.')) else { continue };
             let Ok(selectors) = jsonpath::parse(path) else { continue };
             let name = column.text("name").unwrap_or_default();
-            match resource::select(root.value, &selectors) {
+            match resource::select(version.slot(), &selectors) {
                 Ok(Some(field)) => check_type(&column, name, field, report),
                 Ok(None) => {}
                 Err(reason) => {
-                    let help = match path.contains("['") {
-                        true => "a dot separates fields even in brackets: escape it, as in `.labels.a\\.b/c`",
-                        false => "point the path at a field of this version's schema",
-                    };
                     let message = format!("the column `{name}` is always blank: {reason}");
-                    report.add(&column.path.child("jsonPath"), message).help(help);
+                    let draft = report.add(&column.path.child("jsonPath"), message);
+                    if path.contains("['") {
+                        draft.help("a dot separates fields even in brackets: escape it, as in `.labels.a\\.b/c`");
+                    } else {
+                        draft.help("point the path at a field of this version's schema").help_in_rust(
+                            "in `#[kube(printcolumn…)]`, name each field as serde writes it, after any renaming",
+                        );
+                    }
                 }
             }
         }
     }
 }
 
-fn check_type(column: &Located<'_>, name: &str, field: &Value, report: &mut Report) {
-    let (Some(shown), Some(held)) = (column.text("type"), resource::type_of(field)) else { return };
+fn check_type(column: &Located<'_>, name: &str, field: Schema<'_>, report: &mut Report) {
+    let (Some(shown), Some(held)) = (column.text("type"), ValueType::of(field)) else { return };
     let path = column.path.child("type");
-    match (shown, held) {
-        ("integer" | "number", "integer" | "number" | "int-or-string") | ("boolean", "boolean") => {}
-        ("date", "string" | "int-or-string") if !matches!(field["format"].as_str(), Some("date-time" | "datetime")) => {
-            let is_other_text = field.get("format").or(field.get("enum")).is_some();
-            report
-                .add(&path, format!("the column `{name}` shows `<invalid>` unless its field holds an RFC 3339 time"))
-                .level(if is_other_text { Level::Warning } else { Level::Note })
-                .help("give the field `format: date-time`, or the column `type: string`");
-        }
-        ("date", "string" | "int-or-string") => {}
-        ("integer" | "number" | "boolean" | "date", _) => {
-            report
-                .add(
-                    &path,
-                    format!("the column `{name}` is always blank: its type is {shown}, and its field's is {held}"),
-                )
-                .help("use `type: string`, which shows any value");
-        }
-        _ => {}
+    let needed = match shown {
+        "integer" | "number" => JsonType::Integer,
+        "boolean" => JsonType::Boolean,
+        "date" => JsonType::String,
+        _ => return,
+    };
+    if !held.can_be(needed) {
+        report
+            .add(&path, format!("the column `{name}` is always blank: its type is {shown}, and its field's is {held}"))
+            .help("use `type: string`, which shows any value")
+            .help_in_rust("in `#[kube(printcolumn…)]`, use the type `string`, which shows any value");
+    } else if shown == "date" && field.string_format() != Some(StringFormat::DateTime) {
+        let is_other_text = field.format().is_some() || !field.choices().is_empty();
+        report
+            .add(&path, format!("the column `{name}` shows `<invalid>` unless its field holds an RFC 3339 time"))
+            .level(if is_other_text { Level::Warning } else { Level::Note })
+            .help("give the field `format: date-time`, or the column `type: string`")
+            .help_in_rust("give the field k8s-openapi's type `Time`, or the column the type `string`");
     }
 }

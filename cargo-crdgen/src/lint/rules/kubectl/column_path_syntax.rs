@@ -1,3 +1,5 @@
+use crdgen_core::crd::Version;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::jsonpath;
 use crate::lint::{Check, CrdUnderCheck, Report};
@@ -19,11 +21,7 @@ The dialect is small: `.field`, `[0]`, `[*]`, and a filter with one comparison, 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for column in crd
-        .versions()
-        .map(crdgen_core::crd::Version::located)
-        .flat_map(|version| version.list("additionalPrinterColumns"))
-    {
+    for column in crd.versions().flat_map(Version::printer_columns) {
         // The server refuses a path that does not start with a dot.
         if let Some(Err(reason)) = column.text("jsonPath").filter(|path| path.starts_with('.')).map(jsonpath::parse) {
             let name = column.text("name").unwrap_or_default();
@@ -32,7 +30,10 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                     &column.path.child("jsonPath"),
                     format!("`kubectl get` loses the column `{name}` and all after it: {reason}"),
                 )
-                .help("use only `.field`, `[0]`, `[*]` and filters with one comparison");
+                .help("use only `.field`, `[0]`, `[*]` and filters with one comparison")
+                .help_in_rust(
+                    "in `#[kube(printcolumn…)]`, use only `.field`, `[0]`, `[*]` and filters with one comparison",
+                );
         }
     }
 }

@@ -1,12 +1,13 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use crdgen_core::crd::SchemaPath;
+use crdgen_core::crd::text::is_harmful;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::leaves::{self, Leaf};
 use crate::lint::clients::openapi;
 use crate::lint::{Check, CrdUnderCheck, Edit, OpenApi, Report};
-use crdgen_core::crd::SchemaPath;
-use crdgen_core::crd::text::is_harmful;
 
 pub const RULE: Rule = Rule {
     name: "control-character",

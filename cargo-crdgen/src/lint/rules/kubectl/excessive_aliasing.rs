@@ -26,13 +26,18 @@ fn check(crd: &WrittenCrd<'_>, report: &mut Report) {
     if !Written::all(crd).any(|written| written.mark.style == Style::Alias) {
         return;
     }
-    // What each value holds with its aliases written out. An alias comes after the whole of its anchor.
-    let mut weights: Vec<usize> = Vec::new();
+    // How much had been read, with aliases written out, before each mark. An alias comes after the whole of its anchor.
+    let mut read_before: Vec<usize> = Vec::new();
     let (mut read, mut aliased) = (0, 0);
     for written in Written::all(crd) {
-        weights.resize(written.id + 1, 0);
-        let copied = if written.mark.style == Style::Alias { weights[marks.resolve(written.id)] } else { 0 };
-        std::iter::successors(Some(written.id), |id| marks.parent(*id)).for_each(|id| weights[id] += 1 + copied);
+        read_before.resize(written.id + 1, 0);
+        read_before[written.id] = read;
+        let copied = if written.mark.style == Style::Alias {
+            let anchored = marks.resolve(written.id);
+            read_before[marks.end(anchored)] - read_before[anchored]
+        } else {
+            0
+        };
         (read, aliased) = (read + 1 + copied, aliased + copied);
         if read > 1000 && aliased as f64 / read as f64 > allowed_share(read) {
             written

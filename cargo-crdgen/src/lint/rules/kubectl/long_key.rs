@@ -1,8 +1,9 @@
+use crdgen_core::crd::size;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::leaves::{self, Leaf};
 use crate::lint::clients::openapi;
 use crate::lint::{Check, CrdUnderCheck, OpenApi, Report};
-use crdgen_core::crd::size;
 
 pub const RULE: Rule = Rule {
     name: "long-key",

@@ -1,7 +1,8 @@
+use crdgen_core::crd::Edge;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::openapi;
 use crate::lint::{Check, OpenApi, Report};
-use crdgen_core::crd::Edge;
 
 pub const RULE: Rule = Rule {
     name: "openapi-unknown-keyword",
@@ -34,10 +35,10 @@ fn check(document: &OpenApi<'_>, report: &mut Report) {
     let keywords = document.schemas.keywords();
     for keyword in keywords.into_iter().filter(|keyword| !KEYWORDS.contains(keyword) && !keyword.starts_with("x-")) {
         for schema in document.schemas.with(keyword) {
-            let mut route = std::iter::once(schema).chain(schema.ancestors());
-            let is_inside_another = route.any(|schema| matches!(schema.edge, Edge::AnyOf | Edge::OneOf | Edge::Not));
+            let is_inside_another =
+                schema.lineage().any(|schema| matches!(schema.edge, Edge::AnyOf | Edge::OneOf | Edge::Not));
             // The aggregator drops `nullable: false` before it converts the document.
-            if is_inside_another || (keyword == "nullable" && !schema.located().flag(keyword)) {
+            if is_inside_another || (keyword == "nullable" && !schema.is_nullable()) {
                 continue;
             }
             let message =

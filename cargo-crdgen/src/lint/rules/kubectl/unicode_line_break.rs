@@ -1,8 +1,9 @@
+use crdgen_core::crd::SchemaPath;
+
 use crate::document::Style;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::written::holds_crd;
 use crate::lint::{Check, Report, Text};
-use crdgen_core::crd::SchemaPath;
 
 pub const RULE: Rule = Rule {
     name: "unicode-line-break",

@@ -1,6 +1,8 @@
+use crdgen_core::crd::JsonType;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::jsonpath::Selector;
-use crate::lint::clients::resource;
+use crate::lint::clients::resource::{self, ValueType};
 use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
@@ -25,24 +27,30 @@ brackets.",
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
-const PATHS: [(&str, &str); 3] =
-    [("specReplicasPath", "integer"), ("statusReplicasPath", "integer"), ("labelSelectorPath", "string")];
-
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for version in crd.versions().map(crdgen_core::crd::Version::located) {
-        let Some(root) = version.descend(&["schema", "openAPIV3Schema"]) else { continue };
-        let Some(scale) = version.descend(&["subresources", "scale"]) else { continue };
-        for (name, needed) in PATHS {
-            let Some(path) = scale.text(name).and_then(|path| path.strip_prefix('.')) else { continue };
+    for version in crd.versions().filter(|version| version.located_schema().is_some()) {
+        let Some(scale) = version.scale() else { continue };
+        for (name, path, needed) in [
+            ("specReplicasPath", scale.spec_replicas, JsonType::Integer),
+            ("statusReplicasPath", scale.status_replicas, JsonType::Integer),
+            ("labelSelectorPath", scale.label_selector.unwrap_or_default(), JsonType::String),
+        ] {
+            let Some(path) = path.strip_prefix('.') else { continue };
             let fields: Vec<Selector> = path.split('.').map(|field| Selector::Field(field.to_owned())).collect();
-            let reason = match resource::select(root.value, &fields).map(|field| field.and_then(resource::type_of)) {
+            let reason = match resource::select(version.slot(), &fields).map(|field| field.and_then(ValueType::of)) {
                 Err(reason) => reason,
-                Ok(Some(held)) if held != needed && held != "int-or-string" => format!("its field is of type {held}"),
+                Ok(Some(ValueType::Only(held))) if held != needed => format!("its field is of type {held}"),
                 Ok(_) => continue,
             };
             report
-                .add(&scale.path.child(name), format!("`{name}` does not lead to a value of type {needed}: {reason}"))
-                .help("name a field of this version's schema, with dots and no brackets");
+                .add(
+                    &version.path().descend(&["subresources", "scale", name]),
+                    format!("`{name}` does not lead to a value of type {needed}: {reason}"),
+                )
+                .help("name a field of this version's schema, with dots and no brackets")
+                .help_in_rust(
+                    "in `#[kube(scale(…))]`, name a field of that type as serde writes it, after any renaming",
+                );
         }
     }
 }

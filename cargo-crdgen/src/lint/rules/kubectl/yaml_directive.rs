@@ -1,7 +1,8 @@
+use crdgen_core::crd::SchemaPath;
+
 use crate::document;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, Edit, Report, Text};
-use crdgen_core::crd::SchemaPath;
 
 pub const RULE: Rule = Rule {
     name: "yaml-directive",

@@ -1,5 +1,7 @@
+use crdgen_core::crd::JsonType;
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, Shape};
+use crate::lint::clients::provider;
 use crate::lint::{Check, CrdUnderCheck, Edit, Report};
 
 pub const RULE: Rule = Rule {
@@ -21,8 +23,8 @@ Remove `additionalProperties`. `fix` does.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for list in crd.schemas.with("additionalProperties").filter(|schema| Shape::of(schema.value) == Shape::List) {
-        if list.value["additionalProperties"].is_object() && list.has("items") && provider::is_reached(crd, list) {
+    for list in crd.schemas.with("additionalProperties").filter(|schema| schema.is(JsonType::Array)) {
+        if list.values().is_some() && list.has("items") && provider::is_reached(crd, list) {
             let path = list.path.child("additionalProperties");
             report
                 .add(&path, "Terraform cannot plan a kind that has a list with `additionalProperties`")

@@ -1,7 +1,9 @@
+use crdgen_core::crd::terraform::{self, TerraformType};
+use crdgen_core::crd::{Edge, JsonType};
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, Shape, describe};
+use crate::lint::clients::provider::{self, describe};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Edge;
 
 pub const RULE: Rule = Rule {
     name: "default-in-untyped",
@@ -24,14 +26,16 @@ Remove the default and apply it in the operator, or give everything around it a 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for schema in
-        crd.schemas.with("default").filter(|schema| schema.has("default") && provider::is_configured(crd, schema))
-    {
-        let place = match schema.ancestors().find(|outer| Shape::of(outer.value) == Shape::Untyped) {
+    for schema in crd.schemas.with("default") {
+        if schema.default().is_none() || !provider::is_configured(crd, schema) {
+            continue;
+        }
+        let untyped_outer = schema.ancestors().find(|outer| TerraformType::of(outer.schema) == TerraformType::Untyped);
+        let cause = match untyped_outer {
             Some(outer) if matches!(schema.edge, Edge::Property(_)) => {
                 format!("is inside {}, which has no type", describe(outer))
             }
-            None if Shape::of(schema.value) == Shape::List && provider::holds_untyped(schema.value) => {
+            None if schema.is(JsonType::Array) && terraform::holds_untyped(schema.schema) => {
                 "is for a list of untyped items".to_owned()
             }
             _ => continue,
@@ -39,8 +43,11 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         report
             .add(
                 &schema.path.child("default"),
-                format!("Terraform fails when this default is used, because it {place}"),
+                format!("Terraform fails when this default is used, because it {cause}"),
             )
-            .help("remove the default, and apply it in the operator");
+            .help("remove the default, and apply it in the operator")
+            .help_in_rust(
+                "put `#[schemars(transform = field::no_default)]` on the field; serde still applies the default",
+            );
     }
 }

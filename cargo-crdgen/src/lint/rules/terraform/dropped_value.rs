@@ -1,7 +1,8 @@
-use crate::finding::{Level, Profile, Rule};
-use crate::lint::{Check, CrdUnderCheck, Report};
 use crdgen_core::crd::Step;
 use crdgen_core::crd::dropped::{self, Cause, Harm};
+
+use crate::finding::{Level, Profile, Rule};
+use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
     name: "dropped-value",

@@ -1,9 +1,10 @@
+use crdgen_core::crd::dropped::{self, DATA_KEYWORDS, Harm};
+
 use crate::document::scalar;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::leaves::{self, Leaf};
 use crate::lint::clients::written::Written;
 use crate::lint::{Check, CrdUnderCheck, Report, WrittenCrd};
-use crdgen_core::crd::dropped::{self, DATA_KEYWORDS, Harm};
 
 pub const RULE: Rule = Rule {
     name: "inexact-number",
@@ -36,13 +37,17 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         report
             .add(&bound.path, "this bound does not survive the trip through Terraform and the server")
             .help("keep it within ±9007199254740992, or remove it")
+            .help_in_rust("keep `#[schemars(range(…))]` within ±9007199254740992, or leave that end out")
             .remedy(bound);
     }
     let data =
         DATA_KEYWORDS.iter().flat_map(|keyword| crd.schemas.with(keyword).filter_map(|schema| schema.get(keyword)));
     let is_huge = |leaf: Leaf<'_>| matches!(leaf, Leaf::Scalar(number) if dropped::is_beyond_int64(number));
     for (path, _) in data.flat_map(|data| leaves::find(&data, is_huge)) {
-        report.add(&path, "Terraform cannot send a whole number beyond 64 bits").help("use a smaller number");
+        report
+            .add(&path, "Terraform cannot send a whole number beyond 64 bits")
+            .help("use a smaller number")
+            .help_in_rust("use a smaller number, or keep a default out of the schema with `field::no_default`");
     }
 }
 

@@ -1,8 +1,9 @@
+use crdgen_core::crd::{INT_OR_STRING, JsonType, SchemaNode};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::openapi;
 use crate::lint::clients::provider::describe;
 use crate::lint::{Check, CrdUnderCheck, Edit, OpenApi, Report};
-use crdgen_core::crd::SchemaNode;
 
 pub const RULE: Rule = Rule {
     name: "int-or-string-type",
@@ -27,21 +28,22 @@ Write `x-kubernetes-int-or-string: true` with no `type`. `fix` respells it, and 
 
 pub const CHECKS: &[Check] = &[Check::Crd(check), Check::OpenApi(check_served)];
 
-const MARKER: &str = "x-kubernetes-int-or-string";
 const HELP: &str = "write `x-kubernetes-int-or-string: true`, with no `type` and no `format`";
 
 /// The built-in definition, which every provider knows by name.
 const BUILT_IN: &str = "io.k8s.apimachinery.pkg.util.intstr.IntOrString";
 
 fn has_format(schema: &SchemaNode<'_>) -> bool {
-    schema.format() == Some("int-or-string") && schema.type_name() == Some("string")
+    schema.format() == Some("int-or-string") && schema.is(JsonType::String)
 }
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let by_format = crd.schemas.with("format").filter(|schema| has_format(schema));
-    let by_marker = crd.schemas.with(MARKER).filter(|schema| schema.located().flag(MARKER) && !has_format(schema));
+    let by_marker = crd.schemas.with(INT_OR_STRING).filter(|schema| schema.is_int_or_string() && !has_format(schema));
     for schema in by_format.chain(by_marker) {
-        let Some(kind) = schema.type_name().filter(|kind| matches!(*kind, "string" | "integer")) else { continue };
+        let Some(kind) = schema.json_type().filter(|kind| matches!(kind, JsonType::String | JsonType::Integer)) else {
+            continue;
+        };
         let field = describe(schema);
         let draft = if has_format(schema) {
             let message = format!("{field} takes only strings, but Terraform sends `\"80\"` as a number");
@@ -50,7 +52,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             let message = format!("{field} is marked int-or-string, but Terraform goes by `type: {kind}`");
             report.add(&schema.path.child("type"), message).level(Level::Warning)
         };
-        draft.help(HELP);
+        draft.help(HELP).help_in_rust("give the field k8s-openapi's type `IntOrString`");
         // The server allows the marker in neither of these places.
         if schema.in_junctor || schema.preserves_unknown_fields() {
             continue;
@@ -59,8 +61,8 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         if schema.format() == Some("int-or-string") {
             draft.edit(Edit::Remove(schema.path.child("format")));
         }
-        if !schema.located().flag(MARKER) {
-            draft.edit(Edit::Set(schema.path.child(MARKER), true.into()));
+        if !schema.is_int_or_string() {
+            draft.edit(Edit::Set(schema.path.child(INT_OR_STRING), true.into()));
         }
     }
 }

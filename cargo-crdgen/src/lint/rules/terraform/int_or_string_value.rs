@@ -1,7 +1,8 @@
+use crdgen_core::crd::{Edge, INT_OR_STRING, SchemaNode};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::provider::{self, describe};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{Edge, SchemaNode};
 
 pub const RULE: Rule = Rule {
     name: "int-or-string-value",
@@ -26,16 +27,14 @@ with no `type`.",
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
-const MARKER: &str = "x-kubernetes-int-or-string";
-
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let untyped = crd.schemas.with(MARKER).filter(|schema| schema.located().flag(MARKER) && !schema.has("type"));
+    let untyped = crd.schemas.with(INT_OR_STRING).filter(|schema| schema.is_int_or_string() && !schema.has("type"));
     for schema in untyped.filter(|schema| provider::is_managed(crd, schema)) {
         let draft = report.add(&schema.path, format!("Terraform stores `\"123\"` in {} as `123`", describe(schema)));
         if schema.edge == Edge::Items && schema.parent().is_some_and(is_unchecked_tuple) {
-            draft.help(
-                "use an object with named fields; or, on the list, drop `type` and `items` and preserve unknown fields",
-            );
+            draft
+                .help("use an object with named fields; or, on the list, drop `type` and `items` and preserve unknown fields")
+                .help_in_rust("use a struct with named fields in place of the tuple");
         } else {
             draft.level(Level::Note);
         }
@@ -43,5 +42,6 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
 }
 
 fn is_unchecked_tuple(list: &SchemaNode<'_>) -> bool {
-    list.has("minItems") && list.value["minItems"] == list.value["maxItems"] && !list.has("x-kubernetes-validations")
+    let count = list.item_count();
+    count.min.is_some() && count.min == count.max && list.rules().len() == 0
 }

@@ -1,9 +1,7 @@
-use std::collections::HashSet;
-
-use serde_json::Value;
+use crdgen_core::crd::{MAP_TYPE, terraform};
 
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, Shape, describe};
+use crate::lint::clients::provider::{self, describe};
 use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
@@ -28,32 +26,16 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     for schema in crd.schemas.with("default") {
-        if let Some(key) = lingering_key(&schema.value["default"], schema.value)
+        if let Some(key) = schema.default().and_then(|default| terraform::key_left_by_default(default, schema.schema))
             && provider::is_managed(crd, schema)
         {
             let message = format!("`{key}` from this default stays when {} is set later", describe(schema));
             report
                 .add(&schema.path.child("default"), message)
-                .help("give each field its own default instead, or make a map atomic (in Rust, `field::atomic`)");
+                .help(format!("give each field its own default instead, or give a map `{MAP_TYPE}: atomic`"))
+                .help_in_rust(
+                    "put `#[schemars(transform = field::no_default)]` on the field; serde still applies the default",
+                );
         }
     }
-}
-
-/// A key of `default` that a value written by a user would otherwise not have.
-fn lingering_key<'a>(default: &'a Value, schema: &Value) -> Option<&'a str> {
-    // An atomic map is replaced whole. An object's fields still linger, because Terraform sends them from its state.
-    let is_replaced = schema["x-kubernetes-map-type"] == "atomic" && Shape::of(schema) != Shape::Object;
-    let members = default.as_object().filter(|_| !is_replaced)?;
-    let required: HashSet<&str> = provider::required(schema).collect();
-    let lingering = members.iter().filter(|(_, value)| !value.is_null()).filter_map(|(name, value)| {
-        let field = &schema["properties"][name];
-        if field["default"] == *value {
-            None
-        } else if required.contains(name.as_str()) || (value.is_object() && field["default"].is_object()) {
-            lingering_key(value, field)
-        } else {
-            Some(name.as_str())
-        }
-    });
-    lingering.min()
 }

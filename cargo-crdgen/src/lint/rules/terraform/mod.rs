@@ -5,6 +5,7 @@ pub mod default_in_optional_object;
 pub mod default_in_untyped;
 pub mod dropped_value;
 pub mod extra_document;
+pub mod forced_replacement;
 pub mod inexact_number;
 pub mod int_or_string_type;
 pub mod int_or_string_value;
@@ -37,6 +38,7 @@ pub const RULES: &[super::Registered] = registered![
     default_in_untyped,
     dropped_value,
     extra_document,
+    forced_replacement,
     inexact_number,
     int_or_string_type,
     int_or_string_value,

@@ -1,7 +1,9 @@
+use crdgen_core::crd::{Located, SchemaNode, SchemaNodes};
+use serde_json::Value;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::{openapi, provider};
 use crate::lint::{Check, CrdUnderCheck, Edit, OpenApi, Report};
-use crdgen_core::crd::{Located, SchemaNode, SchemaNodes};
 
 pub const RULE: Rule = Rule {
     name: "negative-limit",
@@ -31,8 +33,9 @@ fn negative<'s, 'a>(
     schemas: &'s SchemaNodes<'a>,
 ) -> impl Iterator<Item = (&'s SchemaNode<'a>, &'static str, Located<'a>)> {
     LIMITS.into_iter().flat_map(move |keyword| {
-        let is_negative =
-            move |schema: &&SchemaNode<'_>| schema.value[keyword].as_f64().is_some_and(|limit| limit < 0.0);
+        let is_negative = move |schema: &&SchemaNode<'_>| {
+            schema.keyword(keyword).and_then(Value::as_f64).is_some_and(|limit| limit < 0.0)
+        };
         schemas
             .with(keyword)
             .filter(is_negative)

@@ -1,6 +1,7 @@
+use crdgen_core::crd::dropped;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::dropped;
 
 pub const RULE: Rule = Rule {
     name: "null-in-value",
@@ -17,8 +18,10 @@ Provider produced inconsistent result after apply: .object: wrong final value ty
 The CRD is then marked for replacement, and **the next apply deletes it with all its resources**.
 
 A null in `enum` does nothing: the server refuses an explicit null even when it is listed. To allow one, write
-`nullable: true` with `allOf: [{enum: [...]}]`, as `SafeCrd` does. In a `default`, leave the field out. `fix` removes
-each null that is the same as an absent value.",
+`nullable: true` with `anyOf: [{enum: [...]}]`, as `SafeCrd` does. In a `default`, leave the field out.
+
+`fix` removes a null from `enum` and `example`. `package --as terraform` also leaves an optional field's null out of a
+`default`, and says so.",
 };
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
@@ -29,6 +32,12 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             Some(_) => "remove it, as `cargo crdgen fix` does",
             None => "use a value that has no null in it",
         };
-        report.add(&null.path, "Terraform strips this null, and then never converges").help(help).remedy(&null);
+        report
+            .add(&null.path, "Terraform strips this null, and then never converges")
+            .help(help)
+            .help_in_rust(
+                "put `#[schemars(transform = field::no_default)]` on the field, or take the `None` out of its example",
+            )
+            .remedy(&null);
     }
 }

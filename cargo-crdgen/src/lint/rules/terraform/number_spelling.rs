@@ -1,12 +1,13 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use crdgen_core::crd::SchemaPath;
+
 use crate::document::scalar;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::mistyped;
 use crate::lint::clients::written::Written;
 use crate::lint::{Check, Report, WrittenCrd};
-use crdgen_core::crd::SchemaPath;
 
 pub const RULE: Rule = Rule {
     name: "number-spelling",

@@ -1,3 +1,5 @@
+use serde_json::Value;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::openapi;
 use crate::lint::{Check, OpenApi, Report};
@@ -26,7 +28,7 @@ kubectl get --raw /openapi/v2 | cargo crdgen lint -
 pub const CHECKS: &[Check] = &[Check::OpenApi(check)];
 
 fn check(document: &OpenApi<'_>, report: &mut Report) {
-    for schema in document.schemas.with("items").filter(|schema| schema.value["items"].is_array()) {
+    for schema in document.schemas.with("items").filter(|schema| schema.keyword("items").is_some_and(Value::is_array)) {
         if openapi::is_read_by_provider(schema) {
             let owner = openapi::owner(&schema.path);
             report

@@ -1,9 +1,9 @@
+use crdgen_core::crd::{Located, SchemaPath};
 use serde_json::Value;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::openapi;
 use crate::lint::{Check, OpenApi, Report};
-use crdgen_core::crd::{Located, SchemaPath};
 
 pub const RULE: Rule = Rule {
     name: "openapi-value-type",

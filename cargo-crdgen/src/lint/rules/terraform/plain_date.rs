@@ -1,5 +1,6 @@
-use regex::Regex;
 use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::written::Written;

@@ -1,7 +1,8 @@
+use crdgen_core::crd::{AdditionalProperties, Child, Edge, JsonType, SchemaNode};
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, Shape, describe};
+use crate::lint::clients::provider::{self, describe};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::{Edge, SchemaNode};
 
 pub const RULE: Rule = Rule {
     name: "pruned-content",
@@ -25,29 +26,29 @@ that marker may be meant for scalars, and gets only a note.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for map in crd.schemas.with("additionalProperties").filter(|schema| schema.located().flag("additionalProperties")) {
-        if provider::is_configured(crd, map) {
+    for map in crd.schemas.with("additionalProperties") {
+        if map.additional_properties() == AdditionalProperties::Allowed && provider::is_configured(crd, map) {
             let message =
                 format!("the server empties an object that is put in {} under an undeclared key", describe(map));
             report
                 .add(&map.path.child("additionalProperties"), message)
                 .level(if map.preserves_unknown_fields() { Level::Warning } else { Level::Note })
-                .help("replace `additionalProperties: true` with `x-kubernetes-preserve-unknown-fields: true`");
+                .help("replace `additionalProperties: true` with `x-kubernetes-preserve-unknown-fields: true`")
+                .help_in_rust("hold the values as `serde_json::Value`");
         }
     }
     for metadata in crd.schemas.iter().filter(|schema| is_bare_metadata(schema) && provider::is_configured(crd, schema))
     {
         report
             .add(&metadata.path, format!("the server prunes every key of {}, labels included", describe(metadata)))
-            .help("declare `labels`, `annotations` and the other fields that are used");
+            .help("declare `labels`, `annotations` and the other fields that are used")
+            .help_in_rust("give the field the type `ObjectMeta`, or a struct with the fields that are used");
     }
 }
 
 fn is_bare_metadata(schema: &SchemaNode<'_>) -> bool {
     schema.edge == Edge::Property("metadata")
-        && schema.type_name() == Some("object")
-        && Shape::of(schema.value) == Shape::Untyped
-        && !schema.preserves_unknown_fields()
-        && !schema.has("additionalProperties")
-        && !schema.parent().is_some_and(|parent| parent.is_embedded_resource())
+        && schema.is(JsonType::Object)
+        && !schema.has_properties()
+        && schema.slot().is_some_and(|slot| slot.child(Child::Other).is_none())
 }

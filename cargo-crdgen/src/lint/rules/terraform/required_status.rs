@@ -1,3 +1,5 @@
+use crdgen_core::crd::Schema;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::provider;
 use crate::lint::{Check, CrdUnderCheck, Report};
@@ -21,15 +23,16 @@ Take `status` out of the root's `required`.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for root in crd.schemas.with("required").filter(|schema| schema.parent().is_none()) {
-        let has_default = !root.value["properties"]["status"]["default"].is_null();
-        if let Some(status) = root.list("required").find(|field| field.value == "status")
+    for root in crd.schemas.roots().filter(|root| provider::is_served(crd, root)) {
+        let has_default = root.property("status").and_then(Schema::default).is_some();
+        if let Some(index) = root.required().position(|name| name == "status")
             && !has_default
-            && provider::is_served(crd, root)
         {
+            let path = root.path.child("required").index(index);
             report
-                .add(&status.path, "Terraform cannot send a `status`, so it cannot create a resource that requires one")
-                .help("take `status` out of `required`");
+                .add(&path, "Terraform cannot send a `status`, so it cannot create a resource that requires one")
+                .help("take `status` out of `required`")
+                .help_in_rust("make `status` an `Option`, as `#[kube(status = \"…\")]` does");
         }
     }
 }

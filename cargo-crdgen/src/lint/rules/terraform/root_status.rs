@@ -1,6 +1,7 @@
+use crdgen_core::crd::dropped::{self, Cause};
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::dropped::{self, Cause};
 
 pub const RULE: Rule = Rule {
     name: "root-status",

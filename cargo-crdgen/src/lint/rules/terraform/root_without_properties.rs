@@ -1,5 +1,7 @@
+use crdgen_core::crd::terraform::TerraformType;
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, Shape};
+use crate::lint::clients::provider;
 use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
@@ -21,11 +23,12 @@ Declare `spec`, if only as `type: object` with `x-kubernetes-preserve-unknown-fi
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for root in crd.schemas.iter().filter(|schema| schema.parent().is_none()) {
-        if Shape::of(root.value) != Shape::Object && provider::is_served(crd, root) {
+    for root in crd.schemas.roots() {
+        if TerraformType::of(root.schema) != TerraformType::Object && provider::is_served(crd, root) {
             report
                 .add(&root.path, "the root declares no field, so Terraform replaces a resource on every update")
-                .help("declare `spec` under `properties`, even as an object that preserves unknown fields");
+                .help("declare `spec` under `properties`, even as an object that preserves unknown fields")
+                .help_in_rust("derive `JsonSchema` for the spec, and remove `#[kube(schema = \"disabled\")]`");
         }
     }
 }

@@ -1,5 +1,7 @@
+use crdgen_core::crd::terraform::DEEPEST_LEVEL;
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, DEEPEST_LEVEL};
+use crate::lint::clients::provider;
 use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
@@ -30,8 +32,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                 &schema.path,
                 format!("Terraform cannot plan a kind whose schema nests more than {DEEPEST_LEVEL} levels"),
             )
-            .help(
-                "cut the schema above here with `x-kubernetes-preserve-unknown-fields: true` (in Rust, `field::opaque`)",
-            );
+            .help("cut the schema above here with `x-kubernetes-preserve-unknown-fields: true`")
+            .help_in_rust("put `#[schemars(transform = field::opaque)]` on a field above this one");
     }
 }

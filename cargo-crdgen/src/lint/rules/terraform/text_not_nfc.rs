@@ -1,9 +1,9 @@
+use crdgen_core::crd::Step;
 use unicode_normalization::is_nfc;
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::leaves;
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Step;
 
 pub const RULE: Rule = Rule {
     name: "text-not-nfc",

@@ -1,7 +1,9 @@
+use crdgen_core::crd::terraform::TerraformType;
+use crdgen_core::crd::{AdditionalProperties, EMBEDDED, Edge, PRESERVE, RESOURCE_FIELDS, SchemaNode};
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, Shape, describe};
+use crate::lint::clients::provider::{self, describe};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::SchemaNode;
 
 pub const RULE: Rule = Rule {
     name: "undeclared-fields",
@@ -24,35 +26,35 @@ note.",
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
-const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
-const EMBEDS: &str = "x-kubernetes-embedded-resource";
-
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let flagged = |keyword: &'static str| {
-        let is_typed =
-            |schema: &&SchemaNode<'_>| Shape::of(schema.value) == Shape::Object && provider::is_managed(crd, schema);
-        crd.schemas.with(keyword).filter(move |schema| schema.located().flag(keyword)).filter(is_typed)
+    let is_typed = |schema: &&SchemaNode<'_>| {
+        TerraformType::of(schema.schema) == TerraformType::Object && provider::is_managed(crd, schema)
     };
-    for object in
-        flagged(PRESERVES).chain(flagged("additionalProperties").filter(|object| !object.preserves_unknown_fields()))
-    {
+    let preserving = crd.schemas.with(PRESERVE).filter(|schema| schema.preserves_unknown_fields());
+    let allowing = crd.schemas.with("additionalProperties").filter(|schema| {
+        schema.additional_properties() == AdditionalProperties::Allowed && !schema.preserves_unknown_fields()
+    });
+    for object in preserving.chain(allowing).filter(is_typed) {
         let draft =
             report.add(&object.path, format!("Terraform can set only the declared fields of {}", describe(object)));
-        if object.parent().is_none() {
+        if object.edge == Edge::Root {
             draft.level(Level::Note).help("declare each field that a resource may have at its top");
         } else if object.is_embedded_resource() {
-            draft.help("remove `properties`, so that the embedded resource can be anything");
+            draft.help("remove `properties`, so that the embedded resource can be anything").help_in_rust(
+                "put `#[schemars(transform = field::opaque)]` on the field, so that it can be any resource",
+            );
         } else {
-            draft.help(provider::TYPELESS_HELP);
+            draft.help_typeless(object);
         }
     }
-    for object in flagged(EMBEDS).filter(|object| !object.preserves_unknown_fields() && object.parent().is_some()) {
-        if let Some(name) =
-            ["apiVersion", "kind", "metadata"].iter().find(|name| object.value["properties"].get(name).is_none())
-        {
+    let embedded =
+        crd.schemas.with(EMBEDDED).filter(|schema| schema.is_embedded_resource() && schema.edge != Edge::Root);
+    for object in embedded.filter(|object| !object.preserves_unknown_fields()).filter(is_typed) {
+        if let Some(name) = RESOURCE_FIELDS.iter().find(|name| object.property(name).is_none()) {
             report
                 .add(&object.path, format!("Terraform cannot set the `{name}` of the resource in {}", describe(object)))
-                .help("declare `apiVersion`, `kind` and `metadata` under `properties`");
+                .help("declare `apiVersion`, `kind` and `metadata` under `properties`")
+                .help_in_rust("give the struct the fields `apiVersion`, `kind` and `metadata`");
         }
     }
 }

@@ -1,3 +1,5 @@
+use crdgen_core::crd::terraform;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::provider::{self, describe};
 use crate::lint::{Check, CrdUnderCheck, Report};
@@ -23,8 +25,8 @@ Drop `type` from the map and add `x-kubernetes-preserve-unknown-fields: true`: t
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for map in provider::outermost_maps(crd).filter(|map| provider::holds_untyped(map.value)) {
+    for (map, _) in provider::outermost_maps(crd).filter(|(_, values)| terraform::holds_untyped(*values)) {
         let message = format!("{} is a map of untyped values, which Terraform refuses once they differ", describe(map));
-        report.add(&map.path, message).help(provider::TYPELESS_HELP);
+        report.add(&map.path, message).help_typeless(map);
     }
 }

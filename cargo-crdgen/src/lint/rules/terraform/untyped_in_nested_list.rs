@@ -1,7 +1,9 @@
+use crdgen_core::crd::terraform::{self, DEEPEST_LEVEL};
+use crdgen_core::crd::{Edge, JsonType};
+
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::provider::{self, Shape, describe};
+use crate::lint::clients::provider::{self, describe};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Edge;
 
 pub const RULE: Rule = Rule {
     name: "untyped-in-nested-list",
@@ -24,17 +26,13 @@ still checks its `items`.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for list in crd.schemas.with("items").filter(|schema| schema.depth <= provider::DEEPEST_LEVEL) {
+    for list in crd.schemas.with("items").filter(|schema| schema.is(JsonType::Array) && schema.depth <= DEEPEST_LEVEL) {
         // Lists further in are mended with this one.
-        let outer_lists = std::iter::once(list).chain(list.ancestors()).filter(|schema| schema.edge == Edge::Items);
-        if outer_lists.count() == 1
-            && Shape::of(list.value) == Shape::List
-            && provider::holds_untyped(list.value)
-            && provider::is_managed(crd, list)
-        {
+        let outer_lists = list.lineage().filter(|schema| schema.edge == Edge::Items).count();
+        if outer_lists == 1 && terraform::holds_untyped(list.schema) && provider::is_managed(crd, list) {
             let message =
                 format!("{} is a list in a list and holds an untyped value, which can crash Terraform", describe(list));
-            report.add(&list.path, message).help(provider::TYPELESS_HELP);
+            report.add(&list.path, message).help_typeless(list);
         }
     }
 }
