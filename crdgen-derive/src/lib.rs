@@ -6,11 +6,12 @@
 //!    a placeholder where the mistake was.
 //! 2. `expand` hands the options to the user's own kube-derive, and implements `CustomResourceExt` and `JsonSchema`
 //!    on the root type that kube-derive makes. It runs after mistakes too, so that code which names the root type
-//!    adds no errors of its own.
+//!    adds no errors of its own. It passes on what `source` finds in the attributes of the types that the spec uses.
 
 mod errors;
 mod expand;
 mod parse;
+mod source;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{CrdOptions, Export, fit, root};
-use crate::crd::{SchemaPath, dropped};
-use crate::schema::{self, Note, Structural};
+use crate::crd::{Crd, SchemaPath, VALIDATIONS, Version, dropped};
+use crate::schema::{self, Note, Reading, Structural};
 
 /// Implemented by the root type of each `SafeCrd`.
 pub trait Defined {
@@ -26,8 +26,8 @@ pub struct Definition {
     pub schema: SchemaSource,
     /// The CEL rules of the whole object.
     pub rules: Vec<Value>,
-    /// [`schema::consult`] for the root type.
-    pub consult: fn(&mut SchemaGenerator, &mut Schema),
+    /// How the root type is read.
+    pub reading: Reading,
 }
 
 /// The values of `#[kube(schema = ...)]`.
@@ -56,15 +56,15 @@ pub fn to_json(value: &impl Serialize) -> Value {
 
 impl Definition {
     /// `CustomResourceExt::crd`, as the user's own `CustomResourceDefinition`.
-    pub fn typed_crd<Crd: DeserializeOwned + Default>(&self) -> Crd {
+    pub fn typed_crd<Typed: DeserializeOwned + Default>(&self) -> Typed {
         let Structural { schema, origins, .. } = self.structural();
         let mut crd = self.crd(schema);
         fit::fit(&mut crd, &[&origins], self.options().descriptions);
         // The author can give a keyword a value of the wrong type. `crd()` can neither fail nor hand out a looser schema,
         // so it gives one that the server refuses, with the reason in it.
-        Crd::deserialize(&crd).unwrap_or_else(|error| {
+        Typed::deserialize(&crd).unwrap_or_else(|error| {
             let refused = json!({"description": format!("This schema is invalid; run `cargo crdgen`: {error}")});
-            Crd::deserialize(&self.crd(refused)).unwrap_or_default()
+            Typed::deserialize(&self.crd(refused)).unwrap_or_default()
         })
     }
 
@@ -74,7 +74,10 @@ impl Definition {
             return self.structural().schema.try_into().unwrap_or_default();
         }
         // The type is a field of another, whose passes will see to it. They must also see any cycle through it.
-        let mut schema = self.raw(generator);
+        let mut schema = self.with_rules(match self.schema {
+            SchemaSource::Derived(make) | SchemaSource::Manual(make) => make(generator),
+            SchemaSource::Disabled => self.open(),
+        });
         root::embed(schema.ensure_object());
         schema
     }
@@ -105,31 +108,48 @@ impl Definition {
     }
 
     fn has_status(&self) -> bool {
-        self.envelope["spec"]["versions"][0]["subresources"]["status"].is_object()
+        Crd::new(&self.envelope).versions().any(Version::has_status_subresource)
     }
 
-    /// The schema as schemars gives it, with the root's rules.
-    fn raw(&self, generator: &mut SchemaGenerator) -> Schema {
-        let mut schema = match self.schema {
-            SchemaSource::Derived(schema) | SchemaSource::Manual(schema) => schema(generator),
-            SchemaSource::Disabled => root::open(self.has_status()).try_into().unwrap_or_default(),
-        };
+    fn open(&self) -> Schema {
+        root::open(self.has_status()).try_into().unwrap_or_default()
+    }
+
+    fn with_rules(&self, mut schema: Schema) -> Schema {
         if !self.rules.is_empty()
-            && let Value::Array(rules) = schema.ensure_object().entry("x-kubernetes-validations").or_insert(json!([]))
+            && let Value::Array(rules) = schema.ensure_object().entry(VALIDATIONS).or_insert(json!([]))
         {
             rules.extend_from_slice(&self.rules);
         }
         schema
     }
 
+    /// The server looks for the replicas under one name, and no schema can move them there from another.
+    fn scale_notes(&self, raw: &Schema, generator: &SchemaGenerator) -> Vec<Note> {
+        let additions = self.additions();
+        let Some(path) = additions["scale"]["specReplicasPath"].as_str() else { return Vec::new() };
+        let steps: Vec<&str> = path.split('.').skip(1).collect();
+        let Some((name, other)) = schema::other_names(raw.as_value(), generator.definitions(), &steps) else {
+            return Vec::new();
+        };
+        let message = format!(
+            "the scale subresource knows only `{path}`, so the server refuses to scale an object that has `{other}` \
+             in place of `{name}`; rewrite those objects, and then remove the alias"
+        );
+        let path = steps.iter().fold(SchemaPath::root(), |path, step| path.descend(&["properties", step]));
+        vec![Note { path, message, declared: true }]
+    }
+
     fn structural(&self) -> Structural {
         let mut generator = schema::generator();
-        let mut raw = self.raw(&mut generator);
-        if let SchemaSource::Derived(make) = self.schema {
-            schema::add_written(&mut generator, &mut raw, make);
-            (self.consult)(&mut generator, &mut raw);
-        }
+        let raw = self.with_rules(match self.schema {
+            SchemaSource::Derived(make) => schema::corrected(&mut generator, make, self.reading),
+            SchemaSource::Manual(make) => schema::steady(&mut generator, make),
+            SchemaSource::Disabled => self.open(),
+        });
+        let scale_notes = self.scale_notes(&raw, &generator);
         let mut structural = schema::structural(&mut generator, raw);
+        structural.notes.extend(scale_notes);
         structural.notes.extend(root::conform(&mut structural.schema, self.has_status()));
         if let SchemaSource::Disabled = self.schema {
             let message = "`schema = \"disabled\"`: the server keeps every field and checks none".into();

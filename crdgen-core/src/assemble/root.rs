@@ -2,14 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::crd::SchemaPath;
+use crate::crd::{EMBEDDED, MAP_TYPE, PRESERVE, SchemaPath};
 use crate::schema::Note;
-
-const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
 
 /// Keywords that the root may not have beside a status subresource, since the server checks `status` on its own.
 const NOT_BESIDE_STATUS: [&str; 8] =
-    ["allOf", "anyOf", "oneOf", "not", "enum", "minProperties", "maxProperties", "x-kubernetes-map-type"];
+    ["allOf", "anyOf", "oneOf", "not", "enum", "minProperties", "maxProperties", MAP_TYPE];
 
 /// The fields of `metadata` that a CRD may constrain.
 const METADATA_FIELDS: [&str; 2] = ["name", "generateName"];
@@ -26,7 +24,7 @@ pub(super) fn open(has_status: bool) -> Value {
 
 /// Makes `schema` describe a whole object inside another. Without the marker, the server would prune its metadata.
 pub(super) fn embed(schema: &mut Map<String, Value>) {
-    schema.insert("x-kubernetes-embedded-resource".into(), true.into());
+    schema.insert(EMBEDDED.into(), true.into());
     if let Value::Array(required) = schema.entry("required").or_insert_with(|| json!([])) {
         required.push("metadata".into());
     }
@@ -43,7 +41,7 @@ pub(super) fn conform(schema: &mut Value, has_status: bool) -> Vec<Note> {
     let mut note = |message: String| notes.push(Note { path: SchemaPath::root(), message, declared: false });
 
     root.insert("type".into(), "object".into());
-    for meaningless in ["nullable", "default", "x-kubernetes-embedded-resource"] {
+    for meaningless in ["nullable", "default", EMBEDDED] {
         root.remove(meaningless);
     }
     if root.remove("additionalProperties").is_some_and(|values| values != false) {

@@ -15,7 +15,8 @@
 //!
 //! Each step has a module:
 //!
-//! 1. `written` adds the fields that serde only writes, and `consult` asks `Deserialize` for what schemars hides.
+//! 1. `written` adds the fields that serde only writes, and `consult` finds what the type reads that schemars does not
+//!    say, and which of its defaults are not constant.
 //! 2. `read` turns the JSON Schema into a `shape`, the set of values that the type reads, by way of the `algebra`.
 //! 3. `tree` lays the shape out as one node for each place in a resource.
 //! 4. `passes` choose each node's spelling, default, merge marker and rules.
@@ -40,6 +41,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub(crate) use self::consult::other_names;
+#[doc(hidden)]
+pub use self::consult::texts_of_parser;
 use crate::crd::SchemaPath;
 
 /// A schema that a CRD can hold, and what a reader should know about it.
@@ -50,6 +54,7 @@ pub struct Structural {
     /// Where the schema is not as tight as the type.
     pub notes: Vec<Note>,
     /// Where each named Rust type was inlined, parents first.
+    #[doc(hidden)]
     pub origins: Vec<Origin>,
 }
 
@@ -65,6 +70,7 @@ pub struct Note {
 }
 
 /// A place where a named Rust type was inlined.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Origin {
     /// The place, from the schema's root.
@@ -76,6 +82,7 @@ pub struct Origin {
 }
 
 /// The generator whose schemas [`structural`] reads.
+#[doc(hidden)]
 pub fn generator() -> SchemaGenerator {
     let mut settings = SchemaSettings::draft2020_12();
     settings.meta_schema = Some(OWN_GENERATOR.into());
@@ -90,38 +97,70 @@ pub(crate) fn is_own(generator: &SchemaGenerator) -> bool {
     generator.settings().meta_schema.as_deref() == Some(OWN_GENERATOR)
 }
 
-/// Adds to `root` the fields that serde writes and does not read. `make` is what made `root` with `generator`. Call this
-/// before [`consult`].
-pub fn add_written(generator: &mut SchemaGenerator, root: &mut Schema, make: fn(&mut SchemaGenerator) -> Schema) {
+/// Makes the JSON Schema of one type.
+pub(crate) type Make = fn(&mut SchemaGenerator) -> Schema;
+
+/// What is known of how a type is read.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Reading {
+    reader: consult::Reader,
+    source: &'static str,
+}
+
+impl Reading {
+    /// `source` is what the derive found in the source of `T`, and may be empty.
+    pub fn of<T: DeserializeOwned>(source: &'static str) -> Self {
+        Self { reader: consult::reader::<T>(), source }
+    }
+}
+
+/// What `make` gives, without the defaults that differ from call to call.
+pub(crate) fn steady(generator: &mut SchemaGenerator, make: Make) -> Schema {
+    let mut root = make(generator).to_value();
+    consult::volatile::remove(&mut root, generator, make);
+    root.try_into().unwrap_or_default()
+}
+
+/// What `make` gives, corrected by what the type really reads and writes.
+#[doc(hidden)]
+pub fn corrected(generator: &mut SchemaGenerator, make: Make, reading: Reading) -> Schema {
+    let mut root = steady(generator, make).to_value();
     let mut for_writing = generator.settings().clone().for_serialize().into_generator();
-    let written = make(&mut for_writing);
-    edit(root, |root| written::add(root, written.as_value()));
-    written::add_definitions(generator.definitions_mut(), for_writing.definitions());
+    let written = steady(&mut for_writing, make);
+    written::add(&mut root, generator.definitions_mut(), written.as_value(), for_writing.definitions());
+    consult::consult(reading.reader, reading.source, &mut root, generator.definitions_mut());
+    root.try_into().unwrap_or_default()
 }
 
-fn edit(schema: &mut Schema, change: impl FnOnce(&mut Value)) {
-    let mut value = std::mem::take(schema).to_value();
-    change(&mut value);
-    *schema = value.try_into().unwrap_or_default();
+#[doc(hidden)]
+pub fn add_written(generator: &mut SchemaGenerator, root: &mut Schema, make: Make) {
+    let mut for_writing = generator.settings().clone().for_serialize().into_generator();
+    let (mut value, written) = (root.clone().to_value(), make(&mut for_writing));
+    written::add(&mut value, generator.definitions_mut(), written.as_value(), for_writing.definitions());
+    *root = value.try_into().unwrap_or_default();
 }
 
-/// Adds to `root` what schemars hides and `T`'s `Deserialize` knows: aliases, the range of map keys and the syntax of
-/// some strings. `root` is the schema of a `T`, made with `generator`. Call this before [`structural`].
+#[doc(hidden)]
 pub fn consult<T: DeserializeOwned>(generator: &mut SchemaGenerator, root: &mut Schema) {
-    edit(root, |root| consult::consult(consult::reader::<T>(), root, generator.definitions_mut()));
+    let mut value = root.clone().to_value();
+    consult::consult(consult::reader::<T>(), "", &mut value, generator.definitions_mut());
+    *root = value.try_into().unwrap_or_default();
 }
 
 /// The structural schema for `root`, which `generator` made. A field of the root that is named `status` is taken for a
 /// resource's status.
 ///
 /// A nested object that has `x-kubernetes-embedded-resource` gets its `apiVersion`, `kind` and `metadata` declared.
+#[doc(hidden)]
 pub fn structural(generator: &mut SchemaGenerator, root: Schema) -> Structural {
-    let mut tree = tree::Node::new(read::read(root.as_value(), generator.definitions()));
+    let mut tree = tree::TreeNode::new(read::read(root.as_value(), generator.definitions()));
     passes::run(&mut tree);
     write::structural(&tree)
 }
 
-/// The structural schema of a bare type, from `JsonSchema` alone: it lacks what [`add_written`] and [`consult`] find.
+/// The structural schema of a bare type, from `JsonSchema` alone: it lacks what the derive learns from serde, such
+/// as aliases.
 pub fn of<T: JsonSchema + ?Sized>() -> Structural {
     let mut generator = generator();
     let root = generator.subschema_for::<T>();

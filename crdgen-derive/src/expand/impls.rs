@@ -5,6 +5,7 @@ use quote::quote;
 use syn::Ident;
 
 use crate::parse::{Input, Paths, SchemaMode};
+use crate::source;
 
 pub fn on_root(input: &Input, spec: &Ident, shim: &Ident) -> TokenStream {
     let Paths { crdgen, kube_core, k8s_openapi, .. } = &input.paths;
@@ -20,6 +21,7 @@ pub fn on_root(input: &Input, spec: &Ident, shim: &Ident) -> TokenStream {
         SchemaMode::Manual => (quote!(Manual(<Self as #private::schemars::JsonSchema>::json_schema)), quote!()),
         SchemaMode::Disabled => (quote!(Disabled), quote!()),
     };
+    let source = if input.usable { source::describe(input) } else { String::new() };
     let cel = input.kube.cel.then(|| cel_methods(input));
     quote! {
         const _: () = {
@@ -33,7 +35,7 @@ pub fn on_root(input: &Input, spec: &Ident, shim: &Ident) -> TokenStream {
                         additions: #additions,
                         schema: #private::SchemaSource::#schema,
                         rules: #rules,
-                        consult: #crdgen::schema::consult::<Self>,
+                        reading: #crdgen::schema::Reading::of::<Self>(#source),
                     }
                 }
             }

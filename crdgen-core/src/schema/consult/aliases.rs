@@ -1,142 +1,169 @@
-//! The other names of fields and variants. Without them the server would prune or refuse an older manifest.
+//! The other names of fields. Without them the server would prune an older manifest.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
-use super::probe::{Answer, Probe, Question};
-use super::{ALIASED, Session, Wrap};
-use crate::schema::field::{IMMUTABLE, MISTAKE};
+use super::route::{Reached, Route, Siblings};
+use super::source::Candidates;
+use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, is_tag, properties};
+use crate::crd::{EMBEDDED, items, strings};
+use crate::schema::read::definition_name;
 
-impl Session<'_> {
-    pub(super) fn field_aliases(&self, schema: &mut Value, wrap: Wrap<'_>) {
-        let Some(fields) = schema["properties"].as_object() else { return };
-        let mut known: Vec<String> = fields.keys().cloned().collect();
-        known.sort();
-        let all = self.ask(wrap, Probe::Hole(Question::Fields)).names;
-        // kube's derive hides the `metadata` that its resources need.
-        if self.depth > 1
-            && all.contains(&"metadata")
-            && fields.contains_key("spec")
-            && !fields.contains_key("metadata")
-        {
-            schema["x-kubernetes-embedded-resource"] = true.into();
-        }
-        let with_key = |name: &str| Probe::Map(vec![(Probe::Identify(name.to_owned()), Probe::Plain(Value::Null))]);
-        let aliases = pair(&all, &known, |name| self.ask(wrap, with_key(name)));
-        for name in known {
-            let spellings = aliases.iter().filter(|(_, original)| *original == name).map(|(alias, _)| alias.as_str());
-            add_field_aliases(schema, &name, &spellings.collect::<Vec<_>>());
-        }
-    }
+/// Each name in a schema that has aliases, with those.
+pub type Aliases = BTreeMap<String, BTreeSet<String>>;
 
-    pub(super) fn variant_aliases(&self, schema: &mut Value, wrap: Wrap<'_>) {
-        let branches = schema["oneOf"].as_array().map_or(std::slice::from_ref(&*schema), Vec::as_slice);
-        let is_tag =
-            |name: &&String| branches.iter().all(|branch| !words(&branch["properties"][name.as_str()]).is_empty());
-        let fields = branches
-            .first()
-            .and_then(|first| first["properties"].as_object())
-            .filter(|_| schema.get("oneOf").is_some());
-        let tag = fields.into_iter().flat_map(Map::keys).filter(is_tag).min().cloned();
-        let known: Vec<String> = match (&tag, schema.get("oneOf")) {
-            (Some(tag), _) => branches.iter().flat_map(|branch| words(&branch["properties"][tag])).collect(),
-            (None, Some(_)) => {
-                branches.iter().flat_map(|branch| words(branch).into_iter().chain(key(branch))).collect()
-            }
-            (None, None) => words(schema),
-        };
-        if known.is_empty() || schema.get("const").is_some() {
-            return;
-        }
-        let ask = |probe: Probe| match &tag {
-            Some(tag) => self.ask(wrap, Probe::member(tag, probe)),
-            None => self.ask(wrap, probe),
-        };
-        let all = ask(Probe::Hole(Question::Name)).names;
-        for (alias, name) in pair(&all, &known, |name| ask(Probe::Identify(name.to_owned()))) {
-            add_variant_alias(schema, tag.as_deref(), &name, &alias);
-        }
-    }
-}
-
-/// Pairs each of `all` that `known` lacks with the name in `known` that serde takes it for.
-fn pair(all: &[&str], known: &[String], identify: impl Fn(&str) -> Answer) -> Vec<(String, String)> {
-    let unknown: Vec<&str> = all.iter().copied().filter(|name| !known.iter().any(|known| known == name)).collect();
-    if unknown.is_empty() {
-        return Vec::new();
-    }
-    let identities: Vec<Option<u64>> = known.iter().map(|name| identify(name).identity).collect();
-    let original = |alias: &str| {
-        let identity = Some(identify(alias).identity?);
-        match known.iter().zip(&identities).filter(|(_, own)| **own == identity).collect::<Vec<_>>()[..] {
-            [(name, _)] => Some((alias.to_owned(), name.clone())),
-            _ => None,
-        }
-    };
-    unknown.into_iter().filter_map(original).collect()
-}
-
-/// The strings that `schema` lists.
-fn words(schema: &Value) -> Vec<String> {
-    let listed = schema["enum"].as_array().into_iter().flatten().chain(schema.get("const"));
-    listed.filter_map(Value::as_str).map(str::to_owned).collect()
-}
-
-/// The key of an externally tagged variant.
-fn key(branch: &Value) -> Option<String> {
-    branch["required"][0].as_str().filter(|_| branch["additionalProperties"] == false).map(str::to_owned)
-}
-
-fn add_field_aliases(schema: &mut Value, name: &str, aliases: &[&str]) {
-    let Some(field) = schema["properties"][name].as_object_mut().filter(|_| !aliases.is_empty()) else { return };
-    if field.contains_key(IMMUTABLE) {
-        field.insert(
-            MISTAKE.into(),
-            "its aliases are left out, as a change of name would get around `immutable`".into(),
-        );
+pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Candidates<'_>) {
+    if schema["type"] != "object" && schema["type"][0] != "object" {
         return;
     }
-    let mut copy = field.clone();
-    field.insert(ALIASED.into(), true.into());
-    copy.remove("default");
-    copy.insert("description".into(), format!("Another name for `{name}`.").into());
-    copy.remove("title");
-    for alias in aliases {
-        schema["properties"][*alias] = copy.clone().into();
-    }
-    let required = schema.get_mut("required").and_then(Value::as_array_mut);
-    let was_required = required.is_some_and(|required| required.extract_if(.., |field| field == name).count() > 0);
-    let given: Vec<Value> = [&[name], aliases].concat().iter().map(|name| json!({"required": [name]})).collect();
-    let absent = (!was_required).then(|| json!({"not": {"anyOf": given}}));
-    let once = json!({"oneOf": given.iter().cloned().chain(absent).collect::<Value>()});
-    match schema.get_mut("allOf").and_then(Value::as_array_mut) {
-        Some(parts) => parts.push(once),
-        None => schema["allOf"] = json!([once]),
-    }
-}
+    let is_read =
+        |field: &Value| !is_tag(field) && [WRITTEN_ONLY, ALIAS_OF].iter().all(|mark| field.get(mark).is_none());
+    let read = Vec::from_iter(properties(schema).filter(|(_, field)| is_read(field)).map(|(name, _)| name.clone()));
+    let Some(keywords) = schema.as_object_mut().filter(|_| !read.is_empty()) else { return };
+    keywords.remove(UNKNOWN);
 
-fn add_variant_alias(schema: &mut Value, tag: Option<&str>, name: &str, alias: &str) {
-    let Some(branches) = schema.get_mut("oneOf").and_then(Value::as_array_mut) else {
-        return add_word(schema, name, alias);
+    let reached = visit.route.reach().filter(|_| !visit.is_branch);
+    let listed = reached.filter(|reached| !reached.heard.fields.is_empty() && visit.siblings.is_empty());
+    let aliases = match listed {
+        Some(reached) => {
+            mark_resource(schema, &visit.route, &reached);
+            by_identity(reached.heard.fields, &read, |name| reached.field_identity(name))
+        }
+        None => {
+            remark_on_unseen(schema, visit, &read, structs);
+            from_source(&read, &visit.route, siblings, structs)
+        }
     };
-    if let Some(variant) = branches.iter().find(|branch| tag.is_none() && key(branch).as_deref() == Some(name)) {
-        let mut copy = variant.clone();
-        copy["properties"] = json!({alias: variant["properties"][name]});
-        copy["required"] = json!([alias]);
-        copy["description"] = format!("Another name for `{name}`.").into();
-        return branches.push(copy);
-    }
-    for branch in branches {
-        add_word(if let Some(tag) = tag { &mut branch["properties"][tag] } else { branch }, name, alias);
+    for (name, aliases) in aliases {
+        add_to_field(schema, name, aliases);
     }
 }
 
-fn add_word(schema: &mut Value, name: &str, alias: &str) {
-    let is_there = words(schema).iter().any(|word| word == name);
-    let Some(keywords) = schema.as_object_mut().filter(|_| is_there) else { return };
-    if let Some(only) = keywords.remove("const") {
-        keywords.insert("enum".into(), json!([only]));
+/// The first field along `path` in `schema` that has other names, with one of those.
+pub fn other_names(schema: &Value, definitions: &Map<String, Value>, path: &[&str]) -> Option<(String, String)> {
+    let mut pending = vec![(schema, path)];
+    let mut seen = BTreeSet::new();
+    while let Some((schema, path)) = pending.pop() {
+        let Some((name, rest)) = path.split_first() else { continue };
+        let field = &schema["properties"][name];
+        if let Some(other) = field[ALIAS_OF].as_str().or_else(|| strings(&field[ALIASES]).next()) {
+            return Some(((*name).to_owned(), other.to_owned()));
+        }
+        pending.extend(field.is_object().then_some((field, rest)));
+        let parts = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|keyword| items(&schema[keyword]));
+        let target = schema["$ref"].as_str().and_then(definition_name).filter(|name| seen.insert((name.clone(), path)));
+        pending.extend(parts.chain(target.and_then(|name| definitions.get(&name))).map(|part| (part, path)));
     }
-    if let Some(Value::Array(values)) = keywords.get_mut("enum") {
-        values.push(alias.into());
+    None
+}
+
+/// kube's derive hides the `metadata` that its resources need.
+fn mark_resource(schema: &mut Value, route: &Route, reached: &Reached<'_>) {
+    let has = |name: &str| schema["properties"].get(name).is_some();
+    if !route.is_root() && reached.heard.fields.contains(&"metadata") && has("spec") && !has("metadata") {
+        schema[EMBEDDED] = true.into();
     }
+}
+
+/// Gives each of `all` that `known` lacks to the one name in `known` that serde takes it for.
+pub fn by_identity(all: &[&str], known: &[String], identify: impl Fn(&str) -> Option<u64>) -> Aliases {
+    let unknown = Vec::from_iter(all.iter().filter(|name| !known.iter().any(|known| known == *name)));
+    let mut aliases = Aliases::new();
+    if unknown.is_empty() {
+        return aliases;
+    }
+    let identities: Vec<Option<u64>> = known.iter().map(|name| identify(name)).collect();
+    for alias in unknown {
+        let identity = identify(alias);
+        let same = known.iter().zip(&identities).filter(|(_, own)| own.is_some() && **own == identity);
+        if let [(name, _)] = same.collect::<Vec<_>>()[..] {
+            aliases.entry(name.clone()).or_default().insert((*alias).to_owned());
+        }
+    }
+    aliases
+}
+
+/// The aliases in the source that serde reads. Where it cannot be asked, those that are certain.
+fn from_source(read: &[String], object: &Route, siblings: &Siblings, structs: &Candidates<'_>) -> Aliases {
+    let mut aliases = Aliases::new();
+    for name in read {
+        let siblings = siblings.without(name);
+        let expected = |spelling: &str| {
+            let route = object.member(spelling, &siblings);
+            route.reach().map(|reached| reached.heard.expected).unwrap_or_default()
+        };
+        for (alias, is_certain) in structs.aliases(name) {
+            let is_alias = match fields::route(object, name, &siblings, structs).reach() {
+                // Another variant, or a flattened map, may answer as well.
+                Some(own) if is_certain => expected(alias).iter().any(|one| own.heard.expected.contains(one)),
+                Some(own) => expected(alias) == own.heard.expected,
+                None => is_certain,
+            };
+            if is_alias && !read.iter().any(|other| other == alias) {
+                aliases.entry(name.clone()).or_default().insert(alias.to_owned());
+            }
+        }
+    }
+    aliases
+}
+
+/// Says so if there are fields that neither serde nor the source lists the names of.
+fn remark_on_unseen(schema: &mut Value, visit: &Visit, read: &[String], structs: &Candidates<'_>) {
+    let is_variant_key = visit.is_branch && read.len() == 1;
+    let is_map = || visit.route.key().reach().is_some_and(|key| !key.heard.variants.is_empty());
+    let is_seen = read.iter().all(|name| structs.knows(name));
+    if !is_seen && !is_variant_key && !visit.route.is_root() && !is_map() {
+        schema[UNKNOWN] = "these fields are declared by a macro or in another project, and serde does not list their \
+                           names here, so an alias of one would be pruned"
+            .into();
+    }
+}
+
+/// Declares the field under each of its names, and asks for one of them at most.
+fn add_to_field(schema: &mut Value, read_name: String, mut others: BTreeSet<String>) {
+    let is_declared =
+        |name: &String| schema["properties"].get(name).is_some_and(|field| field.get(WRITTEN_ONLY).is_none());
+    if schema["properties"][&read_name].get(ALIASES).is_some() || others.iter().any(is_declared) {
+        return;
+    }
+    // With `rename(serialize = ..)`, serde writes one of the aliases.
+    let written = others.iter().find(|name| schema["properties"].get(name).is_some()).cloned();
+    let name = written.unwrap_or_else(|| read_name.clone());
+    others.insert(read_name.clone());
+    others.remove(&name);
+
+    let mut field = schema["properties"][&read_name].take();
+    for alias in &others {
+        schema["properties"][alias] = copy_for_alias(&field, &name);
+    }
+    mark_aliased(&mut field, &others);
+    schema["properties"][&name] = field;
+
+    let required = schema.get_mut("required").and_then(Value::as_array_mut);
+    let was_required =
+        required.is_some_and(|required| required.extract_if(.., |field| *field == read_name).count() > 0);
+    let mut ways: Vec<Value> = std::iter::once(&name).chain(&others).map(|name| json!({"required": [name]})).collect();
+    if !was_required {
+        ways.push(json!({"not": {"anyOf": ways}}));
+    }
+    append(schema, "allOf", json!({"oneOf": ways}));
+}
+
+/// The schema of `field`, which serde writes as `name`, under another of its names.
+pub fn copy_for_alias(field: &Value, name: &str) -> Value {
+    let mut copy = field.as_object().cloned().unwrap_or_default();
+    for keyword in ["default", "title", ALIASES] {
+        copy.remove(keyword);
+    }
+    copy.insert("description".into(), format!("Another name for `{name}`.").into());
+    copy.insert(ALIAS_OF.into(), name.into());
+    copy.into()
+}
+
+pub fn mark_aliased(field: &mut Value, aliases: &BTreeSet<String>) {
+    if !field.is_object() {
+        *field = json!({});
+    }
+    field[ALIASES] = json!(aliases);
 }

@@ -1,103 +1,104 @@
-//! A document with one question in it, and the `Deserializer` that reads it out and listens for the answer.
+//! A tiny document with a question in it, the `Deserializer` that reads it out, and what is heard in return.
+//!
+//! serde buffers the input of a flattened struct or a tagged enum, and an untagged enum swallows its variants' errors.
+//! But every error is made by a function of the error type, which is ours. So those functions do the listening.
 
 use std::cell::RefCell;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
-use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Expected, Unexpected, Visitor};
 use serde_json::Value;
 
-/// A number and a name that no sample has, so that a complaint about one is known to be about the question.
-const ODD_NUMBER: f64 = 0.123_456_789;
-const ODD_NAME: &str = "\u{1}?";
+/// What serde's buffer says that an enum expects.
+pub const ENUM: &str = "string or map";
 
-/// A JSON value whose members have an order.
+/// A JSON value whose members have an order and may repeat, or a question.
 #[derive(Clone, Debug)]
 pub enum Probe {
-    Plain(Value),
+    Scalar(Value),
     List(Vec<Probe>),
     Map(Vec<(Probe, Probe)>),
-    Hole(Question),
+    /// A value that JSON does not have: a newtype in this many more. A buffer holds it, and every type refuses it.
+    Odd(u8),
     /// A name, of which to find out which field or variant it is taken for.
     Identify(String),
 }
 
-/// What to find out at a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
-    /// What is expected instead of `true`, which no sample has either.
-    Type,
-    /// What is expected instead of a fraction.
-    Fraction,
-    /// Which variants are expected instead of an unknown one.
-    Name,
-    /// Which fields a struct has.
-    Fields,
+impl Probe {
+    /// Deep enough to be left over when a type's own newtypes have each taken one.
+    pub const ODD: Self = Self::Odd(6);
+
+    pub fn text(text: &str) -> Self {
+        Self::Scalar(text.into())
+    }
 }
 
-/// What serde gave away.
-#[derive(Debug, Default)]
-pub struct Answer {
-    pub expected: Option<String>,
-    pub names: Vec<&'static str>,
+/// What serde gave away while it read a probe.
+#[derive(Clone, Debug, Default)]
+pub struct Heard {
+    /// What each type that refused the odd value said that it expects. An untagged enum has several.
+    pub expected: Vec<String>,
+    /// Whether the odd value was refused as it came, with no buffer in between.
+    pub is_direct: bool,
+    /// The names of the fields of the struct that met the odd value, aliases included.
+    pub fields: &'static [&'static str],
+    /// The same for the variants of an enum that met the odd value or an unknown name.
+    pub variants: &'static [&'static str],
     /// Equal for two names of one field or variant.
     pub identity: Option<u64>,
+    pub has_duplicate: bool,
+    pub missing: Vec<&'static str>,
+    pub is_read: bool,
 }
 
-/// Tries to read one type.
-pub type Reader = for<'a> fn(Input<'a>) -> Option<Stop>;
+thread_local! {
+    /// Present while this thread asks.
+    static HEARD: RefCell<Option<Heard>> = const { RefCell::new(None) };
+}
+
+fn note(change: impl FnOnce(&mut Heard)) {
+    HEARD.with_borrow_mut(|heard| heard.as_mut().map(change));
+}
+
+/// Whether one type reads the input.
+pub type Reader = for<'a> fn(Input<'a>) -> bool;
 
 /// The [`Reader`] of `T`.
 pub fn reader<T: DeserializeOwned>() -> Reader {
-    |input| T::deserialize(input).err()
+    |input| T::deserialize(input).is_ok()
 }
 
-/// What `read` makes of `probe`. A `Deserialize` that panics gives no answer.
-pub fn ask(read: Reader, probe: &Probe) -> Answer {
-    let heard = RefCell::default();
-    match catch_unwind(AssertUnwindSafe(|| read(Input { probe, heard: &heard }))) {
-        Ok(Some(Stop(Some(answer)))) => *answer,
-        _ => heard.take(),
+/// What `read` makes of `probe`.
+pub fn ask(read: Reader, probe: &Probe) -> Heard {
+    silence_panics_while_asking();
+    let outer = HEARD.replace(Some(Heard::default()));
+    let is_read = panic::catch_unwind(AssertUnwindSafe(|| read(Input(probe)))).unwrap_or(false);
+    Heard { is_read, ..HEARD.replace(outer).unwrap_or_default() }
+}
+
+/// The author's code is not asked where it may panic, but another crate's code cannot be seen. A panic that aborts
+/// keeps its message.
+fn silence_panics_while_asking() {
+    static HOOK: Once = Once::new();
+    if cfg!(panic = "unwind") && !std::thread::panicking() {
+        HOOK.call_once(|| {
+            let earlier = panic::take_hook();
+            panic::set_hook(Box::new(move |info| {
+                let is_asking = HEARD.try_with(|heard| heard.try_borrow().is_ok_and(|heard| heard.is_some()));
+                if is_asking != Ok(true) {
+                    earlier(info);
+                }
+            }));
+        });
     }
 }
 
-impl Probe {
-    /// The object with one member.
-    pub fn member(name: &str, value: Probe) -> Self {
-        Probe::Map(vec![(Probe::Plain(name.into()), value)])
-    }
-
-    /// This object with the `members` that it lacks. They go last, so that the question is reached even if one is wrong,
-    /// but a tag is a string, and must come first for serde to read the rest without a buffer.
-    pub fn with_members(self, members: &[(String, Probe)]) -> Self {
-        let Probe::Map(own) = self else { return self };
-        let is_new = |name: &String| !own.iter().any(|(key, _)| matches!(key, Probe::Plain(key) if key == name));
-        let is_tag = |value: &Probe| matches!(value, Probe::Plain(Value::String(word)) if word != "a");
-        let new = members.iter().filter(|(name, _)| is_new(name));
-        let new = new.map(|(name, value)| (Probe::Plain(name.as_str().into()), value.clone()));
-        let (first, last): (Vec<_>, Vec<_>) = new.partition(|(_, value)| is_tag(value));
-        Probe::Map([first, own, last].concat())
-    }
-}
-
-impl From<Value> for Probe {
-    fn from(value: Value) -> Self {
-        match value {
-            Value::Array(items) => Probe::List(items.into_iter().map(Probe::from).collect()),
-            Value::Object(mut members) => {
-                members.sort_keys();
-                Probe::Map(members.into_iter().map(|(name, value)| (Probe::Plain(name.into()), value.into())).collect())
-            }
-            scalar => Probe::Plain(scalar),
-        }
-    }
-}
-
-/// Why reading stopped: with an answer, or for some other reason.
+/// The error that listens.
 #[derive(Debug)]
-pub struct Stop(Option<Box<Answer>>);
+pub struct Stop;
 
 impl fmt::Display for Stop {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -109,40 +110,52 @@ impl std::error::Error for Stop {}
 
 impl de::Error for Stop {
     fn custom<T: fmt::Display>(_: T) -> Self {
-        Stop(None)
+        Stop
     }
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        let answer = || Box::new(Answer { expected: Some(expected.to_string()), ..Answer::default() });
-        Stop([Unexpected::Bool(true), Unexpected::Float(ODD_NUMBER)].contains(&found).then(answer))
+        if found == Unexpected::NewtypeStruct {
+            let expected = expected.to_string();
+            note(|heard| heard.expected.push(expected));
+        }
+        Stop
     }
 
-    fn unknown_variant(found: &str, expected: &'static [&'static str]) -> Self {
-        Stop((found == ODD_NAME).then(|| Box::new(Answer { names: expected.to_vec(), ..Answer::default() })))
+    fn unknown_variant(_: &str, variants: &'static [&'static str]) -> Self {
+        note(|heard| heard.variants = variants);
+        Stop
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        note(|heard| heard.missing.push(field));
+        Stop
+    }
+
+    fn duplicate_field(_: &'static str) -> Self {
+        note(|heard| heard.has_duplicate = true);
+        Stop
     }
 }
 
 /// A probe as input.
 #[derive(Clone, Copy)]
-pub struct Input<'a> {
-    probe: &'a Probe,
-    heard: &'a RefCell<Answer>,
-}
+pub struct Input<'a>(&'a Probe);
 
-impl<'a> Input<'a> {
-    fn at(self, probe: &'a Probe) -> Self {
-        Self { probe, ..self }
-    }
-
+impl Input<'_> {
     /// Reads it with `seed`. serde reads a name into an enum of its own making, whose discriminant is the identity.
     fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
         let value = seed.deserialize(self)?;
-        if matches!(self.probe, Probe::Identify(_)) {
+        if let Probe::Identify(_) = self.0 {
             let mut hasher = DefaultHasher::new();
             std::mem::discriminant(&value).hash(&mut hasher);
-            self.heard.borrow_mut().identity.get_or_insert(hasher.finish());
+            note(|heard| heard.identity = heard.identity.or(Some(hasher.finish())));
+            return Err(Stop);
         }
         Ok(value)
+    }
+
+    fn is_odd(self) -> bool {
+        matches!(self.0, Probe::Odd(_))
     }
 }
 
@@ -150,8 +163,8 @@ impl<'a> Input<'a> {
 macro_rules! integers {
     ($($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-            match self.probe {
-                Probe::Plain(Value::String(key)) => visitor.visit_u64(key.parse().map_err(|_| Stop(None))?),
+            match self.0 {
+                Probe::Scalar(Value::String(key)) => visitor.visit_u64(key.parse().map_err(|_| Stop)?),
                 _ => self.deserialize_any(visitor),
             }
         }
@@ -162,22 +175,26 @@ impl<'de> de::Deserializer<'de> for Input<'_> {
     type Error = Stop;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        match self.probe {
-            Probe::Map(members) => visitor.visit_map(Members { input: self, members }),
-            Probe::List(items) => visitor.visit_seq(Items { input: self, items }),
-            Probe::Hole(Question::Type) => visitor.visit_bool(true),
-            Probe::Hole(Question::Fraction) => visitor.visit_f64(ODD_NUMBER),
-            Probe::Hole(Question::Name) => visitor.visit_str(ODD_NAME),
-            Probe::Hole(Question::Fields) => Err(Stop(None)),
-            Probe::Identify(text) | Probe::Plain(Value::String(text)) => visitor.visit_str(text),
-            Probe::Plain(Value::Bool(flag)) => visitor.visit_bool(*flag),
-            Probe::Plain(Value::Number(number)) => visitor.visit_i64(number.as_i64().unwrap_or_default()),
-            Probe::Plain(_) => visitor.visit_unit(),
+        match self.0 {
+            Probe::Map(members) => visitor.visit_map(Members { members, value: None }),
+            Probe::List(items) => visitor.visit_seq(Items(items)),
+            Probe::Odd(depth @ 1..) => {
+                let inner = Probe::Odd(depth - 1);
+                visitor.visit_newtype_struct(Input(&inner)).inspect_err(|_| note(|heard| heard.is_direct = true))
+            }
+            Probe::Identify(text) | Probe::Scalar(Value::String(text)) => visitor.visit_str(text),
+            Probe::Scalar(Value::Bool(flag)) => visitor.visit_bool(*flag),
+            Probe::Scalar(Value::Number(number)) => match (number.as_u64(), number.as_i64()) {
+                (Some(natural), _) => visitor.visit_u64(natural),
+                (_, Some(negative)) => visitor.visit_i64(negative),
+                _ => visitor.visit_f64(number.as_f64().unwrap_or_default()),
+            },
+            Probe::Scalar(_) | Probe::Odd(0) => visitor.visit_unit(),
         }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        if matches!(self.probe, Probe::Plain(Value::Null)) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if matches!(self.0, Probe::Scalar(Value::Null)) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Stop> {
@@ -190,57 +207,99 @@ impl<'de> de::Deserializer<'de> for Input<'_> {
         fields: &'static [&str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        match self.probe {
-            Probe::Map(members) => visitor.visit_map(Members { input: self, members }),
-            Probe::Hole(Question::Fields) => {
-                Err(Stop(Some(Box::new(Answer { names: fields.to_vec(), ..Answer::default() }))))
+        if self.is_odd() {
+            note(|heard| heard.fields = fields);
+        }
+        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        variants: &'static [&str],
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        match self.0 {
+            Probe::Odd(_) => {
+                note(|heard| (heard.variants, heard.is_direct) = (variants, true));
+                Err(de::Error::invalid_type(Unexpected::NewtypeStruct, &ENUM))
             }
-            _ => Err(Stop(None)),
+            Probe::Map(members) => {
+                let (name, content) = members.first().ok_or(Stop)?;
+                visitor.visit_enum(Variant { name, content })
+            }
+            name => visitor.visit_enum(Variant { name, content: &Probe::Scalar(Value::Null) }),
         }
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Stop> {
-        let unit = [(self.probe.clone(), Probe::Plain(Value::Null))];
-        let members = if let Probe::Map(members) = self.probe { &members[..] } else { &unit };
-        visitor.visit_enum(MapAccessDeserializer::new(Members { input: self, members }))
-    }
-
-    integers! { deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 }
-    integers! { deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 }
+    integers! { deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128 }
+    integers! { deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128 }
 
     serde::forward_to_deserialize_any! {
-        bool i128 u128 f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map identifier
-        ignored_any
+        bool f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map identifier ignored_any
     }
 }
 
 struct Members<'a> {
-    input: Input<'a>,
     members: &'a [(Probe, Probe)],
+    value: Option<&'a Probe>,
 }
 
 impl<'de> de::MapAccess<'de> for Members<'_> {
     type Error = Stop;
 
+    /// A member is used up even if its key is refused, so that a visitor which skips bad entries comes to an end.
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Stop> {
-        self.members.first().map(|(key, _)| self.input.at(key).read(seed)).transpose()
+        let Some((key, value)) = self.members.split_off_first() else { return Ok(None) };
+        self.value = Some(value);
+        Input(key).read(seed).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Stop> {
-        let (_, value) = self.members.split_off_first().ok_or(Stop(None))?;
-        self.input.at(value).read(seed)
+        Input(self.value.take().ok_or(Stop)?).read(seed)
     }
 }
 
-struct Items<'a> {
-    input: Input<'a>,
-    items: &'a [Probe],
-}
+struct Items<'a>(&'a [Probe]);
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = Stop;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Stop> {
-        self.items.split_off_first().map(|item| seed.deserialize(self.input.at(item))).transpose()
+        self.0.split_off_first().map(|item| seed.deserialize(Input(item))).transpose()
+    }
+}
+
+struct Variant<'a> {
+    name: &'a Probe,
+    content: &'a Probe,
+}
+
+impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
+    type Error = Stop;
+    type Variant = Input<'a>;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Input<'a>), Stop> {
+        Ok((Input(self.name).read(seed)?, Input(self.content)))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Input<'_> {
+    type Error = Stop;
+
+    fn unit_variant(self) -> Result<(), Stop> {
+        de::Deserialize::deserialize(self)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
+        seed.deserialize(self)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Stop> {
+        de::Deserializer::deserialize_any(self, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&str], visitor: V) -> Result<V::Value, Stop> {
+        de::Deserializer::deserialize_struct(self, "", fields, visitor)
     }
 }

@@ -1,17 +1,12 @@
 //! What schemars' formats mean to the server.
 
+use crate::crd::StringFormat;
 use crate::schema::check::{Check, any, keyword};
+use crate::schema::consult::ipv4_pattern;
 use crate::schema::shape::{About, Limits};
-
-/// String formats that the server checks.
-const KNOWN: &str = "bsonobjectid cidr creditcard date date-time datetime duration email hexcolor hostname ipv4 \
-                     ipv6 isbn isbn10 isbn13 k8s-long-name k8s-short-name mac password rgbcolor ssn uri uuid uuid3 \
-                     uuid4 uuid5";
 
 const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 const TIME: &str = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?";
-const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
-const PORT: &str = "0*([0-9]{1,4}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])";
 
 /// The range of the integer type that has this format, as far as a double holds its ends exactly.
 pub fn integer_range(format: &str) -> Option<Limits> {
@@ -43,8 +38,7 @@ pub fn base64() -> Check {
 /// The limits of a string with this format. The server's own checks of timestamps and IPv4 addresses let through
 /// strings that no Rust parser reads, so those get a pattern too.
 pub fn string(format: &str, about: &mut About) -> Limits {
-    let ipv4 = format!(r"{OCTET}(\.{OCTET}){{3}}");
-    let bracketed_ipv6 = r"\[[0-9a-fA-F:.]+(%[0-9]+)?\]";
+    let ipv4 = ipv4_pattern();
     let pattern = |pattern: String| keyword("pattern", format!("^{pattern}$"));
     let test = match format {
         "date-time" => pattern(format!("{DATE}[Tt]{TIME}([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])")),
@@ -53,13 +47,10 @@ pub fn string(format: &str, about: &mut About) -> Limits {
         "byte" => base64(),
         "ipv4" => pattern(ipv4),
         "ip" => any([pattern(ipv4), keyword("format", "ipv6")]),
-        "socket-address" => pattern(format!("({ipv4}|{bracketed_ipv6}):{PORT}")),
-        "ipv4-socket-address" => pattern(format!("{ipv4}:{PORT}")),
-        "ipv6-socket-address" => pattern(format!("{bracketed_ipv6}:{PORT}")),
-        "go-duration" => pattern(r"[+-]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)".to_owned()),
         _ => Default::default(),
     };
-    let is_known = KNOWN.split_whitespace().any(|known| known == format);
+    // `byte` is checked by its test alone.
+    let is_known = StringFormat::named(format).is_some_and(|known| known != StringFormat::Byte);
     if !is_known && test.is_empty() && format != "int-or-string" && integer_range(format).is_none() {
         about.loose(format!("the server cannot check the format `{format}`"));
     }

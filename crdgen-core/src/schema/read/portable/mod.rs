@@ -1,12 +1,16 @@
 //! Recognizes junctors that the server takes as they are, so that a handwritten one is kept as its author wrote it.
 
+mod repeats;
+
 use serde_json::Value;
 
+pub use self::repeats::respell;
 use crate::schema::check::{self, Check};
+use crate::schema::text;
 
 /// Keywords that mean the same to the server as in JSON Schema, and hold no schema.
 const PLAIN: &str = "format maxItems maxLength maxProperties maximum minItems minLength minProperties minimum \
-                     multipleOf pattern required";
+                     multipleOf required";
 
 /// `branch` as a check beside the keywords of `parent`, unless it brings structure of its own.
 pub fn check(branch: &Value, parent: &Value) -> Option<Check> {
@@ -41,6 +45,7 @@ pub fn convert(schema: &Value) -> Option<Check> {
                 let field = |(name, schema): (&String, &Value)| Some((name.clone(), Value::from(convert(schema)?)));
                 ("properties", fields.iter().map(field).collect::<Option<Check>>()?.into())
             }
+            ("pattern", Value::String(pattern)) => ("pattern", respell(&text::pattern(pattern)).into()),
             (name @ ("exclusiveMinimum" | "exclusiveMaximum"), Value::Bool(true)) => (name, argument.clone()),
             (name, _) if PLAIN.split_whitespace().any(|plain| plain == name) => (name, argument.clone()),
             _ => return None,

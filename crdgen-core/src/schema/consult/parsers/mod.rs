@@ -1,0 +1,83 @@
+//! The well-known parsers of strings: how to tell each from the others, and a pattern for what it reads.
+//!
+//! A pattern admits everything that its parser reads, with ASCII for white space, and refuses the common mistakes. It
+//! uses only what Go's and JavaScript's regular expressions share.
+
+mod network;
+mod numbers;
+mod other;
+mod time;
+
+use std::sync::LazyLock;
+
+pub use self::network::ipv4_pattern;
+use crate::crd::StringFormat;
+
+/// What a reader says that it expects when it hands the text to `FromStr`, as serde_with's `DisplayFromStr` does.
+pub const FROM_STR: &str = "a string";
+
+/// Texts that a more lenient relative of a parser is likely to read as well.
+const SPECIAL_WORDS: [&str; 8] = ["", "-", "auto", "default", "max", "never", "none", "unlimited"];
+
+pub struct Parser {
+    /// What its `Deserialize` says that it expects.
+    pub expects: &'static [&'static str],
+    /// Texts that it reads, the plainest first.
+    pub reads: Vec<&'static str>,
+    /// Texts that it refuses, and that a similar parser reads.
+    refuses: Vec<&'static str>,
+    /// Whether it reads some of the [`SPECIAL_WORDS`].
+    reads_words: bool,
+    pub pattern: String,
+    /// A pattern for texts that match `pattern` and are not read.
+    pub excluded: Option<String>,
+    /// A format of the server's that admits all that it reads.
+    pub format: Option<StringFormat>,
+    /// The format that schemars gives it, if that is unknown to the server or refuses something that it reads.
+    pub replaces: Option<&'static str>,
+}
+
+impl Parser {
+    /// `whole` is a pattern for the whole text.
+    fn new(expects: &'static [&'static str], whole: &str, reads: &[&'static str], refuses: &[&'static str]) -> Self {
+        Self {
+            expects,
+            reads: reads.to_vec(),
+            refuses: refuses.to_vec(),
+            reads_words: false,
+            pattern: format!("^{whole}$"),
+            excluded: None,
+            format: None,
+            replaces: None,
+        }
+    }
+
+    fn replacing(self, format: &'static str) -> Self {
+        Self { replaces: Some(format), ..self }
+    }
+
+    /// Texts that it refuses.
+    pub fn refused(&self) -> impl Iterator<Item = &'static str> {
+        self.refuses.iter().copied().chain(SPECIAL_WORDS.into_iter().filter(|_| !self.reads_words))
+    }
+}
+
+pub fn all() -> &'static [Parser] {
+    static ALL: LazyLock<Vec<Parser>> = LazyLock::new(|| {
+        [numbers::parsers(), network::parsers(), time::parsers(), other::parsers()].into_iter().flatten().collect()
+    });
+    &ALL
+}
+
+/// Texts that the parser reads, if `pattern` is the one that a well-known parser gets.
+///
+/// No pattern can refuse all that such a parser does, such as an overflow, and the author could do nothing about it.
+pub fn texts_of_parser(pattern: &str) -> Option<&'static [&'static str]> {
+    all().iter().find(|parser| parser.pattern == pattern).map(|parser| &parser.reads[..])
+}
+
+/// A pattern for `word` in any case.
+fn any_case(word: &str) -> String {
+    let letter = |c: char| if c.is_ascii_lowercase() { format!("[{}{c}]", c.to_ascii_uppercase()) } else { c.into() };
+    word.chars().map(letter).collect()
+}

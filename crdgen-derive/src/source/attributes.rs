@@ -1,0 +1,98 @@
+//! The options in other derives' attributes. Those derives report any mistake in them.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+
+use super::items::is_punct;
+
+/// The options of an item, a field or a variant. One in a `cfg_attr` counts, whatever its condition.
+#[derive(Default)]
+pub struct Attributes(Vec<Setting>);
+
+/// `name`, `name = value` or `name(value)`.
+struct Setting {
+    name: String,
+    value: TokenStream,
+}
+
+impl Attributes {
+    pub fn of(attributes: &[syn::Attribute]) -> Self {
+        Self::of_tokens(&Vec::from_iter(attributes.iter().flat_map(ToTokens::to_token_stream)))
+    }
+
+    /// The attributes among `tokens`.
+    pub fn of_tokens(tokens: &[TokenTree]) -> Self {
+        let mut all = Self::default();
+        for token in tokens {
+            if let TokenTree::Group(group) = token
+                && group.delimiter() == Delimiter::Bracket
+            {
+                all.add(group.stream());
+            }
+        }
+        all
+    }
+
+    fn add(&mut self, list: TokenStream) {
+        for attribute in settings(list) {
+            match attribute.name.as_str() {
+                "doc" => {}
+                "cfg_attr" => self.add(attribute.value),
+                _ => self.0.push(attribute),
+            }
+        }
+    }
+
+    /// Whether there is a `#[attribute]`, with or without options.
+    pub fn has_attribute(&self, attribute: &str) -> bool {
+        self.0.iter().any(|own| own.name == attribute)
+    }
+
+    /// Whether `word` is anywhere in the options.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.0.iter().any(|attribute| attribute.value.to_string().contains(word))
+    }
+
+    /// The value of each `#[attribute(option ..)]`.
+    pub fn values(&self, attribute: &str, option: &str) -> Vec<TokenStream> {
+        let options = self.0.iter().filter(|own| own.name == attribute).flat_map(|own| settings(own.value.clone()));
+        options.filter(|own| own.name == option).map(|own| own.value).collect()
+    }
+
+    /// The value of `option` in a list of options.
+    pub fn value_in(list: TokenStream, option: &str) -> Option<TokenStream> {
+        settings(list).into_iter().find(|own| own.name == option).map(|own| own.value)
+    }
+
+    pub fn has(&self, attribute: &str, option: &str) -> bool {
+        !self.values(attribute, option).is_empty()
+    }
+
+    /// The text of each `option = "text"`, or of `option(deserialize = "text")`.
+    pub fn texts(&self, attribute: &str, option: &str) -> Vec<String> {
+        let text = |value: TokenStream| {
+            let for_reading = Self::value_in(value.clone(), "deserialize");
+            Some(syn::parse2::<syn::LitStr>(for_reading.unwrap_or(value)).ok()?.value())
+        };
+        self.values(attribute, option).into_iter().filter_map(text).collect()
+    }
+
+    pub fn text(&self, attribute: &str, option: &str) -> Option<String> {
+        self.texts(attribute, option).pop()
+    }
+}
+
+/// The settings of a list. A path counts as its last name.
+fn settings(list: TokenStream) -> Vec<Setting> {
+    let tokens = Vec::from_iter(list);
+    let setting = |tokens: &[TokenTree]| {
+        let is_in_path = |token: &&TokenTree| matches!(token, TokenTree::Ident(_)) || is_punct(token, ':');
+        let (path, rest) = tokens.split_at(tokens.iter().take_while(is_in_path).count());
+        let value = match rest {
+            [TokenTree::Group(group)] => group.stream(),
+            _ => rest.iter().skip(1).cloned().collect(),
+        };
+        Some(Setting { name: path.last()?.to_string(), value })
+    };
+    tokens.split(|token| is_punct(token, ',')).filter_map(setting).collect()
+}

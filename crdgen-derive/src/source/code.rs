@@ -1,0 +1,210 @@
+//! What the author's functions do, as far as the names in them tell.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Data, DeriveInput, Expr};
+
+use super::attributes::Attributes;
+use super::files::Scope;
+use super::items::{Item, ItemKind, is_punct, word};
+use super::names::Index;
+
+/// Modules whose functions answer with something about the machine, or at random.
+const AMBIENT_MODULES: [&str; 11] =
+    ["env", "fs", "process", "rand", "fastrand", "getrandom", "hostname", "num_cpus", "whoami", "dotenvy", "envy"];
+
+/// Functions and macros of other crates that do.
+const AMBIENT_FUNCTIONS: [&str; 14] = [
+    "now",
+    "now_utc",
+    "now_local",
+    "now_v7",
+    "today",
+    "elapsed",
+    "new_v4",
+    "random",
+    "env",
+    "option_env",
+    "available_parallelism",
+    "gethostname",
+    "home_dir",
+    "get_timezone",
+];
+
+const PANICKING: [&str; 8] =
+    ["unwrap", "expect", "panic", "unreachable", "todo", "unimplemented", "assert", "assert_eq"];
+
+/// A path in some code or type.
+pub struct Mention {
+    pub path: Vec<String>,
+    /// The arguments, if it is called as a function or a macro.
+    arguments: Option<String>,
+    follows_dot: bool,
+}
+
+/// Each path in `text`, with the constants that its format strings name.
+pub fn mentions(text: &str) -> Vec<Mention> {
+    let mut found = Vec::new();
+    add_mentions(text.parse().unwrap_or_default(), &mut found);
+    found
+}
+
+fn add_mentions(tokens: TokenStream, found: &mut Vec<Mention>) {
+    let tokens = Vec::from_iter(tokens);
+    for (position, token) in tokens.iter().enumerate() {
+        let (before, after) = (&tokens[..position], &tokens[position + 1..]);
+        match token {
+            TokenTree::Group(group) => add_mentions(group.stream(), found),
+            TokenTree::Literal(literal) => {
+                let text = literal.to_string();
+                let captured = text.split('{').skip(1).filter_map(|rest| rest.split([':', '}']).next());
+                found.extend(captured.map(|name| Mention::of(name.to_owned(), false)));
+            }
+            TokenTree::Ident(_) => {
+                let continues =
+                    matches!(before, [.., TokenTree::Ident(_), a, b] if is_punct(a, ':') && is_punct(b, ':'));
+                match found.last_mut().filter(|_| continues) {
+                    Some(mention) => mention.path.push(word(token)),
+                    None => found.push(Mention::of(word(token), before.last().is_some_and(|dot| is_punct(dot, '.')))),
+                }
+                if let Some(TokenTree::Group(group)) = after.iter().find(|next| !is_punct(next, '!'))
+                    && group.delimiter() == Delimiter::Parenthesis
+                    && let Some(mention) = found.last_mut()
+                {
+                    mention.arguments = Some(group.stream().to_string());
+                }
+            }
+            TokenTree::Punct(_) => {}
+        }
+    }
+}
+
+impl Mention {
+    fn of(name: String, follows_dot: bool) -> Self {
+        Self { path: vec![name], arguments: None, follows_dot }
+    }
+
+    fn name(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+}
+
+/// A search through some code and all the project's code that it uses.
+pub struct Search<'a> {
+    index: &'a mut Index,
+    /// Whether a mention of something in another crate, given with its whole path, is what is looked for.
+    is_hit: fn(&Mention, &[String]) -> bool,
+    seen: HashSet<Item>,
+}
+
+impl<'a> Search<'a> {
+    /// For what depends on the clock, the machine or chance.
+    pub fn for_ambient(index: &'a mut Index) -> Self {
+        let is_hit = |mention: &Mention, path: &[String]| {
+            let Some((name, modules)) = path.split_last() else { return false };
+            // Cargo sets these from the manifest.
+            if mention.arguments.as_ref().is_some_and(|arguments| arguments.starts_with("\"CARGO_PKG_")) {
+                return false;
+            }
+            let is_function = !modules.is_empty() || mention.arguments.is_some() && !mention.follows_dot;
+            modules.iter().any(|module| AMBIENT_MODULES.contains(&module.as_str()))
+                || (is_function || name == "elapsed") && AMBIENT_FUNCTIONS.contains(&name.as_str())
+        };
+        Self { index, is_hit, seen: HashSet::new() }
+    }
+
+    /// For what may panic.
+    pub fn for_panics(index: &'a mut Index) -> Self {
+        let is_hit =
+            |mention: &Mention, _: &[String]| mention.arguments.is_some() && PANICKING.contains(&mention.name());
+        Self { index, is_hit, seen: HashSet::new() }
+    }
+
+    /// Searches `text`, in which `Self` is `owner`.
+    pub fn in_code(&mut self, text: &str, scope: &Scope, owner: Option<&str>) -> bool {
+        mentions(text).iter().any(|mention| self.in_mention(mention, scope, owner))
+    }
+
+    pub fn in_item(&mut self, item: &Item) -> bool {
+        match &item.kind {
+            ItemKind::Code { owner } if self.seen.insert(item.clone()) => {
+                self.in_code(&item.text, &item.scope, owner.as_deref())
+            }
+            _ => false,
+        }
+    }
+
+    /// Searches the `Default` of the type written as `text`.
+    pub fn in_default(&mut self, text: &str, scope: &Scope) -> bool {
+        let paths = mentions(text).into_iter().map(|mention| mention.path);
+        let mut held = paths.filter(|path| !path.last().is_some_and(|name| name == "Box" || name == "Arc"));
+        let types = held.next().map(|path| self.index.resolve(&path, scope).items).unwrap_or_default();
+        types.iter().any(|item| self.in_default_of(item))
+    }
+
+    /// Searches the part of the function `maker` that gives a struct's `field` its value.
+    pub fn in_field(&mut self, maker: &Item, field: &str, field_type: &str) -> bool {
+        let ItemKind::Code { owner } = &maker.kind else { return false };
+        if let Ok(Expr::Struct(literal)) = syn::parse_str::<Expr>(&maker.text)
+            && let Some(given) = literal.fields.iter().find(|given| word(&given.member.to_token_stream()) == field)
+        {
+            let value = given.expr.to_token_stream().to_string();
+            return self.in_code(&value, &maker.scope, owner.as_deref())
+                || value.contains("default") && self.in_default(field_type, &maker.scope);
+        }
+        self.in_item(maker)
+    }
+
+    fn in_default_of(&mut self, item: &Item) -> bool {
+        if !self.seen.insert(item.clone()) {
+            return false;
+        }
+        if item.kind == ItemKind::TypeAlias {
+            return self.in_default(&item.text, &item.scope);
+        }
+        let handwritten = self.index.methods(item, "default");
+        let Ok(DeriveInput { attrs, data: Data::Struct(data), .. }) = syn::parse_str(&item.text) else {
+            return handwritten.iter().any(|method| self.in_item(method));
+        };
+        let is_derived = Attributes::of(&attrs).has("derive", "Default");
+        data.fields.iter().any(|field| {
+            let field_type = field.ty.to_token_stream().to_string();
+            let name = field.ident.as_ref().map(word).unwrap_or_default();
+            is_derived && self.in_default(&field_type, &item.scope)
+                || handwritten.iter().any(|method| self.in_field(method, &name, &field_type))
+        })
+    }
+
+    fn in_mention(&mut self, mention: &Mention, scope: &Scope, owner: Option<&str>) -> bool {
+        let name = mention.name();
+        let is_constant = name.len() > 1 && !name.contains(char::is_lowercase);
+        let may_be_item =
+            mention.path.len() > 1 || mention.arguments.is_some() || is_constant || self.index.is_in_scope(name, scope);
+        if mention.follows_dot || !may_be_item {
+            return (self.is_hit)(mention, &mention.path);
+        }
+        if let [.., qualifier, _] = &mention.path[..]
+            && qualifier.starts_with(char::is_uppercase)
+        {
+            let type_path = match owner.filter(|_| qualifier == "Self") {
+                Some(owner) => vec![owner.to_owned()],
+                None => mention.path[..mention.path.len() - 1].to_vec(),
+            };
+            let resolved = self.index.resolve(&type_path, scope);
+            if resolved.items.is_empty() {
+                return (self.is_hit)(mention, &[resolved.path, vec![name.to_owned()]].concat());
+            }
+            return resolved.items.iter().any(|item| match name {
+                "default" => self.in_default_of(item),
+                _ => self.index.methods(item, name).iter().any(|method| self.in_item(method)),
+            });
+        }
+        let resolved = self.index.resolve(&mention.path, scope);
+        if resolved.items.is_empty() {
+            return (self.is_hit)(mention, &resolved.path);
+        }
+        resolved.items.iter().any(|item| self.in_item(item))
+    }
+}

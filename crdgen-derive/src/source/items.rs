@@ -1,0 +1,167 @@
+//! Splits a file into its named items, without parsing them. Few are ever looked at.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::UseTree;
+
+use super::attributes::Attributes;
+use super::files::Scope;
+
+/// Something with a name. It holds text, because the compiler's tokens do not outlive one derive.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub name: String,
+    pub scope: Scope,
+    pub kind: ItemKind,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ItemKind {
+    /// A struct or an enum. The text is all of it.
+    Type,
+    /// A `type`, or the resource that a derive makes. The text has the types that it stands for.
+    TypeAlias,
+    /// A function, static or constant, and the type in whose `impl` it is. The text is its body or value.
+    Code { owner: Option<String> },
+    /// A `use` of this path.
+    Import(Vec<String>),
+}
+
+const KEYWORDS: [&str; 9] = ["struct", "enum", "type", "fn", "static", "const", "use", "mod", "impl"];
+
+/// The items in `text`, at any depth.
+pub fn of_file(text: &str, scope: &Scope) -> Vec<Item> {
+    let mut items = Vec::new();
+    collect(text.parse().unwrap_or_default(), scope, None, &mut items);
+    items
+}
+
+fn collect(tokens: TokenStream, scope: &Scope, owner: Option<&str>, items: &mut Vec<Item>) {
+    let mut statement = Vec::new();
+    for token in tokens {
+        let ends = match &token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                !matches!(keyword(&statement), Some((_, "static" | "const" | "use")))
+            }
+            token => is_punct(token, ';'),
+        };
+        statement.push(token);
+        if ends {
+            add(&std::mem::take(&mut statement), scope, owner, items);
+        }
+    }
+}
+
+/// The keyword that says what a statement is, and its position.
+fn keyword(statement: &[TokenTree]) -> Option<(usize, &'static str)> {
+    let mut keywords = statement.iter().enumerate().filter_map(|(position, token)| {
+        let keyword = KEYWORDS.into_iter().find(|keyword| is_word(token, keyword))?;
+        Some((position, keyword))
+    });
+    match (keywords.next()?, keywords.next()) {
+        ((constant, "const"), Some((function, "fn"))) if function <= constant + 2 => Some((function, "fn")),
+        (first, _) => Some(first),
+    }
+}
+
+fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut Vec<Item>) {
+    let body = match statement.last() {
+        Some(TokenTree::Group(group)) => group.stream(),
+        _ => TokenStream::new(),
+    };
+    let Some((position, keyword)) = keyword(statement) else {
+        // A macro such as `lazy_static!` may hold items.
+        return collect(body, scope, None, items);
+    };
+    let rest = &statement[position + 1..];
+    let name = rest.iter().find(|token| !is_word(token, "ref")).map(word).unwrap_or_default();
+    let inner_scope = [&scope[..], std::slice::from_ref(&name)].concat();
+    let value = || text(rest.iter().skip_while(|token| !is_punct(token, '=')).skip(1));
+    let item = |kind, text| Item { name: name.clone(), scope: scope.clone(), kind, text };
+    let code = ItemKind::Code { owner: owner.map(str::to_owned) };
+    match keyword {
+        "struct" | "enum" => {
+            let own = item(ItemKind::Type, text(statement));
+            items.extend(resource(&own, &statement[..position]));
+            items.push(own);
+        }
+        "type" if owner.is_none() => items.push(item(ItemKind::TypeAlias, value())),
+        "static" | "const" => items.push(item(code, value())),
+        "fn" => {
+            items.push(item(code, body.to_string()));
+            collect(body, &inner_scope, None, items);
+        }
+        "mod" => collect(body, &inner_scope, None, items),
+        "impl" => collect(body, scope, implemented_type(rest).as_deref(), items),
+        "use" => {
+            if let Ok(import) = syn::parse2::<syn::ItemUse>(statement[position..].iter().cloned().collect()) {
+                add_imports(&import.tree, &[], scope, items);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The resource that kube's derive, or ours, makes of `spec`.
+fn resource(spec: &Item, before_keyword: &[TokenTree]) -> Option<Item> {
+    let attributes = Attributes::of_tokens(before_keyword);
+    let name = attributes.text("kube", "root").or_else(|| attributes.text("kube", "kind"))?;
+    let status = attributes.text("kube", "status").unwrap_or_default();
+    Some(Item {
+        name,
+        scope: spec.scope.clone(),
+        kind: ItemKind::TypeAlias,
+        text: format!("({}, {status})", spec.name),
+    })
+}
+
+/// The `Type` of `impl<..> Trait<..> for Type<..> where ..`.
+fn implemented_type(header: &[TokenTree]) -> Option<String> {
+    let mut depth = 0_usize;
+    let mut name = None;
+    for token in header.iter().take_while(|token| !is_word(token, "where")) {
+        match token {
+            TokenTree::Ident(_) if depth == 0 => name = Some(word(token)),
+            _ if is_punct(token, '<') => depth += 1,
+            _ if is_punct(token, '>') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    name
+}
+
+fn add_imports(tree: &UseTree, prefix: &[String], scope: &Scope, items: &mut Vec<Item>) {
+    let extended = |ident: &syn::Ident| {
+        let mut path = prefix.to_vec();
+        if ident != "self" || prefix.is_empty() {
+            path.push(ident.to_string());
+        }
+        path
+    };
+    let (path, rename) = match tree {
+        UseTree::Path(step) => return add_imports(&step.tree, &extended(&step.ident), scope, items),
+        UseTree::Group(group) => return group.items.iter().for_each(|tree| add_imports(tree, prefix, scope, items)),
+        UseTree::Name(leaf) => (extended(&leaf.ident), None),
+        UseTree::Rename(leaf) => (extended(&leaf.ident), Some(leaf.rename.to_string())),
+        _ => return,
+    };
+    let name = rename.or_else(|| path.last().cloned()).unwrap_or_default();
+    items.push(Item { name, scope: scope.clone(), kind: ItemKind::Import(path), text: String::new() });
+}
+
+pub fn is_punct(token: &TokenTree, wanted: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
+}
+
+fn is_word(token: &TokenTree, wanted: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == wanted)
+}
+
+/// An identifier without its `r#`.
+pub fn word(token: &impl ToString) -> String {
+    token.to_string().trim_start_matches("r#").to_owned()
+}
+
+fn text<'a>(tokens: impl IntoIterator<Item = &'a TokenTree>) -> String {
+    tokens.into_iter().cloned().collect::<TokenStream>().to_string()
+}

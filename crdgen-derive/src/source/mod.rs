@@ -1,0 +1,43 @@
+//! Reads what the source of a spec, and of the types that it uses, says that no running code can find out.
+//!
+//! serde names the fields of a flattened struct or a tagged variant to nobody, schemars gives a required `Option` and
+//! one with a schema of its own the same schema, and no number of calls tells today's date from a constant. So the
+//! derive looks the types up in its package and that package's path dependencies. It reports attributes and draws no
+//! conclusion: the core matches them with the schema, and asks `Deserialize` where they leave a doubt.
+
+mod attributes;
+mod code;
+mod files;
+mod items;
+mod names;
+mod numbers;
+mod rules;
+mod types;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use quote::quote;
+use serde_json::Value;
+
+use self::names::Index;
+use crate::parse::Input;
+
+/// Every derive in a crate reads the same files.
+static INDEX: Mutex<Option<Index>> = Mutex::new(None);
+
+/// The structs and enums of this resource, as JSON in the form of the core's `schema::consult::source`.
+pub fn describe(input: &Input) -> String {
+    let package = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let mut kept = INDEX.lock().unwrap_or_else(PoisonError::into_inner);
+    kept.take_if(|index| index.package != package);
+    let index = kept.get_or_insert_with(|| Index::new(package));
+
+    let own_file = proc_macro::Span::call_site().local_file();
+    let scope = index.enter(own_file.as_deref(), input);
+    let spec = &input.item.ident;
+    let flatten = input.kube.no_spec.then(|| quote!(#[serde(flatten)]));
+    let status = input.kube.status.as_ref().map(|status| quote!(status: Option<#status>));
+    let resource = quote!(struct __Resource { #flatten spec: #spec, #status });
+    Value::from(types::describe(index, &resource.to_string(), &scope)).to_string()
+}

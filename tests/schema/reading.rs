@@ -1,1 +1,0 @@
-//! Schemas keep, require and guard what serde reads and writes.

@@ -1,0 +1,150 @@
+use std::collections::HashSet;
+use std::env::var;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::prelude::*;
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Defaulted")]
+struct DefaultedSpec {
+    #[serde(default = "uuid::Uuid::new_v4")]
+    id: uuid::Uuid,
+    #[serde(default = "next")]
+    serial: u32,
+    #[serde(default = "today")]
+    day: chrono::NaiveDate,
+    #[serde(default = "expiry")]
+    expires: i64,
+    #[serde(default = "from_shell")]
+    token: String,
+    #[serde(default = "settings::image")]
+    image: String,
+    #[serde(default = "at_build")]
+    built: String,
+    #[serde(default = "Account::current")]
+    account: Account,
+    #[serde(default)]
+    nested: Nested,
+    whole: Option<Whole>,
+    variant: Option<Variant>,
+
+    #[serde(default = "release")]
+    release: String,
+    #[serde(default = "hostname")]
+    host: String,
+    #[serde(default = "zones")]
+    zones: HashSet<String>,
+    #[serde(default = "epoch")]
+    since: chrono::NaiveDate,
+}
+
+fn next() -> u32 {
+    static SERIAL: AtomicU32 = AtomicU32::new(0);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
+}
+
+fn today() -> chrono::NaiveDate {
+    chrono::Utc::now().date_naive()
+}
+
+fn expiry() -> i64 {
+    i64::from(chrono::Datelike::year(&today())) + 1
+}
+
+fn from_shell() -> String {
+    var("CRDGEN_TEST_TOKEN").unwrap_or_default()
+}
+
+mod settings {
+    static REGISTRY: super::LazyLock<String> =
+        super::LazyLock::new(|| std::env::var("CRDGEN_TEST_REGISTRY").unwrap_or_else(|_| "example.com".into()));
+
+    pub fn image() -> String {
+        format!("{}/app", *REGISTRY)
+    }
+}
+
+fn at_build() -> String {
+    option_env!("CRDGEN_TEST_BUILD").unwrap_or("dev").into()
+}
+
+fn release() -> String {
+    concat!("app:", env!("CARGO_PKG_VERSION")).into()
+}
+
+fn hostname() -> String {
+    let env = "localhost";
+    env.into()
+}
+
+fn zones() -> HashSet<String> {
+    ["a", "b", "c", "d"].map(String::from).into()
+}
+
+fn epoch() -> chrono::NaiveDate {
+    chrono::NaiveDate::default()
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Account(String);
+
+impl Account {
+    fn current() -> Self {
+        Self::default()
+    }
+}
+
+impl Default for Account {
+    fn default() -> Self {
+        Self(from_shell())
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, Default)]
+struct Nested {
+    owner: Account,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(default)]
+struct Whole {
+    user: String,
+    port: u16,
+}
+
+impl Default for Whole {
+    fn default() -> Self {
+        Self { user: from_shell(), port: 80 }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+enum Variant {
+    Daily {
+        #[serde(default = "today")]
+        start: chrono::NaiveDate,
+    },
+}
+
+#[test]
+fn a_default_that_is_not_constant_is_left_out() {
+    let installed = Installed::of::<Defaulted>();
+    let fields = ["id", "serial", "day", "expires", "token", "image", "built", "account", "nested"];
+    let nested: [&[&str]; 2] = [&["whole", "user"], &["variant", "Daily", "start"]];
+    for path in fields.iter().map(std::slice::from_ref).chain(nested) {
+        let field = installed.field(path);
+        assert!(field.is_object() && !field.to_string().to_lowercase().contains("default"), "{path:?}: {field}");
+    }
+    installed.keeps(json!([{}]));
+}
+
+#[test]
+fn a_constant_default_stays() {
+    let installed = Installed::of::<Defaulted>();
+    assert_eq!(installed.field(&["release"])["default"], release());
+    assert_eq!(installed.field(&["host"])["default"], "localhost");
+    assert_eq!(installed.field(&["zones"])["default"], json!(["a", "b", "c", "d"]));
+    assert_eq!(installed.field(&["since"])["default"], "1970-01-01");
+    assert_eq!(installed.field(&["whole", "port"])["default"], 80);
+}

@@ -1,0 +1,161 @@
+use kube::KubeSchema;
+
+use super::prelude::*;
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Written")]
+struct WrittenSpec {
+    #[serde(skip_deserializing)]
+    first: first::Summary,
+    second: Option<second::Summary>,
+    job: Option<Job>,
+    flat_job: Option<FlatJob>,
+    task: Option<Task>,
+    either: Option<Either>,
+    plugin: Option<Plugin>,
+    plugins: Option<BTreeMap<u8, Plugin>>,
+    sized: Option<Sizing>,
+}
+
+mod first {
+    use super::*;
+
+    #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, Default)]
+    pub struct Summary {
+        total: u8,
+    }
+}
+
+mod second {
+    use super::*;
+
+    #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+    pub struct Summary {
+        text: String,
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(tag = "kind", rename = "BatchJob")]
+struct Job {
+    name: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct FlatJob {
+    retries: u8,
+    #[serde(flatten)]
+    job: Job,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(tag = "type")]
+enum Task {
+    #[serde(skip_serializing)]
+    Shell { line: String },
+    Run {
+        #[serde(skip_deserializing)]
+        attempts: u8,
+    },
+    #[serde(skip_deserializing)]
+    Done { code: u8 },
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(untagged)]
+enum Either {
+    #[serde(skip_serializing)]
+    Old { legacy: String },
+    New {
+        path: String,
+        #[serde(skip_deserializing)]
+        is_absolute: bool,
+    },
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(tag = "type")]
+enum Plugin {
+    Off,
+    Cache { size: u32 },
+    Custom(Value),
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Sizing {
+    #[serde(flatten)]
+    range: Range,
+    #[serde(flatten)]
+    burst: Burst,
+}
+
+#[derive(Serialize, Deserialize, KubeSchema, Clone, Debug)]
+#[x_kube(validation = "self.min <= self.max")]
+struct Range {
+    min: u8,
+    max: u8,
+}
+
+#[derive(Serialize, Deserialize, KubeSchema, Clone, Debug)]
+#[x_kube(validation = Rule::new("self.burst != 7").message("is unlucky").reason(Reason::FieldValueForbidden))]
+#[x_kube(validation = ("self.burst != 8", "is taken"))]
+struct Burst {
+    burst: u8,
+}
+
+#[test]
+fn a_field_that_is_only_written_is_stored() {
+    let installed = Installed::of::<Written>();
+    installed.keeps(json!([{"task": {"type": "Run"}}, {"either": {"path": "a"}}, {"second": {"text": "a"}}]));
+    assert!(installed.field(&["second", "total"]).is_null());
+    assert!(installed.field(&["task", "code"]).is_null());
+}
+
+#[test]
+fn a_structs_own_tag_is_stored() {
+    Installed::of::<Written>().keeps(json!([{"job": {"name": "a"}}, {"flat_job": {"name": "a", "retries": 1}}]));
+}
+
+#[test]
+fn a_tagged_variant_keeps_any_json() {
+    Installed::of::<Written>()
+        .keeps(json!([{"plugin": {"type": "Custom", "a": {"b": [1]}}}, {"plugins": {"1": {"type": "Custom", "a": 1}}}]))
+        .refuses(json!([{"plugin": {"type": "Cache"}}]));
+}
+
+#[test]
+fn every_flattened_struct_keeps_its_rules() {
+    let installed = Installed::of::<Written>();
+    let sized = |min: u8, burst: u8| json!({"sized": {"min": min, "max": 2, "burst": burst}});
+    installed.keeps(json!([sized(1, 1)])).forbids(json!([sized(3, 1), sized(1, 7), sized(1, 8)]));
+    let expected = json!({"rule": "self.burst != 7", "message": "is unlucky", "reason": "FieldValueForbidden"});
+    assert_eq!(installed.field(&["sized"])["x-kubernetes-validations"][1], expected);
+}
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Bounded")]
+struct BoundedSpec {
+    #[schemars(length(min = 1, max = MOST))]
+    labels: Option<BTreeMap<String, String>>,
+    #[schemars(inner(length(equal = 1)))]
+    steps: Option<Vec<BTreeMap<String, u8>>>,
+    #[schemars(regex(pattern = "^[a-z]{1,1024}$"))]
+    key: Option<String>,
+}
+
+const MOST: usize = 2;
+
+#[test]
+fn a_length_bounds_a_map() {
+    Installed::of::<Bounded>().keeps(json!([{"labels": {"a": "", "b": ""}, "steps": [{"a": 1}]}])).forbids(json!([
+        {"labels": {}},
+        {"labels": {"a": "", "b": "", "c": ""}},
+        {"steps": [{}]},
+    ]));
+}
+
+#[test]
+fn a_pattern_may_repeat_more_often_than_go_allows() {
+    let key = |length: usize| json!({"key": "a".repeat(length)});
+    Installed::of::<Bounded>().keeps(json!([key(1), key(1024)])).forbids(json!([key(0), key(1025)]));
+}
