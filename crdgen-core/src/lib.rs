@@ -9,6 +9,11 @@
 
 pub mod crd;
 
+// Without `testing`, the derive needs only a part of it.
+#[cfg(any(feature = "derive", feature = "testing"))]
+#[cfg_attr(not(all(feature = "derive", feature = "testing")), allow(dead_code, unused_imports))]
+mod values;
+
 #[cfg(feature = "derive")]
 pub mod aggregated;
 #[cfg(feature = "derive")]

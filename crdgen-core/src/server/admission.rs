@@ -5,14 +5,12 @@ use std::sync::OnceLock;
 
 use serde_json::{Map, Value};
 
-use super::compiled::CompiledSchema;
 use super::defaulting::{Nulls, apply_defaults};
 use super::prune::prune;
-use super::validate::{Subject, Validation};
-use super::verdict::Violations;
-use super::{Cause, Feature, FieldTrail, Response, Violation, numbers, object_meta, scale, validator};
+use super::{Cause, Response, Validator, Violation, object_meta, scale, validator};
 use crate::crd::size::json_bytes;
 use crate::crd::{Crd, FieldPath, KubeVersion, Version, limits, metadata};
+use crate::values::{CompiledSchema, FieldTrail, Violations, numbers};
 
 /// Stands for the five random characters that the server puts after `generateName`.
 const GENERATED_SUFFIX: &str = "x7k2q";
@@ -29,8 +27,8 @@ pub struct Admission<'a> {
     kube_version: KubeVersion,
     is_strict: bool,
     nulls: Nulls,
-    /// The root schema of each of the CRD's versions.
-    schemas: Vec<OnceLock<CompiledSchema<'a>>>,
+    /// One for each of the CRD's versions.
+    validators: Vec<OnceLock<Validator<'a>>>,
 }
 
 /// What a request asks for.
@@ -57,7 +55,7 @@ impl<'a> Admission<'a> {
             kube_version,
             is_strict: true,
             nulls: Nulls::Dropped,
-            schemas: crd.versions().map(|_| OnceLock::new()).collect(),
+            validators: crd.versions().map(|_| OnceLock::new()).collect(),
         }
     }
 
@@ -110,8 +108,10 @@ impl<'a> Admission<'a> {
             progress.found.add(refusal);
             Value::Null
         });
-        let Progress { mut found, unknown_fields, warnings } = progress;
+        let Progress { mut found, unknown_fields, mut warnings } = progress;
         let ratcheted = std::mem::take(&mut found.ratcheted);
+        let broken_rules = ratcheted.iter().filter(|violation| matches!(violation.cause, Cause::RuleFailed { .. }));
+        warnings.extend(broken_rules.map(Violation::to_string));
         Response { verdict: found.into_verdict(|| stored), unknown_fields, warnings, ratcheted }
     }
 
@@ -137,8 +137,13 @@ impl<'a> Admission<'a> {
         Ok(object)
     }
 
+    fn validator(&self, version: Version<'a>) -> &Validator<'a> {
+        self.validators[version.index]
+            .get_or_init(|| Validator::at(version.slot(), version.schema_path(), self.kube_version))
+    }
+
     fn schema(&self, version: Version<'a>) -> &CompiledSchema<'a> {
-        self.schemas[version.index].get_or_init(|| CompiledSchema::new(version.slot(), version.schema_path()))
+        &self.validator(version).schema
     }
 
     fn version_of(&self, resource: &Value) -> Result<Version<'a>, Violation> {
@@ -259,27 +264,19 @@ impl<'a> Admission<'a> {
     }
 
     fn check_resource(&self, version: Version<'a>, old: Option<&Value>, object: &Value, found: &mut Violations) {
-        validator::check(self.schema(version), object, old, self.kube_version, found);
+        self.validator(version).check(object, old, found);
         if let Some(scale) = version.scale() {
             scale::check_spec(scale, object, found);
             scale::check_status(scale, object, found);
         }
     }
 
-    /// Only the status is held to the schema's keywords, but the rules of the whole resource run.
     fn check_status(&self, version: Version<'a>, mut old: Value, object: &mut Value, found: &mut Violations) {
         remove_metadata(&mut old, &metadata::SET_BY_SERVER);
         let status = object.get_mut("status").map(Value::take);
         *object = old.clone();
         set_status(object, status);
-
-        let (schema, ratchets) = (self.schema(version), Feature::StatusRatcheting.is_in(self.kube_version));
-        if let Some((status_schema, status)) = schema.property("status").zip(object.get("status")) {
-            let (old_status, root) = (old.get("status").filter(|_| ratchets), FieldTrail::root());
-            let mut validation = Validation::new(self.kube_version, Subject::Resource, found);
-            validation.check(status_schema, status, old_status, &root.child("status"));
-        }
-        validator::check_across_fields(schema, object, Some(&old), ratchets, self.kube_version, found);
+        self.validator(version).check_status(object, &old, found);
         if let Some(scale) = version.scale() {
             scale::check_status(scale, object, found);
         }

@@ -4,11 +4,11 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use serde_json::{Map, Value};
 
+use super::Feature;
 use super::api_types::{self, Fields, GoType};
-use super::{Feature, formats};
 use crate::crd::{JsonType, KubeVersion, Located, Schema, Trail, items, metadata};
-
-const EXCERPT_CHARS: usize = 60;
+use crate::values::is_timestamp;
+pub use crate::values::{excerpt, kind_of};
 
 /// A place where a document does not fit the server's types.
 #[derive(Clone, Debug)]
@@ -49,32 +49,6 @@ pub fn crd<'a>(root: &Located<'a>, version: KubeVersion) -> Vec<DecodeError<'a>>
 /// Whether the server knows `keyword` in a schema.
 pub fn is_keyword(keyword: &str) -> bool {
     api_types::SCHEMA.iter().any(|(name, _)| *name == keyword)
-}
-
-/// The name that a schema's `type` has for the kind of `value`.
-pub fn kind_of(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "boolean",
-        Value::Number(number) if number.is_i64() => "integer",
-        Value::Number(_) => "number",
-        Value::String(_) => "string",
-        Value::Array(_) => "array",
-        Value::Object(_) => "object",
-    }
-}
-
-/// `value`, short enough for a message.
-pub fn excerpt(value: &Value) -> String {
-    match value {
-        Value::Array(_) => "a list".to_owned(),
-        Value::Object(_) => "an object".to_owned(),
-        Value::String(text) => match text.char_indices().nth(EXCERPT_CHARS) {
-            Some((end, _)) => format!("\"{}…\"", &text[..end]),
-            None => format!("\"{text}\""),
-        },
-        scalar => scalar.to_string(),
-    }
 }
 
 struct Decoder<'a> {
@@ -177,7 +151,7 @@ fn unmet(go_type: GoType, value: &Value) -> Option<&'static str> {
         GoType::Number => (value.is_number(), "a number"),
         GoType::Int32 => (value.as_i64().is_some_and(|number| i32::try_from(number).is_ok()), "a 32-bit integer"),
         GoType::Int64 => (value.is_i64(), "a 64-bit integer"),
-        GoType::Time => (value.as_str().is_some_and(formats::is_timestamp), "a time such as 2030-01-02T03:04:05Z"),
+        GoType::Time => (value.as_str().is_some_and(is_timestamp), "a time such as 2030-01-02T03:04:05Z"),
         GoType::Bytes => (is_bytes(value), "base64 text"),
         GoType::List(_) => (false, "a list"),
         GoType::Map(_) | GoType::Struct(_) | GoType::Metadata => (false, "an object"),

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::compiled::CompiledSchema;
 use crate::crd::limits::REQUEST_BYTES;
+use crate::values::CompiledSchema;
 
 /// What becomes of a null member that is not nullable and has no default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

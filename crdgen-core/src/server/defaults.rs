@@ -2,11 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::compiled::CompiledSchema;
-use super::validate::{Subject, Validation};
-use super::verdict::Violations;
-use super::{FieldTrail, Violation, list_types, object_meta, prune, structure};
+use super::{Violation, object_meta, prune, structure};
 use crate::crd::{Edge, KubeVersion, Schema, SchemaNode, SchemaNodes, SchemaPath, Slot};
+use crate::values::{CompiledSchema, FieldTrail, Subject, Validation, Violations, list_types, validate};
 
 /// A fault in a default.
 #[derive(Clone, Debug)]
@@ -94,17 +92,6 @@ fn check_default(
         add(Effect::ResourcesRefused, found);
     }
     faults
-}
-
-pub(super) fn validate(
-    schema: &CompiledSchema<'_>,
-    value: &Value,
-    subject: Subject,
-    version: KubeVersion,
-) -> Violations {
-    let mut found = Violations::default();
-    Validation::new(version, subject, &mut found).check(schema, value, None, &FieldTrail::root());
-    found
 }
 
 /// A default must have nothing to prune, and pass its schema before the defaults of its own fields are filled in.

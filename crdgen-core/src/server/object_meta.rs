@@ -2,11 +2,9 @@
 
 use serde_json::Value;
 
-use super::compiled::CompiledSchema;
-use super::names::lower_case;
-use super::verdict::Violations;
-use super::{Cause, FieldTrail, NameSyntax, Violation};
+use super::{Cause, NameSyntax, Violation};
 use crate::crd::{items, strings};
+use crate::values::{CompiledSchema, FieldTrail, Violations, names::lower_case};
 
 #[doc(hidden)]
 pub use super::superseded::violations;

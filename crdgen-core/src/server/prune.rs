@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::compiled::CompiledSchema;
 use super::decode::unmet_in_metadata;
-use super::{Cause, FieldTrail, Violation};
+use super::{Cause, Violation};
 use crate::crd::{Declaration, FieldPath, JsonType, RESOURCE_FIELDS, Schema, SchemaPath, metadata};
+use crate::values::{CompiledSchema, FieldTrail};
 
 /// What decoding took out of a value.
 #[derive(Default)]

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::verdict::Violations;
 use super::{Cause, Violation};
 use crate::crd::{FieldPath, Scale};
+use crate::values::Violations;
 
 /// Checks the wanted number of replicas.
 pub(super) fn check_spec(scale: Scale<'_>, resource: &Value, found: &mut Violations) {

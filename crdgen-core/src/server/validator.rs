@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use super::compiled::CompiledSchema;
+use super::cel::Rules;
 use super::defaulting::Nulls;
-use super::validate::{Subject, Validation};
-use super::verdict::Violations;
-use super::{Cause, FieldTrail, Verdict, Violation, defaulting, list_types, numbers, object_meta, prune};
+use super::{Cause, Feature, Verdict, Violation, defaulting, object_meta, prune};
 use crate::crd::{FieldPath, KubeVersion, Schema, SchemaPath, Slot};
+use crate::values::{CompiledSchema, FieldTrail, Subject, Validation, Violations, list_types, numbers, validate};
 
 /// A schema, compiled once for any number of values. For whole resources, see [`Admission`](super::Admission).
 ///
@@ -22,14 +21,21 @@ use crate::crd::{FieldPath, KubeVersion, Schema, SchemaPath, Slot};
 /// ```
 #[derive(Debug)]
 pub struct Validator<'a> {
-    schema: CompiledSchema<'a>,
+    pub(super) schema: CompiledSchema<'a>,
+    rules: Rules,
     version: KubeVersion,
 }
 
 impl<'a> Validator<'a> {
     /// Judges as a server of that version does. The paths of its violations start at `schema` and at the value.
     pub fn new(schema: Schema<'a>, version: KubeVersion) -> Self {
-        Self { schema: CompiledSchema::new(Slot::value(schema), SchemaPath::root()), version }
+        Self::at(Slot::value(schema), SchemaPath::root(), version)
+    }
+
+    /// For the schema of `slot`, which is at `path`.
+    pub(super) fn at(slot: Slot<'a>, path: SchemaPath, version: KubeVersion) -> Self {
+        let schema = CompiledSchema::new(slot, path);
+        Self { rules: Rules::new(&schema, version), schema, version }
     }
 
     /// The verdict when a new resource holds `value` at this schema. Unknown fields are pruned and defaults filled in,
@@ -41,7 +47,7 @@ impl<'a> Validator<'a> {
             found.add(too_many_defaults());
         }
         if found.is_empty() {
-            check(&self.schema, &value, None, self.version, &mut found);
+            self.check(&value, None, &mut found);
         }
         numbers::respell(&mut value);
         found.into_verdict(|| value)
@@ -50,14 +56,7 @@ impl<'a> Validator<'a> {
     /// The verdict of the schema's keywords alone on `value` as it is. It does not prune, fill in defaults, look for
     /// duplicate items or run CEL rules.
     pub fn validate(&self, value: &Value) -> Verdict {
-        let mut found = Violations::default();
-        Validation::new(self.version, Subject::Resource, &mut found).check(
-            &self.schema,
-            value,
-            None,
-            &FieldTrail::root(),
-        );
-        found.into_verdict(|| value.clone())
+        validate(&self.schema, value, Subject::Resource, self.version).into_verdict(|| value.clone())
     }
 
     /// Removes from `value` what the server would not store, and returns the unknown fields among that.
@@ -70,46 +69,53 @@ impl<'a> Validator<'a> {
     pub fn apply_defaults(&self, value: &mut Value) {
         defaulting::apply_defaults(&self.schema, value, Nulls::Dropped);
     }
+
+    /// Makes every check that the schema asks for, on a value that has been pruned and defaulted and that replaces `old`.
+    pub(super) fn check(&self, value: &Value, old: Option<&Value>, found: &mut Violations) {
+        let (root, ratchets) = (FieldTrail::root(), Feature::Ratcheting.is_in(self.version));
+        Validation::new(self.version, Subject::Resource, found).check(
+            &self.schema,
+            value,
+            old.filter(|_| ratchets),
+            &root,
+        );
+        object_meta::check_embedded(&self.schema, value, &root, found);
+        self.check_lists_and_rules(value, old, ratchets, found);
+    }
+
+    /// Checks a write of the status subresource. Only the status is held to the schema's keywords, but the lists and the
+    /// rules of the whole resource are checked.
+    pub(super) fn check_status(&self, resource: &Value, old: &Value, found: &mut Violations) {
+        let (root, ratchets) = (FieldTrail::root(), Feature::StatusRatcheting.is_in(self.version));
+        if let Some((schema, status)) = self.schema.property("status").zip(resource.get("status")) {
+            let old_status = old.get("status").filter(|_| ratchets);
+            Validation::new(self.version, Subject::Resource, found).check(
+                schema,
+                status,
+                old_status,
+                &root.child("status"),
+            );
+        }
+        self.check_lists_and_rules(resource, Some(old), ratchets, found);
+    }
+
+    fn check_lists_and_rules(&self, value: &Value, old: Option<&Value>, ratchets: bool, found: &mut Violations) {
+        let (root, before) = (FieldTrail::root(), found.refusals.len());
+        list_types::check(&self.schema, value, &root, found);
+        // On every version, one duplicate anywhere in the old object excuses all those in the new one.
+        if let Some(old) = old.filter(|_| found.refusals.len() > before) {
+            let mut in_old = Violations::default();
+            list_types::check(&self.schema, old, &root, &mut in_old);
+            if !in_old.is_empty() {
+                found.ratchet(before);
+            }
+        }
+        if !found.blocks_rules() {
+            self.rules.check(&self.schema, value, old, ratchets, found);
+        }
+    }
 }
 
 pub(super) fn too_many_defaults() -> Violation {
     Violation::new(&FieldPath::root(), Cause::TooLarge, "is too large to store once its defaults are filled in")
-}
-
-/// Makes every check that a schema asks for, on a value that has been pruned and defaulted. `old` is what it replaces.
-pub(super) fn check(
-    schema: &CompiledSchema<'_>,
-    value: &Value,
-    old: Option<&Value>,
-    version: KubeVersion,
-    found: &mut Violations,
-) {
-    let (root, ratchets) = (FieldTrail::root(), super::Feature::Ratcheting.is_in(version));
-    Validation::new(version, Subject::Resource, found).check(schema, value, old.filter(|_| ratchets), &root);
-    object_meta::check_embedded(schema, value, &root, found);
-    check_across_fields(schema, value, old, ratchets, version, found);
-}
-
-/// Checks the keys of lists, and runs the rules. A write of the status does this for the whole resource too.
-pub(super) fn check_across_fields(
-    schema: &CompiledSchema<'_>,
-    value: &Value,
-    old: Option<&Value>,
-    _ratchets: bool,
-    _version: KubeVersion,
-    found: &mut Violations,
-) {
-    let (root, before) = (FieldTrail::root(), found.refusals.len());
-    list_types::check(schema, value, &root, found);
-    // On every version, one duplicate anywhere in the old object excuses all those in the new one.
-    if let Some(old) = old.filter(|_| found.refusals.len() > before) {
-        let mut in_old = Violations::default();
-        list_types::check(schema, old, &root, &mut in_old);
-        if !in_old.is_empty() {
-            found.ratchet(before);
-        }
-    }
-    if !found.blocks_rules() {
-        //RULES
-    }
 }

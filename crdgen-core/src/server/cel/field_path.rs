@@ -1,19 +1,18 @@
 //! A rule's `fieldPath`: steps of `.name` or `['name']` from the schema that has the rule.
 
-use serde_json::Value;
-
-use super::types::shape::MAX_SUGGESTED;
-use super::{Error, Problem, did_you_mean};
-use crate::crd::SchemaPath;
+use super::types::decl::MAX_SUGGESTED;
+use super::{Error, Problem};
 use crate::crd::cel_names::unescape;
+use crate::crd::{FieldPath, Schema, SchemaPath};
 
 /// Why the server refuses `text` as the `fieldPath` of a rule on `schema`. `path` is where `text` is written.
-pub fn check_field_path(text: &str, schema: &Value, path: &SchemaPath) -> Option<Problem> {
+pub fn check_field_path(text: &str, schema: Schema<'_>, path: &SchemaPath) -> Option<Problem> {
     follow(text, schema).err().map(|error| Problem::within(path.clone(), text, error))
 }
 
-fn follow(text: &str, mut schema: &Value) -> Result<(), Error> {
-    let mut tokens = Tokens { text, at: 0 };
+/// The field that `text` leads to, from a value with that schema.
+pub(super) fn follow(text: &str, mut schema: Schema<'_>) -> Result<FieldPath, Error> {
+    let (mut tokens, mut field) = (Tokens { text, at: 0 }, FieldPath::root());
     while let Some((start, token)) = tokens.next() {
         let malformed = |message| Error::syntax(start, message).help("write each step as `.name` or `['name']`");
         let (at, name) = match token {
@@ -29,28 +28,25 @@ fn follow(text: &str, mut schema: &Value) -> Result<(), Error> {
             }
             _ => return Err(malformed("a step must start with `.` or `[`")),
         };
-        let properties = schema["properties"].as_object().filter(|properties| !properties.is_empty());
-        schema = match (properties, &schema["additionalProperties"]) {
-            (Some(properties), _) if let Some(property) = properties.get(&name) => property,
-            (None, values) if !values.is_null() => values,
-            _ => {
-                let few = properties.filter(|properties| properties.len() <= MAX_SUGGESTED);
-                let names = few.into_iter().flat_map(|properties| properties.keys()).map(String::as_str);
-                let mut dotted = names.clone().filter(|known| known.contains('.') && text[at..].starts_with(known));
-                let plain = unescape(&name).and_then(|plain| names.clone().find(|known| *known == plain));
-                let help = match plain.or_else(|| dotted.next()) {
-                    Some(plain) => Some(format!("write `['{plain}']`")),
-                    None => did_you_mean(&name, names),
-                };
-                return Err(Error::syntax(
-                    at,
-                    format!("`fieldPath` names `{name}`, which the schema does not declare"),
-                )
-                .maybe_help(help));
-            }
-        };
+        field = if schema.has_properties() { field.field(&name) } else { field.key(&name) };
+        schema = schema.follow(&name).ok_or_else(|| undeclared(&name, schema, at, text))?;
     }
-    Ok(())
+    Ok(field)
+}
+
+/// The error for the step `name`, which is at `at` in `text` and leads nowhere from `schema`.
+fn undeclared(name: &str, schema: Schema<'_>, at: usize, text: &str) -> Error {
+    let error = Error::syntax(at, format!("`fieldPath` names `{name}`, which the schema does not declare"));
+    if schema.property_count() > MAX_SUGGESTED {
+        return error;
+    }
+    let names = || schema.properties().map(|(known, _)| known);
+    let unescaped = unescape(name).and_then(|plain| names().find(|known| *known == plain));
+    let dotted = || names().find(|known| known.contains('.') && text[at..].starts_with(known));
+    match unescaped.or_else(dotted) {
+        Some(plain) => error.help(format!("write `['{plain}']`")),
+        None => error.guess(name, names()),
+    }
 }
 
 /// Splits at `.`, `[` and `]`, except inside single quotes.

@@ -1,15 +1,11 @@
 //! What the server refuses in an expression that has passed the type checker: literals that cannot be right.
 
 use super::syntax::{Entry, ExprKind, Id};
-use super::template::{self, Piece};
+use super::template::{self, TemplatePart};
 use super::types::Type;
 use super::{Error, Program, eval};
 use crate::crd::KubeVersion;
 use crate::server::{Feature, regex};
-
-/// The calls that the server runs at once when their argument is constant.
-const CONVERSIONS: [&str; 10] =
-    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 
 pub(super) fn check(program: &Program, version: KubeVersion) -> Result<(), Error> {
     let tree = &program.tree;
@@ -63,7 +59,7 @@ pub(super) fn constants(program: &Program) -> Vec<bool> {
             ExprKind::Literal(_) => true,
             ExprKind::List(entries) => entries.iter().all(|entry| constant[entry.value]),
             ExprKind::Map(entries) => entries.iter().all(|(key, entry)| constant[*key] && constant[entry.value]),
-            ExprKind::Call { name, args, .. } => CONVERSIONS.contains(&&**name) && constant[args[0]],
+            ExprKind::Call { name, args, .. } => eval::CONVERSIONS.contains(&&**name) && constant[args[0]],
             _ => false,
         });
     }
@@ -124,10 +120,10 @@ fn format_arguments(program: &Program, template: Id, list: Id, version: KubeVers
         return wrong(template, "`format` on a string that is not a literal makes the server panic".to_owned());
     }
     let (Some(text), ExprKind::List(entries)) = (tree.string(template), &tree[list].kind) else { return Ok(()) };
-    let Some(pieces) = template::pieces(text) else { return wrong(template, template::MALFORMED.to_owned()) };
+    let Some(parts) = template::parts(text) else { return wrong(template, template::MALFORMED.to_owned()) };
     let mut arguments = entries.iter().map(|entry| entry.value);
-    for piece in pieces {
-        let Piece::Clause { verb, .. } = piece else { continue };
+    for part in parts {
+        let TemplatePart::Clause { verb, .. } = part else { continue };
         let Some(argument) = arguments.next() else {
             return wrong(list, "the format string has more clauses than there are arguments".to_owned());
         };

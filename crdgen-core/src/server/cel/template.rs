@@ -1,7 +1,7 @@
 //! The template of CEL's `format`.
 
 /// Text to copy, or a clause that takes the next argument.
-pub(super) enum Piece<'t> {
+pub(super) enum TemplatePart<'t> {
     Text(&'t str),
     Clause { verb: char, precision: Option<usize> },
 }
@@ -9,10 +9,10 @@ pub(super) enum Piece<'t> {
 pub(super) const MALFORMED: &str = "each `%` must start one of %s, %d, %f, %e, %b, %x, %X, %o and %%";
 
 /// `None` if the template is [`MALFORMED`].
-pub(super) fn pieces(mut rest: &str) -> Option<Vec<Piece<'_>>> {
-    let mut pieces = Vec::new();
+pub(super) fn parts(mut rest: &str) -> Option<Vec<TemplatePart<'_>>> {
+    let mut parts = Vec::new();
     while let Some((text, clause)) = rest.split_once('%') {
-        pieces.push(Piece::Text(text));
+        parts.push(TemplatePart::Text(text));
         let (precision, after) = match clause.strip_prefix('.') {
             Some(digits) => {
                 let (digits, after) = digits.split_at(digits.find(|c: char| !c.is_ascii_digit())?);
@@ -20,13 +20,13 @@ pub(super) fn pieces(mut rest: &str) -> Option<Vec<Piece<'_>>> {
             }
             None => (None, clause),
         };
-        pieces.push(match after.chars().next()? {
-            '%' if precision.is_none() => Piece::Text("%"),
-            verb if "sdfebxXo".contains(verb) => Piece::Clause { verb, precision },
+        parts.push(match after.chars().next()? {
+            '%' if precision.is_none() => TemplatePart::Text("%"),
+            verb if "sdfebxXo".contains(verb) => TemplatePart::Clause { verb, precision },
             _ => return None,
         });
         rest = &after[1..];
     }
-    pieces.push(Piece::Text(rest));
-    Some(pieces)
+    parts.push(TemplatePart::Text(rest));
+    Some(parts)
 }

@@ -41,7 +41,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                 let path = entry.path.child("fieldPath");
                 if has_line_break(text) {
                     report.add(&path, "`fieldPath` must be one line");
-                } else if let Some(problem) = check_field_path(text, schema.value, &path) {
+                } else if let Some(problem) = check_field_path(text, schema.schema, &path) {
                     report.add_cel(&problem);
                 }
             }

@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::estimate::{Basis, estimate};
-use super::{Sizes, containers, of};
-use crate::crd::SchemaPath;
-use crate::server::cel::rules::Compiled;
+use super::{SizeKeyword, Sizes, containers, of};
+use crate::crd::{SchemaPath, limits};
+use crate::server::cel::rules::Expression;
+use crate::values::CompiledSchema;
 
 /// No bound above this can lower an estimate.
-const LARGEST_BOUND: u64 = 3 * 1024 * 1024;
+const LARGEST_BOUND: u64 = limits::REQUEST_BYTES as u64;
 /// A smaller bound is unlikely to be of use, so it is worth lowering the bounds that exist instead.
 const USEFUL_BOUND: u64 = 8;
 /// With more candidates than this, the ones that do not matter are not weeded out.
@@ -26,14 +25,14 @@ pub(super) struct Advice {
 /// A list, map or string whose size counts.
 #[derive(Clone)]
 struct Candidate<'a> {
-    schema: &'a Value,
-    keyword: &'static str,
+    schema: &'a CompiledSchema<'a>,
+    keyword: SizeKeyword,
     /// The path of a schema, and the way from there to this one.
     place: (SchemaPath, String),
     declared: Option<u64>,
 }
 
-pub(super) fn advise<'a>(expressions: &[&Compiled<'_, 'a>], budget: u64, sizes: &mut Sizes<'a>) -> Advice {
+pub(super) fn advise<'a>(expressions: &[&Expression<'a>], budget: u64, sizes: &mut Sizes<'a>) -> Advice {
     let Survey { candidates, unknown, reads_metadata } = survey(expressions, sizes);
     let mut trial = Trial { expressions, budget, sizes };
     let unbounded: Vec<_> = candidates.iter().filter(|candidate| candidate.declared.is_none()).cloned().collect();
@@ -65,25 +64,25 @@ struct Survey<'a> {
     reads_metadata: bool,
 }
 
-fn survey<'a>(expressions: &[&Compiled<'_, 'a>], sizes: &mut Sizes<'a>) -> Survey<'a> {
+fn survey<'a>(expressions: &[&Expression<'a>], sizes: &mut Sizes<'a>) -> Survey<'a> {
     let (mut survey, mut seen) = (Survey::default(), HashSet::new());
     for each in expressions {
         let mut basis = Basis::default();
         estimate(&each.program, sizes, Some(&mut basis));
         survey.unknown = survey.unknown.or(basis.unknown);
-        let mut add = |schema: &'a Value, keyword, from: &SchemaPath, below: &str| {
-            if seen.insert(std::ptr::from_ref(schema)) {
+        let mut add = |schema: &'a CompiledSchema<'a>, keyword, from: &SchemaPath, below: &str| {
+            if seen.insert(schema.id) {
                 let place = (from.clone(), below.to_owned());
                 survey.candidates.push(Candidate { schema, keyword, place, declared: sizes.bound(schema, keyword) });
             }
         };
-        for (container, keyword) in containers(each.schema).filter(|_| !each.is_message) {
-            add(container.value, keyword, &container.path, "");
+        for (container, keyword) in containers(each).filter(|_| !each.is_message) {
+            add(container, keyword, &container.path, "");
         }
-        for (shape, below) in &basis.shapes {
-            match (sizes.keyword(*shape), shape.declared()) {
+        for (decl, below) in &basis.decls {
+            match (sizes.keyword(*decl), decl.declared()) {
                 // The values of an `enum` bound it already.
-                (Some(keyword), Some(schema)) if schema["enum"].is_null() || !schema[keyword].is_null() => {
+                (Some(keyword), Some(schema)) if schema.choices.is_empty() || keyword.declared(schema).is_some() => {
                     add(schema, keyword, &each.schema.path, below);
                 }
                 (Some(_), None) => survey.reads_metadata = true,
@@ -94,13 +93,13 @@ fn survey<'a>(expressions: &[&Compiled<'_, 'a>], sizes: &mut Sizes<'a>) -> Surve
     survey
 }
 
-struct Trial<'t, 's, 'a> {
-    expressions: &'t [&'t Compiled<'s, 'a>],
+struct Trial<'t, 'a> {
+    expressions: &'t [&'t Expression<'a>],
     budget: u64,
     sizes: &'t mut Sizes<'a>,
 }
 
-impl<'a> Trial<'_, '_, 'a> {
+impl<'a> Trial<'_, 'a> {
     /// The candidates that need a bound, and the largest that fits when all of them have it.
     fn solve(&mut self, mut candidates: Vec<Candidate<'a>>) -> Option<(Vec<Candidate<'a>>, u64)> {
         let mut bound = self.largest_fit(&candidates)?;
@@ -132,7 +131,7 @@ impl<'a> Trial<'_, '_, 'a> {
     }
 
     fn fits(&mut self, candidates: &[Candidate], bound: u64) -> bool {
-        self.sizes.assumed.extend(candidates.iter().map(|candidate| (std::ptr::from_ref(candidate.schema), bound)));
+        self.sizes.assumed.extend(candidates.iter().map(|candidate| (candidate.schema.id, bound)));
         let total = self.expressions.iter().fold(0_u64, |sum, each| sum.saturating_add(of(each, self.sizes)));
         self.sizes.assumed.clear();
         total <= self.budget
@@ -141,6 +140,7 @@ impl<'a> Trial<'_, '_, 'a> {
 
 fn describe(needed: &[Candidate], bound: u64) -> String {
     let each = needed.iter().take(NAMED).map(|Candidate { keyword, place: (from, below), declared, .. }| {
+        let keyword = keyword.name();
         // The path of a map's values is only spelled out if something follows it.
         let field = from.child(keyword).field().to_string() + below;
         let field =

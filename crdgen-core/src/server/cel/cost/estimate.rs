@@ -4,17 +4,18 @@
 
 use cel::common::ast::LiteralValue;
 
-use super::paths::{self, Path, Paths, Step, Target};
+use super::paths::{self, SizePath, SizePaths, SizeStep, Target};
 use super::size::{Size, Sizes};
 use crate::server::Feature;
 use crate::server::cel::Program;
 use crate::server::cel::syntax::{ACCUMULATOR, ExprKind, Id, Loop};
 use crate::server::cel::types::Type;
-use crate::server::cel::types::shape::Shape;
+use crate::server::cel::types::decl::DeclType;
 
-const LIST: u64 = 10;
-const MAP: u64 = 30;
-const MESSAGE: u64 = 40;
+// What it costs to build each kind of value.
+pub(in crate::server::cel) const LIST: u64 = 10;
+pub(in crate::server::cel) const MAP: u64 = 30;
+pub(in crate::server::cel) const MESSAGE: u64 = 40;
 
 /// A cost that only a value of unknown size leads to.
 pub(super) const UNBOUNDED: u64 = u64::MAX / 1000;
@@ -23,7 +24,7 @@ pub(super) const UNBOUNDED: u64 = u64::MAX / 1000;
 #[derive(Default)]
 pub(super) struct Basis<'a> {
     /// The values whose size it looked up, each with its path from `self`.
-    pub shapes: Vec<(Shape<'a>, String)>,
+    pub decls: Vec<(DeclType<'a>, String)>,
     /// The offset of the first value whose unknown size made the cost unbounded.
     pub unknown: Option<usize>,
 }
@@ -32,7 +33,7 @@ pub(super) fn estimate<'a>(program: &Program<'a>, sizes: &mut Sizes<'a>, basis: 
     let tracks_entries = Feature::CelEntrySizes.is_in(sizes.version);
     let facts = vec![Facts::default(); program.tree.nodes.len()];
     let mut estimator =
-        Estimator { program, sizes, basis, tracks_entries, facts, paths: Paths::default(), locals: Vec::new() };
+        Estimator { program, sizes, basis, tracks_entries, facts, paths: SizePaths::default(), locals: Vec::new() };
     estimator.cost(program.tree.root())
 }
 
@@ -46,7 +47,7 @@ pub(super) struct Entries {
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Facts {
-    path: Path,
+    path: SizePath,
     size: Option<Size>,
     entries: Option<Entries>,
 }
@@ -63,7 +64,7 @@ pub(super) struct Operand {
     pub id: Id,
     pub cost: u64,
     pub size: Option<Size>,
-    path: Path,
+    path: SizePath,
 }
 
 pub(super) struct Estimator<'t, 'a> {
@@ -73,7 +74,7 @@ pub(super) struct Estimator<'t, 'a> {
     /// Newer servers carry sizes through literals, macros and variables.
     tracks_entries: bool,
     facts: Vec<Facts>,
-    paths: Paths<'t>,
+    paths: SizePaths<'t>,
     locals: Vec<Local<'t>>,
 }
 
@@ -92,7 +93,7 @@ impl<'t, 'a> Estimator<'t, 'a> {
             ExprKind::Select { operand, test: true, .. } => self.cost(*operand),
             ExprKind::Select { operand, field, .. } => {
                 let cost = self.cost(*operand);
-                self.facts[id].path = self.paths.append(self.facts[*operand].path, Step::Name(field));
+                self.facts[id].path = self.paths.append(self.facts[*operand].path, SizeStep::Name(field));
                 cost.saturating_add(matches!(self.type_of(*operand), Type::Map(_) | Type::Object(_)).into())
             }
             ExprKind::Call { name, member, args } => self.call(id, name, *member, args),
@@ -112,14 +113,14 @@ impl<'t, 'a> Estimator<'t, 'a> {
         self.locals.iter().rfind(|local| local.name == name)
     }
 
-    fn path_of_name(&mut self, name: &'t str) -> Path {
+    fn path_of_name(&mut self, name: &'t str) -> SizePath {
         match self.local(name) {
-            None => self.paths.append(Path::default(), Step::Name(name)),
+            None => self.paths.append(SizePath::default(), SizeStep::Name(name)),
             Some(local) if self.tracks_entries => local.facts.path,
             Some(&Local { range, .. }) => match self.type_of(range) {
-                Type::List(_) => self.paths.append(self.facts[range].path, Step::Element),
-                Type::Map(_) => self.paths.append(self.facts[range].path, Step::Key),
-                _ => Path::default(),
+                Type::List(_) => self.paths.append(self.facts[range].path, SizeStep::Element),
+                Type::Map(_) => self.paths.append(self.facts[range].path, SizeStep::Key),
+                _ => SizePath::default(),
             },
         }
     }
@@ -164,7 +165,7 @@ impl<'t, 'a> Estimator<'t, 'a> {
             match (name, &overload.parameters[..]) {
                 ("_[_]", [Type::List(_) | Type::Map(_), _]) => {
                     result = self.entries(args[0]).map(|entries| entries.value);
-                    self.facts[id].path = self.paths.append(self.facts[args[0]].path, Step::Element);
+                    self.facts[id].path = self.paths.append(self.facts[args[0]].path, SizeStep::Element);
                 }
                 ("_?_:_", _) | ("_+_", [Type::List(_) | Type::String | Type::Bytes, _]) => {
                     self.facts[id].entries =
@@ -192,9 +193,9 @@ impl<'t, 'a> Estimator<'t, 'a> {
 
     fn costed_operand(&mut self, id: Id, cost: u64) -> Operand {
         let path = self.facts[id].path;
-        let is_accumulator = self.paths.steps(path).first() == Some(&Step::Name(ACCUMULATOR));
+        let is_accumulator = self.paths.steps(path).first() == Some(&SizeStep::Name(ACCUMULATOR));
         let size = if self.tracks_entries { self.size(id) } else { self.evident_size(id) };
-        Operand { id, cost, size, path: if is_accumulator { Path::default() } else { path } }
+        Operand { id, cost, size, path: if is_accumulator { SizePath::default() } else { path } }
     }
 
     fn binding(&mut self, id: Id, fold: &'t Loop) -> u64 {
@@ -248,11 +249,11 @@ impl<'t, 'a> Estimator<'t, 'a> {
         let entries = self.entries(fold.range);
         let is_list = entries.map_or(matches!(self.type_of(fold.range), Type::List(_)), |entries| entries.is_list);
         let step = match (position, is_list) {
-            (0, false) => Step::Key,
-            (0, true) if fold.variables.len() == 2 => Step::Index,
-            _ => Step::Element,
+            (0, false) => SizeStep::Key,
+            (0, true) if fold.variables.len() == 2 => SizeStep::Index,
+            _ => SizeStep::Element,
         };
-        let size = entries.map(|entries| if step == Step::Element { entries.value } else { entries.key });
+        let size = entries.map(|entries| if step == SizeStep::Element { entries.value } else { entries.key });
         Facts { path: self.paths.append(self.facts[fold.range].path, step), size, entries: None }
     }
 
@@ -304,16 +305,16 @@ impl<'t, 'a> Estimator<'t, 'a> {
         }
     }
 
-    fn size_in_schema(&mut self, path: Path, then: Option<Step<'t>>) -> Option<Size> {
+    fn size_in_schema(&mut self, path: SizePath, then: Option<SizeStep<'t>>) -> Option<Size> {
         let steps = self.paths.steps(path);
         let steps = steps.iter().chain(then.iter().filter(|_| !steps.is_empty()));
-        let Target::Value(shape) = paths::follow(self.program.shape, steps.clone())? else {
+        let Target::Value(decl) = paths::follow(self.program.decl, steps.clone())? else {
             return Some(Size::exactly(0));
         };
         if let Some(basis) = &mut self.basis {
-            basis.shapes.push((shape, paths::spell(steps)));
+            basis.decls.push((decl, paths::spell(steps)));
         }
-        Some(Size::up_to(self.sizes.largest(shape)))
+        Some(Size::up_to(self.sizes.largest(decl)))
     }
 
     /// An operand's size as CEL's own functions see it.
@@ -332,7 +333,7 @@ impl<'t, 'a> Estimator<'t, 'a> {
 
     /// The size of an operand's elements as the libraries see it: from the schema, or not at all.
     pub fn element_size_of(&mut self, operand: &Operand) -> Size {
-        self.size_in_schema(operand.path, Some(Step::Element)).unwrap_or(Size::UNKNOWN)
+        self.size_in_schema(operand.path, Some(SizeStep::Element)).unwrap_or(Size::UNKNOWN)
     }
 
     fn blame(&mut self, id: Id) {

@@ -10,7 +10,7 @@ use crate::server::cel::types::library::Overload;
 type Call = (u64, Option<Size>);
 
 /// Rounds up, in floating point like the server, and saturates.
-pub(in crate::server::cel) fn scaled(size: u64, factor: f64) -> u64 {
+fn scaled(size: u64, factor: f64) -> u64 {
     (size as f64 * factor).ceil() as u64
 }
 

@@ -5,10 +5,10 @@
 //! `self.a.all(x, x.b.all(y, x.c > 0))` the inner loop is sized by `x.c`. So the sharing is reproduced here.
 
 use crate::crd::cel_names::unescape;
-use crate::server::cel::types::shape::{Class, Shape};
+use crate::server::cel::types::decl::{Class, DeclType};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Step<'t> {
+pub(super) enum SizeStep<'t> {
     Name(&'t str),
     /// The elements of a list or the values of a map.
     Element,
@@ -18,29 +18,29 @@ pub(super) enum Step<'t> {
 
 /// The first `length` steps of a buffer, whose capacity is the next power of two.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Path {
+pub(super) struct SizePath {
     buffer: usize,
     length: usize,
 }
 
 /// What a path leads to.
 pub(super) enum Target<'a> {
-    Value(Shape<'a>),
+    Value(DeclType<'a>),
     /// The keys of a map, which the server takes to be empty strings.
     Keys,
 }
 
 #[derive(Default)]
-pub(super) struct Paths<'t> {
-    buffers: Vec<Vec<Step<'t>>>,
+pub(super) struct SizePaths<'t> {
+    buffers: Vec<Vec<SizeStep<'t>>>,
 }
 
-impl<'t> Paths<'t> {
-    pub fn steps(&self, path: Path) -> &[Step<'t>] {
+impl<'t> SizePaths<'t> {
+    pub fn steps(&self, path: SizePath) -> &[SizeStep<'t>] {
         self.buffers.get(path.buffer).map_or(&[], |buffer| &buffer[..path.length])
     }
 
-    pub fn append(&mut self, path: Path, step: Step<'t>) -> Path {
+    pub fn append(&mut self, path: SizePath, step: SizeStep<'t>) -> SizePath {
         let mut buffer = path.buffer;
         if path.length == 0 || path.length.is_power_of_two() {
             buffer = self.buffers.len();
@@ -50,25 +50,28 @@ impl<'t> Paths<'t> {
             Some(shared) => *shared = step,
             None => self.buffers[buffer].push(step),
         }
-        Path { buffer, length: path.length + 1 }
+        SizePath { buffer, length: path.length + 1 }
     }
 }
 
 /// Follows `steps` from `root`. The first stands for `root` whatever it says, as on the server.
-pub(super) fn follow<'s, 'a>(root: Shape<'a>, mut steps: impl Iterator<Item = &'s Step<'s>>) -> Option<Target<'a>> {
+pub(super) fn follow<'s, 'a>(
+    root: DeclType<'a>,
+    mut steps: impl Iterator<Item = &'s SizeStep<'s>>,
+) -> Option<Target<'a>> {
     steps.next()?;
     steps.try_fold(Target::Value(root), |target, step| match (target, step) {
-        (Target::Value(shape), Step::Name(field)) => shape.field(field).map(Target::Value),
-        (Target::Value(shape), Step::Element) => shape.element().map(Target::Value),
-        (Target::Value(shape), Step::Key) => matches!(shape.class(), Class::Map(_)).then_some(Target::Keys),
+        (Target::Value(decl), SizeStep::Name(field)) => decl.field(field).map(Target::Value),
+        (Target::Value(decl), SizeStep::Element) => decl.element().map(Target::Value),
+        (Target::Value(decl), SizeStep::Key) => matches!(decl.class(), Class::Map(_)).then_some(Target::Keys),
         _ => None,
     })
 }
 
 /// The steps after the first, as in `.ports[*].name`.
-pub(super) fn spell<'s>(steps: impl Iterator<Item = &'s Step<'s>>) -> String {
+pub(super) fn spell<'s>(steps: impl Iterator<Item = &'s SizeStep<'s>>) -> String {
     let spelled = steps.skip(1).map(|step| match step {
-        Step::Name(field) => format!(".{}", unescape(field).unwrap_or_default()),
+        SizeStep::Name(field) => format!(".{}", unescape(field).unwrap_or_default()),
         _ => "[*]".to_owned(),
     });
     spelled.collect()

@@ -1,58 +1,47 @@
-//! Runs a program on a value. The `cel` crate evaluates; this module adds the Kubernetes functions and the limits.
+//! Runs a program on a value, with the server's results and at the server's cost.
+//!
+//! `plan` turns a checked tree into operations, and `interpret` runs them. A resource is read in place: as on the server,
+//! only the fields that a rule touches become values, so only those can be of the wrong type.
 
-mod dispatch;
+mod arithmetic;
+mod compare;
+mod context;
+mod convert;
+mod format;
+mod functions;
+mod interpret;
 mod kubernetes;
-mod meter;
+mod lists;
+mod network;
 mod plan;
 mod quantity;
 mod semver;
+mod tariff;
+#[cfg(test)]
+mod tests;
 mod text;
 mod time;
 mod url;
 mod value;
 
-use std::sync::{Arc, LazyLock};
-
-use cel::common::value::CowVal;
-use cel::objects::OptionalValue;
-use cel::{Context, Env, ExecutionError, FunctionContext, IdedExpr, Value, extensions};
+use std::rc::Rc;
 
 use super::Program;
 use super::syntax::Id;
-use super::types::shape::Shape;
 use crate::crd::KubeVersion;
-use meter::Meter;
+pub(super) use context::Context;
+use context::STEP;
+pub(super) use convert::CONVERSIONS;
+use interpret::Interpreter;
+use plan::Op;
+pub(super) use value::Val;
 
-static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
-    let mut env = Env::stdlib();
-    env.set_error_on_duplicate_map_keys(false);
-    let libraries = [
-        extensions::strings,
-        extensions::sets,
-        extensions::lists,
-        extensions::network,
-        extensions::two_var_comprehensions,
-    ];
-    for library in libraries {
-        env.add_extension(library).expect("the crate's own libraries do not clash");
-    }
-    Arc::new(env)
-});
-
-/// What `oldSelf` is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Old {
-    Same,
-    Absent,
-}
-
-/// Why a rule does not hold.
-#[derive(Clone, Debug, PartialEq)]
+/// Why an expression has no value.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Failure {
-    False,
     /// It reads a field or key that is not there.
-    Missing(String),
-    Error(String),
+    NoSuchKey(Rc<str>),
+    Error(Rc<str>),
     /// It passes the server's limit on the cost of running.
     TooCostly,
     /// It uses something that is not implemented here.
@@ -61,99 +50,53 @@ pub(super) enum Failure {
     GaveUp,
 }
 
-/// A program in the form that the crate evaluates.
-pub(super) struct Runnable {
-    expression: IdedExpr,
-    /// If the rule uses `oldSelf`, whether that is an optional.
-    old_self: Option<bool>,
-}
-
-impl Runnable {
-    pub fn new(program: &Program, optional_old_self: bool) -> Self {
-        let old_self = program.checked.old_self.map(|_| optional_old_self);
-        Self { expression: plan::plan(program, program.tree.root()), old_self }
+impl Failure {
+    /// Whether it ends the run. `||`, `&&` and the macros can absorb the others.
+    fn is_fatal(&self) -> bool {
+        !matches!(self, Self::NoSuchKey(_) | Self::Error(_))
     }
 }
 
-/// Runs rules against one allowance of cost and work.
-pub(super) struct Evaluator {
-    context: Context<'static, 'static>,
-    meter: Arc<Meter>,
-    version: KubeVersion,
-}
+pub(super) type Outcome<'v> = Result<Val<'v>, Failure>;
 
-type Outcome<'b, 'v> = Result<CowVal<'b, 'v>, ExecutionError>;
-type Hook = Box<dyn for<'b, 'v> Fn(&mut FunctionContext<'b, 'v>) -> Outcome<'b, 'v> + Send + Sync>;
+/// A function's result, or `None` if it is not defined for those arguments.
+type Maybe<'v> = Result<Option<Val<'v>>, Failure>;
 
-impl Evaluator {
-    pub fn new(version: KubeVersion) -> Self {
-        let (mut context, meter) = (Context::with_env(ENV.clone()), Arc::new(Meter::default()));
-        let (for_steps, for_calls) = (meter.clone(), meter.clone());
-        let hooks: [(_, Hook); 2] = [
-            (plan::STEP, Box::new(move |call| dispatch::step(&for_steps, std::mem::take(&mut call.args)))),
-            (plan::CALL, Box::new(move |call| dispatch::call(&for_calls, version, std::mem::take(&mut call.args)))),
-        ];
-        for (name, hook) in hooks {
-            context.add_function(name, hook).expect("no library has a function with this name");
-        }
-        Self { context, meter, version }
+/// A program in the form that runs.
+#[derive(Debug)]
+pub(super) struct Plan(Op);
+
+impl Plan {
+    pub fn new(program: &Program<'_>, version: KubeVersion) -> Self {
+        Self(plan::plan(program, version))
     }
 
-    /// Renews the server's budget, which is for one version's schema. The allowance of work is not renewed.
-    pub fn start_schema(&self) {
-        self.meter.start_schema();
-    }
-
-    /// Runs a rule with `json`, which fits `shape`, as `self`.
-    pub fn run(&self, rule: &Runnable, shape: Shape, json: &serde_json::Value, old: Old) -> Result<(), Failure> {
-        let mut scope = self.context.new_inner_scope();
-        self.meter.start_rule();
-        self.meter.work(value::weight(json)).map_err(|error| self.failure(error))?;
-        // What does not convert stays unbound, and so fails only if the rule looks at it.
-        if let Some(value) = value::convert(json, shape, self.version) {
-            match rule.old_self {
-                Some(true) if old == Old::Absent => scope.add_variable_from_value("oldSelf", optional(None)),
-                Some(true) => scope.add_variable_from_value("oldSelf", optional(Some(value.clone()))),
-                Some(false) => scope.add_variable_from_value("oldSelf", value.clone()),
-                None => {}
-            }
-            scope.add_variable_from_value("self", value);
-        }
-        match scope.resolve(&rule.expression).map_err(|error| self.failure(error))? {
-            Value::Bool(true) => Ok(()),
-            _ => Err(Failure::False),
-        }
-    }
-
-    fn failure(&self, error: ExecutionError) -> Failure {
-        let mut reason = match error {
-            ExecutionError::Interrupted => return self.meter.why_stopped(),
-            ExecutionError::NoSuchKey(key) => return Failure::Missing(key.to_string()),
-            ExecutionError::UndeclaredReference(_) => "the value cannot be read as its type and format".to_owned(),
-            ExecutionError::FunctionError { message, .. } => message,
-            other => other.to_string(),
-        };
-        reason.truncate(reason.floor_char_boundary(200));
-        Failure::Error(reason)
+    /// The value for that `self` and `oldSelf`. Afterwards, `context` has the cost of this run.
+    pub fn run<'v>(&'v self, this: Outcome<'v>, old: Outcome<'v>, context: &mut Context) -> Outcome<'v> {
+        context.start_run();
+        Interpreter::new(context, this, old).evaluate(&self.0)
     }
 }
 
 /// Why a constant cannot be worked out, if it cannot.
-pub(super) fn constant_error(program: &Program, id: Id, version: KubeVersion) -> Option<String> {
-    let evaluator = Evaluator::new(version);
-    match evaluator.failure(evaluator.context.resolve(&plan::plan_constant(program, id)).err()?) {
-        Failure::Error(reason) => Some(reason),
+pub(super) fn constant_error(program: &Program<'_>, id: Id, version: KubeVersion) -> Option<String> {
+    let plan = Plan(plan::plan_constant(program, id, version));
+    match plan.run(Ok(Val::Null), Ok(Val::Null), &mut Context::new(version, u64::MAX)) {
+        Err(Failure::Error(reason)) => Some(reason.to_string()),
         _ => None,
     }
 }
 
-fn optional(value: Option<Value>) -> Value {
-    Value::Opaque(Arc::new(value.map_or_else(OptionalValue::none, OptionalValue::of)))
+pub(super) fn error(message: impl AsRef<str>) -> Failure {
+    Failure::Error(message.as_ref().into())
 }
 
-fn error(message: impl ToString) -> ExecutionError {
-    ExecutionError::function_error("", message)
+/// The error for a text that does not parse as `what`.
+fn unreadable(text: &str, what: &str) -> Failure {
+    error(format!("{:?} is not {what}", &text[..text.floor_char_boundary(60)]))
 }
 
-/// Stops a rule without a verdict. Unlike an error, `||` and `&&` cannot absorb this.
-const UNSUPPORTED: ExecutionError = ExecutionError::Interrupted;
+fn no_overload(name: &str, args: &[&Val<'_>]) -> Failure {
+    let types: Vec<&str> = args.iter().map(|arg| arg.type_name()).collect();
+    error(format!("`{}` does not apply to {}", name.trim_matches(['_', '@']), types.join(" and ")))
+}

@@ -1,236 +1,280 @@
-//! Turns a tree into the crate's form, with every written node passing through one of two hooks that meter it.
+//! Turns a checked tree into operations, and works out which of them the server charges for.
+//!
+//! The server runs a chain such as `self.a[0].b` as one *attribute*, which costs 1 and then 1 for each step. The first 1
+//! is not charged where another attribute resolves it: under `has`, as an index, or as a branch of `?:`.
 
-use cel::IdedExpr;
-use cel::common::ast::{
-    CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedEntryExpr, ListExpr, LiteralValue, MapEntryExpr, MapExpr,
-    SelectExpr,
-};
+use cel::common::ast::LiteralValue;
 
-use crate::crd::LIST_TYPE;
-use crate::crd::cel_names;
-use crate::server::cel::syntax::{ACCUMULATOR, ExprKind, Id, Loop};
-use crate::server::cel::types::shape::Shape;
-use crate::server::cel::types::{Type, library};
+use super::tariff::Tariff;
+use crate::crd::{KubeVersion, cel_names};
+use crate::server::cel::syntax::{Entry, ExprKind, Id, Loop};
+use crate::server::cel::types::Type;
 use crate::server::cel::{Program, literals};
+use crate::server::regex::Pattern;
 
-/// `@step(cost, is_copied, value)` counts a step and gives the value back.
-pub(super) const STEP: &str = "@step";
-/// `@call(name, is_member, arguments…)` counts a call and makes it.
-pub(super) const CALL: &str = "@call";
+#[derive(Debug)]
+pub(super) enum Op {
+    Literal(LiteralValue),
+    Type(Box<str>),
+    /// A part that the server works out beforehand, so that it costs nothing.
+    Constant(Box<Op>),
+    /// The start of an attribute.
+    Attribute(Box<Op>),
+    /// A variable, by its position among those in scope.
+    Variable(usize),
+    Select {
+        operand: Box<Op>,
+        field: Box<str>,
+        property: Box<str>,
+        access: Access,
+    },
+    Index {
+        operand: Box<Op>,
+        key: Box<Op>,
+        access: Access,
+    },
+    /// `&&` if `decisive` is false, and `||` if it is true.
+    Logical {
+        operands: Box<[Op; 2]>,
+        decisive: bool,
+    },
+    Conditional(Box<[Op; 3]>),
+    NotStrictlyFalse(Box<Op>),
+    Equality {
+        operands: Box<[Op; 2]>,
+        is_negated: bool,
+        tariff: Tariff,
+    },
+    /// `in` with a list of constant scalars.
+    Among {
+        item: Box<Op>,
+        constants: Vec<Op>,
+    },
+    /// `or`, or `orValue` if it `unwraps`.
+    Alternative {
+        operands: Box<[Op; 2]>,
+        unwraps: bool,
+    },
+    Call {
+        name: Box<str>,
+        args: Vec<Op>,
+        tariff: Tariff,
+        pattern: Option<Box<Pattern>>,
+    },
+    List(Vec<Element>),
+    Map(Vec<(Op, Element)>),
+    /// A `google.protobuf.Duration`, or a `Timestamp`.
+    Message {
+        is_duration: bool,
+        fields: Vec<(Box<str>, Element)>,
+    },
+    Fold(Box<Fold>),
+    /// Adds to the list or map that a macro is gathering in a variable, without copying that.
+    Gather {
+        variable: usize,
+        parts: Vec<Op>,
+    },
+}
 
-pub(super) fn plan(program: &Program, id: Id) -> IdedExpr {
-    Planner { program, constant: literals::constants(program), owed: 0 }.node(id, true)
+/// What a step does about a missing field, key or item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Access {
+    Required,
+    Optional,
+    /// It gives whether there is one.
+    Test,
+}
+
+/// A value in a literal.
+#[derive(Debug)]
+pub(super) struct Element {
+    pub value: Op,
+    pub is_optional: bool,
+}
+
+/// While it runs, its accumulator and then its variables follow those that are in scope around it.
+#[derive(Debug)]
+pub(super) struct Fold {
+    pub range: Op,
+    pub variables: usize,
+    pub init: Op,
+    pub condition: Op,
+    pub step: Op,
+    pub result: Op,
+}
+
+pub(super) fn plan(program: &Program<'_>, version: KubeVersion) -> Op {
+    let constant = literals::constants(program);
+    Planner { program, version, constant, scope: vec!["self", "oldSelf"] }.expression(program.tree.root())
 }
 
 /// For a node that is known to be constant.
-pub(super) fn plan_constant(program: &Program, id: Id) -> IdedExpr {
-    Planner { program, constant: Vec::new(), owed: 0 }.node(id, true)
+pub(super) fn plan_constant(program: &Program<'_>, id: Id, version: KubeVersion) -> Op {
+    Planner { program, version, constant: Vec::new(), scope: Vec::new() }.expression(id)
 }
 
 struct Planner<'p, 'a> {
     program: &'p Program<'a>,
-    /// The nodes that cost the server nothing.
+    version: KubeVersion,
     constant: Vec<bool>,
-    /// The cost of a macro's own nodes. Those keep their form, by which the crate knows to extend a list in place,
-    /// so the next written node pays for them.
-    owed: i64,
+    scope: Vec<&'p str>,
 }
 
-impl<'a> Planner<'_, 'a> {
-    fn node(&mut self, id: Id, is_copied: bool) -> IdedExpr {
-        let node = &self.program.tree[id];
-        let own = match &node.kind {
-            _ if self.constant.get(id).is_none_or(|constant| *constant) => 0,
-            ExprKind::Ident(_) | ExprKind::Select { test: false, .. } => 1,
-            ExprKind::Call { name, .. } => i64::from((!node.written || is_native(name)) && !is_free(name)),
-            ExprKind::List(_) => 10,
-            ExprKind::Map(_) => 30,
-            _ => 0,
-        };
-        self.owed += own;
-        if !node.written {
-            return self.bare(id);
-        }
-        let cost = literal(LiteralValue::Int(std::mem::take(&mut self.owed).into()));
-        call(STEP, vec![cost, boolean(is_copied), self.bare(id)])
+impl<'p> Planner<'p, '_> {
+    fn expression(&mut self, id: Id) -> Op {
+        let op = self.resolved(id);
+        if self.starts_attribute(id) { Op::Attribute(Box::new(op)) } else { op }
     }
 
-    fn bare(&mut self, id: Id) -> IdedExpr {
-        let node = &self.program.tree[id];
-        expression(match &node.kind {
-            ExprKind::Literal(value) => Expr::Literal(value.clone()),
-            ExprKind::Ident(name) => Expr::Ident(name.to_string()),
-            // A dyn that turns out to have no fields does not have this one.
-            ExprKind::Select { operand, field, test: true } if self.program.checked.types[*operand] == Type::Dyn => {
-                return hooked("@has", false, vec![self.node(*operand, false), string(field)]);
-            }
-            ExprKind::Select { operand, field, test } => {
-                let field = self.key(*operand, field);
-                Expr::Select(SelectExpr { operand: Box::new(self.node(*operand, false)), field, test: *test })
-            }
-            ExprKind::Call { name, member, args } => return self.call(id, name, *member, args),
-            ExprKind::List(entries) => Expr::List(ListExpr::new_with_optionals(
-                entries.iter().map(|entry| self.node(entry.value, true)).collect(),
-                (0..entries.len()).filter(|index| entries[*index].optional).collect(),
-            )),
-            ExprKind::Map(entries) => {
-                let entries = entries.iter().map(|(key, entry)| {
-                    let (key, value) = (self.node(*key, true), self.node(entry.value, true));
-                    IdedEntryExpr {
-                        id: 0,
-                        expr: EntryExpr::MapEntry(MapEntryExpr { key, value, optional: entry.optional }),
-                    }
-                });
-                Expr::Map(MapExpr { entries: entries.collect() })
-            }
-            ExprKind::Message { .. } => return hooked("@message", false, Vec::new()),
-            ExprKind::Loop(fold) => return self.fold(fold),
-        })
-    }
-
-    /// Objects are maps from escaped names, and newer servers also take a keyword as it is.
-    fn key(&self, operand: Id, field: &str) -> String {
-        let holder = match &self.program.checked.types[operand] {
-            Type::Optional(inner) => inner,
-            plain => plain,
-        };
-        let is_escaped = cel_names::is_keyword(field) && matches!(holder, Type::Object(_));
-        if is_escaped { format!("__{field}__") } else { field.to_owned() }
-    }
-
-    fn call(&mut self, id: Id, name: &str, member: bool, args: &[Id]) -> IdedExpr {
-        let tree = &self.program.tree;
-        let written = tree[id].written;
-        let is_hooked = !is_native(name) && (written || member || name == "optional.of");
-        let is_copied = |position| !is_hooked && (position > 0 || !matches!(name, "_[_]" | "_[?_]" | "_?._"));
-        let mut planned: Vec<_> = args.iter().enumerate().map(|(at, arg)| self.node(*arg, is_copied(at))).collect();
-        match name {
-            "_?._" => {
-                let key = self.key(args[0], self.program.tree.string(args[1]).unwrap_or_default());
-                planned[1] = string(&key);
-                call(name, planned)
-            }
-            "sum" => {
-                planned.push(zero(&self.program.checked.types[id]));
-                hooked(name, member, planned)
-            }
-            "or" | "orValue" => alternative(name, planned),
-            "_==_" | "_!=_" | "_+_" if written && self.is_unordered(args[0]) => hooked(name, true, planned),
-            // The server cannot compare with the result of `add` or `sub` on the right.
-            "_==_" | "_!=_" if matches!(&tree[args[1]].kind, ExprKind::Call { name, .. } if name == "add" || name == "sub") => {
-                if name == "_!=_" {
-                    boolean(true)
-                } else {
-                    hooked("== with a sum on the right", false, planned)
-                }
-            }
-            // Times are read in UTC, whatever offset they were written with.
-            _ if name.starts_with("get")
-                && args.len() == 1
-                && self.program.checked.types[args[0]] == Type::Timestamp =>
-            {
-                planned.push(string("UTC"));
-                hooked(name, member, planned)
-            }
-            "@in" if matches!(&tree[args[1]].kind, ExprKind::List(entries) if entries.is_empty()) => boolean(false),
-            "@in" if self.constant.get(args[1]) == Some(&true) => call(name, planned),
-            _ if is_hooked => hooked(name, member, planned),
-            _ => call(name, planned),
-        }
-    }
-
-    /// Whether a node is a list that the schema makes a set or a keyed list.
-    fn is_unordered(&self, id: Id) -> bool {
-        self.shape(id).is_some_and(|shape| matches!(shape.keyword(LIST_TYPE).as_str(), Some("set" | "map")))
-    }
-
-    fn shape(&self, id: Id) -> Option<Shape<'a>> {
+    /// Whether evaluating this node is charged as an attribute.
+    fn starts_attribute(&self, id: Id) -> bool {
         match &self.program.tree[id].kind {
-            ExprKind::Ident(name) if matches!(&**name, "self" | "oldSelf") => Some(self.program.shape),
-            ExprKind::Select { operand, field, .. } => match &self.program.checked.types[*operand] {
-                Type::Object(object) => object.field(&self.key(*operand, field)),
-                _ => self.shape(*operand)?.element(),
-            },
-            ExprKind::Call { name, args, .. } if name == "_[_]" => self.shape(args[0])?.element(),
+            ExprKind::Ident(name) => self.variable(name).is_some(),
+            ExprKind::Select { test: true, .. } => false,
+            _ => self.qualified(id).is_some_and(|operand| !self.rests_on_conditional(operand)),
+        }
+    }
+
+    /// The operand, if this node is a step of an attribute.
+    fn qualified(&self, id: Id) -> Option<Id> {
+        match &self.program.tree[id].kind {
+            ExprKind::Select { operand, .. } => Some(*operand),
+            ExprKind::Call { name, args, .. } if matches!(&**name, "_[_]" | "_[?_]" | "_?._") => Some(args[0]),
             _ => None,
         }
     }
 
-    fn fold(&mut self, fold: &Loop) -> IdedExpr {
-        // A macro's result is not a written node, so its weight is counted here.
-        let weighed = |value| call(STEP, vec![literal(LiteralValue::Int(0.into())), boolean(true), value]);
-        let [iter_range, accu_init, loop_cond, loop_step, result] =
-            [fold.range, fold.init, fold.condition, fold.step, fold.result].map(|part| self.node(part, true));
-        self.owed = 0;
-        weighed(expression(Expr::Comprehension(Box::new(ComprehensionExpr {
-            iter_var: fold.variables.first().cloned().unwrap_or_default(),
-            iter_var2: fold.variables.get(1).cloned(),
-            accu_var: fold.accumulator.to_string(),
-            iter_range,
-            accu_init,
-            loop_cond,
-            loop_step,
-            result,
-        }))))
+    fn rests_on_conditional(&self, id: Id) -> bool {
+        let start = std::iter::successors(Some(id), |step| self.qualified(*step)).last().unwrap_or(id);
+        matches!(&self.program.tree[start].kind, ExprKind::Call { name, .. } if name == "_?_:_")
     }
-}
 
-/// Whether the crate evaluates this operator itself, at a fixed cost.
-fn is_native(name: &str) -> bool {
-    library::operator(name).is_some()
-        && !matches!(name, "_==_" | "_!=_" | "_<_" | "_<=_" | "_>_" | "_>=_" | "_+_" | "@in")
-}
+    fn variable(&self, name: &str) -> Option<usize> {
+        self.scope.iter().rposition(|variable| *variable == name)
+    }
 
-fn is_free(name: &str) -> bool {
-    matches!(name, "_&&_" | "_||_" | "_?_:_")
-}
+    fn is_constant(&self, id: Id) -> bool {
+        self.constant.get(id) == Some(&true)
+    }
 
-/// `a.or(b)` and `a.orValue(b)`, which evaluate `b` only if `a` is empty.
-fn alternative(name: &str, mut args: Vec<IdedExpr>) -> IdedExpr {
-    let (otherwise, first) = (args.remove(1), args.remove(0));
-    let bound = || expression(Expr::Ident(ACCUMULATOR.to_owned()));
-    let present = if name == "or" { bound() } else { hooked("value", true, vec![bound()]) };
-    expression(Expr::Comprehension(Box::new(ComprehensionExpr {
-        iter_range: expression(Expr::List(ListExpr::default())),
-        accu_var: ACCUMULATOR.to_owned(),
-        accu_init: first,
-        loop_cond: boolean(false),
-        loop_step: bound(),
-        result: call("_?_:_", vec![hooked("hasValue", true, vec![bound()]), present, otherwise]),
-        ..ComprehensionExpr::default()
-    })))
+    /// A node, without the charge for starting an attribute.
+    fn resolved(&mut self, id: Id) -> Op {
+        let program = self.program;
+        let op = match &program.tree[id].kind {
+            ExprKind::Literal(value) => return Op::Literal(value.clone()),
+            ExprKind::Ident(name) => self.variable(name).map_or_else(|| Op::Type((&**name).into()), Op::Variable),
+            ExprKind::Select { operand, field, test } => {
+                self.select(*operand, field, if *test { Access::Test } else { Access::Required })
+            }
+            ExprKind::Call { name, args, .. } => self.call(id, name, args),
+            ExprKind::List(entries) => Op::List(entries.iter().map(|entry| self.element(*entry)).collect()),
+            ExprKind::Map(entries) => {
+                Op::Map(entries.iter().map(|(key, entry)| (self.expression(*key), self.element(*entry))).collect())
+            }
+            ExprKind::Message { fields, .. } => Op::Message {
+                is_duration: program.checked.types[id] == Type::Duration,
+                fields: fields.iter().map(|(name, entry)| (name.as_str().into(), self.element(*entry))).collect(),
+            },
+            ExprKind::Loop(fold) => self.fold(fold),
+        };
+        if self.is_constant(id) { Op::Constant(Box::new(op)) } else { op }
+    }
+
+    fn element(&mut self, entry: Entry) -> Element {
+        Element { value: self.expression(entry.value), is_optional: entry.optional }
+    }
+
+    fn pair(&mut self, args: &[Id]) -> Box<[Op; 2]> {
+        Box::new([self.expression(args[0]), self.expression(args[1])])
+    }
+
+    fn select(&mut self, operand: Id, field: &str, access: Access) -> Op {
+        let property = cel_names::unescape(field).as_deref().unwrap_or(field).into();
+        Op::Select { operand: Box::new(self.resolved(operand)), field: field.into(), property, access }
+    }
+
+    fn call(&mut self, id: Id, name: &str, args: &[Id]) -> Op {
+        let (tree, checked) = (&self.program.tree, &self.program.checked);
+        let tariff = Tariff::of(name, &checked.overloads[id], self.version);
+        match name {
+            "_?._" => self.select(args[0], tree.string(args[1]).unwrap_or_default(), Access::Optional),
+            "_[_]" | "_[?_]" => Op::Index {
+                operand: Box::new(self.resolved(args[0])),
+                key: Box::new(self.resolved(args[1])),
+                access: if name == "_[_]" { Access::Required } else { Access::Optional },
+            },
+            "_&&_" | "_||_" => Op::Logical { operands: self.pair(args), decisive: name == "_||_" },
+            "_?_:_" => {
+                Op::Conditional(Box::new([self.expression(args[0]), self.resolved(args[1]), self.resolved(args[2])]))
+            }
+            "@not_strictly_false" => Op::NotStrictlyFalse(Box::new(self.expression(args[0]))),
+            "_==_" | "_!=_" => Op::Equality { operands: self.pair(args), is_negated: name == "_!=_", tariff },
+            "or" | "orValue" => Op::Alternative { operands: self.pair(args), unwraps: name == "orValue" },
+            "@in" if let Some(entries) = self.constant_scalars(args[1]) => self.among(args[0], entries),
+            "_+_" | "cel.@mapInsert" if let Some(gather) = self.gather(id, args) => gather,
+            _ => {
+                let is_search = matches!(name, "matches" | "find" | "findAll");
+                let source = args.get(1).and_then(|arg| tree.string(*arg)).filter(|_| is_search);
+                let mut args: Vec<Op> = args.iter().map(|arg| self.expression(*arg)).collect();
+                if name == "sum" {
+                    args.push(zero(&checked.types[id]));
+                }
+                Op::Call {
+                    name: name.into(),
+                    args,
+                    tariff,
+                    pattern: source.map(|source| Box::new(Pattern::new(source))),
+                }
+            }
+        }
+    }
+
+    /// The entries of a constant list that the server turns into a set.
+    fn constant_scalars(&self, id: Id) -> Option<&'p [Entry]> {
+        let ExprKind::List(entries) = &self.program.tree[id].kind else { return None };
+        let is_scalar = |entry: &Entry| {
+            let found = &self.program.checked.types[entry.value];
+            matches!(found, Type::Bool | Type::Int | Type::Uint | Type::Double | Type::String)
+        };
+        (self.is_constant(id) && entries.iter().all(is_scalar)).then_some(entries)
+    }
+
+    fn among(&mut self, item: Id, entries: &[Entry]) -> Op {
+        if entries.is_empty() {
+            // The server does not evaluate the item then.
+            return Op::Literal(LiteralValue::Boolean(false.into()));
+        }
+        let constants = entries.iter().map(|entry| self.expression(entry.value)).collect();
+        Op::Among { item: Box::new(self.expression(item)), constants }
+    }
+
+    /// The step of a macro that builds a list or a map, if this call is one.
+    fn gather(&mut self, id: Id, args: &[Id]) -> Option<Op> {
+        let tree = &self.program.tree;
+        let ExprKind::Ident(accumulator) = &tree[args[0]].kind else { return None };
+        let is_collection = matches!(self.program.checked.types[id], Type::List(_) | Type::Map(_));
+        let variable = self.variable(accumulator).filter(|_| is_collection && !tree[id].written)?;
+        Some(Op::Gather { variable, parts: args[1..].iter().map(|arg| self.expression(*arg)).collect() })
+    }
+
+    fn fold(&mut self, fold: &'p Loop) -> Op {
+        let (range, init, outside) = (self.expression(fold.range), self.expression(fold.init), self.scope.len());
+        self.scope.push(&fold.accumulator);
+        self.scope.extend(fold.variables.iter().map(String::as_str));
+        let (condition, step) = (self.expression(fold.condition), self.expression(fold.step));
+        self.scope.truncate(outside + 1);
+        let result = self.expression(fold.result);
+        self.scope.truncate(outside);
+        Op::Fold(Box::new(Fold { range, variables: fold.variables.len(), init, condition, step, result }))
+    }
 }
 
 /// The sum of an empty list.
-fn zero(of: &Type) -> IdedExpr {
+fn zero(of: &Type<'_>) -> Op {
     match of {
-        Type::Uint => literal(LiteralValue::UInt(0.into())),
-        Type::Double => literal(LiteralValue::Double(0.0.into())),
-        Type::Duration => hooked("duration", false, vec![string("0")]),
-        _ => literal(LiteralValue::Int(0.into())),
+        Type::Uint => Op::Literal(LiteralValue::UInt(0.into())),
+        Type::Double => Op::Literal(LiteralValue::Double(0.0.into())),
+        Type::Duration => Op::Constant(Box::new(Op::Message { is_duration: true, fields: Vec::new() })),
+        _ => Op::Literal(LiteralValue::Int(0.into())),
     }
-}
-
-fn hooked(name: &str, member: bool, args: Vec<IdedExpr>) -> IdedExpr {
-    call(CALL, [string(name), boolean(member)].into_iter().chain(args).collect())
-}
-
-fn call(name: &str, args: Vec<IdedExpr>) -> IdedExpr {
-    expression(Expr::Call(CallExpr { func_name: name.to_owned(), target: None, args }))
-}
-
-fn string(text: &str) -> IdedExpr {
-    literal(LiteralValue::String(text.to_owned().into()))
-}
-
-fn boolean(value: bool) -> IdedExpr {
-    literal(LiteralValue::Boolean(value.into()))
-}
-
-fn literal(value: LiteralValue) -> IdedExpr {
-    expression(Expr::Literal(value))
-}
-
-fn expression(expr: Expr) -> IdedExpr {
-    IdedExpr { id: 0, expr }
 }

@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering;
 
-use cel::objects::Opaque;
-
 const NANOS: i128 = 1_000_000_000;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Quantity {
+pub(in crate::server::cel) struct Quantity {
     nanos: i128,
     /// Whether the server holds it as a whole number. That follows the spelling: `1000m` and `1.0` are not integers.
     is_whole: bool,
+    /// The server cannot have the result of `add` or `sub` on the right of `==`.
+    pub is_sum: bool,
 }
 
 impl Quantity {
@@ -44,7 +44,7 @@ impl Quantity {
             let nanos = i128::try_from(nanos).ok()?.min(binary.map_or(i128::MAX, |_| i128::from(i64::MAX) * NANOS));
             Some(if text.starts_with('-') { -nanos } else { nanos })
         };
-        Some(nanos().map(|nanos| Self { nanos, is_whole: is_small && scale >= 0 }))
+        Some(nanos().map(|nanos| Self { nanos, is_whole: is_small && scale >= 0, is_sum: false }))
     }
 
     pub fn as_integer(self) -> Option<i64> {
@@ -60,11 +60,12 @@ impl Quantity {
     }
 
     pub fn plus(self, other: Self) -> Option<Self> {
-        Some(match (self.nanos, other.nanos) {
-            (_, 0) => self,
-            (0, _) => other,
-            (a, b) => Self { nanos: a.checked_add(b)?, is_whole: self.is_whole && other.is_whole },
-        })
+        let is_whole = match (self.nanos, other.nanos) {
+            (_, 0) => self.is_whole,
+            (0, _) => other.is_whole,
+            _ => self.is_whole && other.is_whole,
+        };
+        Some(Self { nanos: self.nanos.checked_add(other.nanos)?, is_whole, is_sum: true })
     }
 
     pub fn compare(self, other: &Self) -> Ordering {
@@ -74,20 +75,6 @@ impl Quantity {
 
 impl From<i64> for Quantity {
     fn from(number: i64) -> Self {
-        Self { nanos: i128::from(number) * NANOS, is_whole: true }
-    }
-}
-
-impl PartialEq for Quantity {
-    fn eq(&self, other: &Self) -> bool {
-        self.nanos == other.nanos
-    }
-}
-
-impl Eq for Quantity {}
-
-impl Opaque for Quantity {
-    fn runtime_type_name(&self) -> &str {
-        "kubernetes.Quantity"
+        Self { nanos: i128::from(number) * NANOS, is_whole: true, is_sum: false }
     }
 }

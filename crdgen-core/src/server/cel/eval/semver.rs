@@ -1,11 +1,10 @@
 //! Semantic versions, ordered by precedence.
 
-use cel::objects::Opaque;
 use semver::{BuildMetadata, Version};
 
 /// A version without its build metadata, which has no part in comparisons.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Semver(Version);
+pub(in crate::server::cel) struct Semver(Version);
 
 impl Semver {
     /// To `normalize` is to allow a `v` in front, leading zeros, and a missing minor or patch number.
@@ -31,10 +30,4 @@ fn normalized(text: &str) -> String {
         trimmed => format!("0{trimmed}"),
     });
     parts.chain(std::iter::repeat("0".to_owned())).take(3).collect::<Vec<_>>().join(".")
-}
-
-impl Opaque for Semver {
-    fn runtime_type_name(&self) -> &str {
-        "kubernetes.Semver"
-    }
 }

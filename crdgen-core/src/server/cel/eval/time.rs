@@ -1,9 +1,14 @@
-//! Durations and times as Go reads them, which is stricter than the crate in some ways and looser in others.
+//! Durations, in nanoseconds, and times, as Go reads and writes them.
 
-use chrono::{DateTime, Datelike, FixedOffset, TimeDelta};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime, TimeDelta, Timelike};
 
-use crate::server::formats::is_timestamp;
+use super::{Failure, Maybe, Val, unreadable};
+use crate::values::is_timestamp;
 
+pub(in crate::server::cel) type Timestamp = DateTime<FixedOffset>;
+
+/// From 1970 back to the year 1, which is Go's zero time.
+const SECONDS_TO_YEAR_ONE: i64 = -62_135_596_800;
 const SECOND: i128 = 1_000_000_000;
 
 /// Each unit in nanoseconds, with the spellings of `duration()`, and the further ones and the prefix that
@@ -24,10 +29,10 @@ fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
 }
 
 /// Go's `time.ParseDuration`: `1h30m`, `-.5s`, `0`.
-pub(super) fn duration(text: &str) -> Option<TimeDelta> {
+pub(super) fn duration(text: &str) -> Option<i64> {
     let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
     if rest == "0" {
-        return Some(TimeDelta::zero());
+        return Some(0);
     }
     let mut nanos = 0;
     loop {
@@ -44,14 +49,14 @@ pub(super) fn duration(text: &str) -> Option<TimeDelta> {
         nanos += whole? * scale + part? * scale / 10_i128.pow(fraction.len() as u32);
         let signed = i64::try_from(if text.starts_with('-') { -nanos } else { nanos }).ok()?;
         if after.is_empty() {
-            return Some(TimeDelta::nanoseconds(signed));
+            return Some(signed);
         }
         rest = after;
     }
 }
 
 /// A string of `format: duration`: Go's form, or counts and units anywhere in it, as in `3 days`.
-pub(super) fn worded_duration(text: &str) -> Option<TimeDelta> {
+pub(super) fn worded_duration(text: &str) -> Option<i64> {
     duration(text).or_else(|| {
         let (mut nanos, mut rest) = (None::<i128>, text);
         while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
@@ -67,19 +72,95 @@ pub(super) fn worded_duration(text: &str) -> Option<TimeDelta> {
             rest = after;
         }
         // Go's arithmetic wraps around.
-        Some(TimeDelta::nanoseconds(nanos? as i64))
+        Some(nanos? as i64)
     })
 }
 
 /// RFC 3339, in the years 1 to 9999.
-pub(super) fn timestamp(text: &str) -> Option<DateTime<FixedOffset>> {
+pub(super) fn timestamp(text: &str) -> Option<Timestamp> {
     let time = DateTime::parse_from_str(&text.replace(',', "."), "%Y-%m-%dT%H:%M:%S%.f%#z").ok()?;
-    (is_timestamp(text) && (1..=9999).contains(&time.to_utc().year())).then_some(time)
+    Some(time).filter(|time| is_timestamp(text) && is_in_range(time))
+}
+
+/// A string of `format: date-time`. One that an earlier CRD let in may be empty, or lack its zone.
+pub(super) fn date_time(text: &str) -> Option<Timestamp> {
+    if text.is_empty() { since_epoch(0) } else { timestamp(text).or_else(|| timestamp(&format!("{text}Z"))) }
+}
+
+pub(super) fn since_epoch(seconds: i64) -> Option<Timestamp> {
+    Some(DateTime::from_timestamp(seconds, 0)?.fixed_offset()).filter(is_in_range)
+}
+
+pub(super) fn shifted(time: Timestamp, nanos: i64) -> Option<Timestamp> {
+    time.checked_add_signed(TimeDelta::nanoseconds(nanos)).filter(is_in_range)
+}
+
+fn is_in_range(time: &Timestamp) -> bool {
+    (1..=9999).contains(&time.to_utc().year())
+}
+
+pub(super) fn is_zero(time: Timestamp) -> bool {
+    since_epoch(SECONDS_TO_YEAR_ONE) == Some(time)
 }
 
 /// RFC 3339 with no more digits than it needs.
-pub(super) fn spell(time: &DateTime<FixedOffset>) -> String {
+pub(super) fn spell(time: &Timestamp) -> String {
     let clock = time.format("%Y-%m-%dT%H:%M:%S%.9f").to_string();
     let zone = if time.offset().local_minus_utc() == 0 { "Z".to_owned() } else { time.offset().to_string() };
     format!("{}{zone}", clock.trim_end_matches('0').trim_end_matches('.'))
+}
+
+/// In seconds, as `90s`.
+pub(super) fn spell_duration(nanos: i64) -> String {
+    let second = SECOND as i64;
+    format!("{}s", (nanos / second) as f64 + (nanos % second) as f64 / second as f64)
+}
+
+/// The whole duration in the unit that a `get…` function names.
+pub(super) fn part_of_duration(function: &str, nanos: i64) -> Option<i64> {
+    let unit = match function {
+        "getHours" => 3_600 * SECOND,
+        "getMinutes" => 60 * SECOND,
+        "getSeconds" => SECOND,
+        "getMilliseconds" => SECOND / 1000,
+        _ => return None,
+    };
+    Some(nanos / unit as i64)
+}
+
+/// The result of a `get…` function. Without a zone it reads the time in UTC, whatever offset that was written with.
+pub(super) fn part_of_timestamp<'v>(function: &str, time: Timestamp, zone: &[Val<'v>]) -> Maybe<'v> {
+    let local = match zone {
+        [] => time.naive_utc(),
+        [Val::String(zone)] => in_zone(time, zone)?,
+        _ => return Ok(None),
+    };
+    Ok(Some(Val::Int(match function {
+        "getFullYear" => local.year().into(),
+        "getMonth" => local.month0().into(),
+        "getDayOfYear" => local.ordinal0().into(),
+        "getDayOfMonth" => local.day0().into(),
+        "getDate" => local.day().into(),
+        "getDayOfWeek" => local.weekday().num_days_from_sunday().into(),
+        "getHours" => local.hour().into(),
+        "getMinutes" => local.minute().into(),
+        "getSeconds" => local.second().into(),
+        "getMilliseconds" => (local.nanosecond() / 1_000_000).into(),
+        _ => return Ok(None),
+    })))
+}
+
+/// `zone` is a name such as `Europe/Paris`, or an offset such as `-08:00`.
+fn in_zone(time: Timestamp, zone: &str) -> Result<NaiveDateTime, Failure> {
+    let by_offset = |(hours, minutes): (&str, &str)| {
+        let (hours, minutes) = (i64::from(hours.parse::<i32>().ok()?), i64::from(minutes.parse::<i32>().ok()?));
+        let minutes = hours * 60 + if zone.starts_with('-') { -minutes } else { minutes };
+        time.naive_utc().checked_add_signed(TimeDelta::try_minutes(minutes)?)
+    };
+    let local = match zone.split_once(':') {
+        Some(offset) => by_offset(offset),
+        None if matches!(zone, "" | "Local") => Some(time.naive_utc()),
+        None => zone.parse::<chrono_tz::Tz>().ok().map(|zone| time.with_timezone(&zone).naive_local()),
+    };
+    local.ok_or_else(|| unreadable(zone, "a time zone"))
 }

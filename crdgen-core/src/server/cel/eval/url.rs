@@ -1,11 +1,12 @@
 //! The parts of a URL, as Go's `net/url` gives them.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use cel::Value;
-use cel::objects::Opaque;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
+use super::Val;
+use super::value::{Key, Map};
 use crate::server;
 
 /// What Go escapes when it has to spell a path anew.
@@ -18,26 +19,32 @@ const ESCAPED_IN_PATH: &AsciiSet = &{
 };
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Url(String);
+pub(in crate::server::cel) struct Url(String);
 
 impl Url {
     pub fn parse(text: &str) -> Option<Self> {
         server::Url::parse_request(text).and(server::Url::parse(text)).map(|_| Self(text.to_owned()))
     }
 
+    pub fn byte_length(&self) -> usize {
+        self.0.len()
+    }
+
     /// The result of one of the `get…` functions.
-    pub fn part(&self, function: &str) -> Option<Value> {
+    pub fn part<'v>(&self, function: &str) -> Option<Val<'v>> {
         let url = server::Url::parse(&self.0)?;
         let host = &*percent_decode_str(url.host).decode_utf8_lossy();
         let is_port = |(_, port): &(&str, &str)| port.bytes().all(|byte| byte.is_ascii_digit());
         let (name, port) = host.rsplit_once(':').filter(is_port).unwrap_or((host, ""));
         Some(match function {
             "getScheme" => url.scheme.to_ascii_lowercase().into(),
-            "getHost" => host.into(),
-            "getHostname" => name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name).into(),
-            "getPort" => port.into(),
+            "getHost" => host.to_owned().into(),
+            "getHostname" => {
+                name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name).to_owned().into()
+            }
+            "getPort" => port.to_owned().into(),
             "getEscapedPath" => escaped(url.path).into(),
-            "getQuery" => query(url.query).into(),
+            "getQuery" => query(url.query),
             _ => return None,
         })
     }
@@ -50,18 +57,14 @@ fn escaped(path: &str) -> String {
     percent_encode(&percent_decode_str(path).collect::<Vec<_>>(), ESCAPED_IN_PATH).to_string()
 }
 
-fn query(text: &str) -> HashMap<String, Vec<String>> {
+fn query<'v>(text: &str) -> Val<'v> {
     let decode = |part: &str| percent_decode_str(&part.replace('+', " ")).decode_utf8_lossy().into_owned();
-    let mut values = HashMap::<_, Vec<_>>::new();
+    let mut values = BTreeMap::<String, Vec<Val<'v>>>::new();
     for pair in text.split('&').filter(|pair| !pair.is_empty() && !pair.contains(';')) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-        values.entry(decode(key)).or_default().push(decode(value));
+        values.entry(decode(key)).or_default().push(decode(value).into());
     }
-    values
-}
-
-impl Opaque for Url {
-    fn runtime_type_name(&self) -> &str {
-        "kubernetes.URL"
-    }
+    let entries =
+        values.into_iter().map(|(key, values)| (Key::String(key.as_str().into()), (key.into(), Val::list(values))));
+    Val::Map(Map::Built(Rc::new(entries.collect())))
 }

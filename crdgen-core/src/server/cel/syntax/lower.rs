@@ -55,7 +55,7 @@ impl<'t> Lowering<'t> {
 
     fn push(&mut self, at: usize, kind: ExprKind) -> Result<Id, Error> {
         // `optMap` repeats its receiver, so a chain of them doubles the tree at each link.
-        if self.tree.nodes.len() > 10_000 + 10 * self.tokens.len() {
+        if self.tree.nodes.len() > super::SPARE_NODES + 10 * self.tokens.len() {
             return Err(Error::limit(at, "the expression's macros expand too far"));
         }
         self.tree.nodes.push(Expr { kind, at, written: true });

@@ -19,6 +19,9 @@ pub(super) use macros::{ACCUMULATOR, NAMES as MACROS};
 #[doc(hidden)]
 pub use {Expr as Node, ExprKind as Kind};
 
+/// How many nodes macros may add to an expression, beyond ten for each token.
+pub(super) const SPARE_NODES: usize = 10_000;
+
 /// A node's place in its [`Tree`], and in the tables that later stages keep beside it.
 pub type Id = usize;
 

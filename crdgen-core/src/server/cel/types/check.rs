@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use cel::common::ast::LiteralValue;
 
+use super::decl::DeclType;
 use super::library::{self, Overload};
-use super::shape::Shape;
 use super::unify::Inference;
 use super::{Type, hints};
 use crate::crd::cel_names;
 use crate::server::Feature;
 use crate::server::cel::syntax::{Entry, ExprKind, Id, Loop, Tree};
-use crate::server::cel::{Error, Scope};
+use crate::server::cel::{Allowance, Error, Scope};
 
 /// What the checker learned, by node.
 #[derive(Debug)]
@@ -23,10 +23,15 @@ pub(in crate::server::cel) struct Checked<'a> {
     pub old_self: Option<usize>,
 }
 
-pub(in crate::server::cel) fn check<'a>(tree: &Tree, text: &str, scope: Scope<'a>) -> Result<Checked<'a>, Error> {
+pub(in crate::server::cel) fn check<'a>(
+    tree: &Tree,
+    text: &str,
+    scope: Scope<'a>,
+    allowance: &Allowance,
+) -> Result<Checked<'a>, Error> {
     let count = tree.nodes.len();
     let checked = Checked { types: vec![Type::Dyn; count], overloads: vec![Vec::new(); count], old_self: None };
-    let self_type = scope.shape.cel_type();
+    let self_type = scope.decl.cel_type();
     let old_type = if scope.optional_old_self { Type::optional(self_type.clone()) } else { self_type.clone() };
     let variables = vec![("self", self_type), ("oldSelf", old_type)];
     let mut checker = Checker { tree, text, scope, inference: Inference::new(count), variables, checked };
@@ -35,6 +40,7 @@ pub(in crate::server::cel) fn check<'a>(tree: &Tree, text: &str, scope: Scope<'a
     for each in &mut checked.types {
         *each = inference.settled(each);
     }
+    allowance.spend_steps(inference.steps(), text);
     if inference.is_exhausted() {
         return Err(Error::limit(0, "the expression's types are too large to check"));
     }
@@ -116,8 +122,8 @@ impl<'t, 'a> Checker<'t, 'a> {
         };
         let selected = match &target {
             Type::Map(pair) => pair.1.clone(),
-            Type::Object(shape) => {
-                self.field(*shape, field).ok_or_else(|| hints::unknown_field(self.text, at, *shape, field))?.cel_type()
+            Type::Object(decl) => {
+                self.field(*decl, field).ok_or_else(|| hints::unknown_field(self.text, at, *decl, field))?.cel_type()
             }
             Type::Dyn | Type::Variable(_) => {
                 self.inference.fits(&Type::Dyn, &target);
@@ -128,7 +134,7 @@ impl<'t, 'a> Checker<'t, 'a> {
         Ok(if optional { Type::optional(selected) } else { selected })
     }
 
-    fn field(&self, object: Shape<'a>, field: &str) -> Option<Shape<'a>> {
+    fn field(&self, object: DeclType<'a>, field: &str) -> Option<DeclType<'a>> {
         let as_keyword = cel_names::is_keyword(field) && Feature::CelKeywordFields.is_in(self.scope.version);
         if as_keyword { object.property(field) } else { object.field(field) }
     }

@@ -1,12 +1,11 @@
 //! The checker's messages, and guesses at what was meant.
 
-use super::shape::Shape;
+use super::decl::DeclType;
 use super::{Type, library};
 use crate::crd::KubeVersion;
-use crate::crd::PRESERVE;
 use crate::crd::cel_names::escape;
 use crate::server::cel::syntax::{ExprKind, Id, MACROS, Tree};
-use crate::server::cel::{Error, Scope, did_you_mean};
+use crate::server::cel::{Error, Scope};
 
 const UNWRAP: &str = "take the value out of the optional with `.orValue(…)`, or test `.hasValue()` and use `.value()`";
 
@@ -19,7 +18,7 @@ pub(super) fn unknown_name<'v>(
 ) -> Error {
     let error = Error::mistyped(at, format!("there is no variable `{name}`"));
     match name {
-        _ if scope.shape.field(name).is_some() => error.help(format!("write `self.{name}`")),
+        _ if scope.decl.field(name).is_some() => error.help(format!("write `self.{name}`")),
         "this" | "object" | "value" => error.help("the value being checked is `self`"),
         "oldObject" | "old" => error.help("the value before an update is `oldSelf`"),
         "duration" | "timestamp" => {
@@ -27,13 +26,13 @@ pub(super) fn unknown_name<'v>(
         }
         _ if library::is_namespace(name) && text[at + name.len()..].starts_with('.') => {
             let function = text[at..].split('(').next().unwrap_or(name);
-            Error::mistyped(at, format!("there is no function `{}`", &function[..function.floor_char_boundary(60)]))
+            Error::unknown_function(at, &function[..function.floor_char_boundary(60)])
         }
-        _ => error.maybe_help(did_you_mean(name, variables.chain(["true", "false", "null", "string", "int"]))),
+        _ => error.guess(name, variables.chain(["true", "false", "null", "string", "int"])),
     }
 }
 
-pub(super) fn unknown_field(text: &str, at: usize, object: Shape, field: &str) -> Error {
+pub(super) fn unknown_field(text: &str, at: usize, object: DeclType, field: &str) -> Error {
     let error = Error::mistyped(at, format!("the object has no field `{field}`"));
     let names = object.property_names();
     // `self.max-age` reads as `self.max - age`, so look for a property in the text rather than in the tree.
@@ -44,12 +43,16 @@ pub(super) fn unknown_field(text: &str, at: usize, object: Shape, field: &str) -
         None => {
             let spellings: Vec<_> = names.iter().filter_map(|name| escape(name)).collect();
             let same_letters = |name: &&&str| letters(name).eq(letters(field));
-            let help = match names.iter().find(same_letters) {
-                Some(name) => Some(how_to_reach(object, name)),
-                None => did_you_mean(field, spellings.iter().map(|name| &**name)),
-            };
-            let preserves = object.keyword(PRESERVE) == true;
-            error.maybe_help(help.or_else(|| preserves.then(|| "a rule sees only the declared properties".to_owned())))
+            if let Some(name) = names.iter().find(same_letters) {
+                return error.help(how_to_reach(object, name));
+            }
+            let error = error.guess(field, spellings.iter().map(|name| &**name));
+            let preserves = object.declared().is_some_and(|object| object.schema.preserves_unknown_fields());
+            if preserves && error.guess.is_none() {
+                error.help("a rule sees only the declared properties")
+            } else {
+                error
+            }
         }
     }
 }
@@ -58,7 +61,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
 }
 
-fn how_to_reach(object: Shape, property: &str) -> String {
+fn how_to_reach(object: DeclType, property: &str) -> String {
     match escape(property) {
         None => format!(
             "no rule can reach `{property}`: a name may have only letters, digits and `_.-/`, and no digit first"
@@ -107,13 +110,13 @@ pub(super) fn unknown_function(tree: &Tree, id: Id, name: &str, args: &[Id], ver
     {
         (at, name) = (tree[*receiver].at, format!("{namespace}.{name}"));
     }
-    let help = match &*name {
-        "len" | "length" | "count" | "isEmpty" => Some("use `size()`".to_owned()),
-        "toLowerCase" | "toLower" | "lower" => Some("use `lowerAscii()`".to_owned()),
-        "toUpperCase" | "toUpper" | "upper" => Some("use `upperAscii()`".to_owned()),
-        _ => did_you_mean(&name, library::functions(version).into_iter().chain(MACROS)),
-    };
-    Error::mistyped(at, format!("there is no function `{name}`")).maybe_help(help)
+    let error = Error::unknown_function(at, &name);
+    match &*name {
+        "len" | "length" | "count" | "isEmpty" => error.help("use `size()`"),
+        "toLowerCase" | "toLower" | "lower" => error.help("use `lowerAscii()`"),
+        "toUpperCase" | "toUpper" | "upper" => error.help("use `upperAscii()`"),
+        _ => error.guess(&name, library::functions(version).into_iter().chain(MACROS)),
+    }
 }
 
 pub(super) fn no_overload(

@@ -1,16 +1,16 @@
 //! CEL's types, where they come from in a schema, and the checker.
 
 mod check;
+pub(super) mod decl;
 mod hints;
 pub(super) mod library;
-pub(super) mod shape;
 mod unify;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub(super) use check::{Checked, check};
-use shape::Shape;
+use decl::DeclType;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Type<'a> {
@@ -30,7 +30,7 @@ pub(super) enum Type<'a> {
     /// The type of a type, such as that of the name `int`.
     Meta(Arc<Type<'a>>),
     /// An object of the schema. Two are the same type only if they are the same place in it.
-    Object(Shape<'a>),
+    Object(DeclType<'a>),
     /// A type from a library, such as `Quantity`.
     Named(&'static str),
     /// A type that is still to be inferred; in a signature, a type parameter.

@@ -10,11 +10,18 @@ pub(super) struct Inference<'a> {
     undo: Vec<(usize, Option<Type<'a>>)>,
     /// Steps left. A short rule can double a type with each `map`, so the work is bounded and not the types.
     fuel: Cell<usize>,
+    initial_fuel: usize,
 }
 
 impl<'a> Inference<'a> {
     pub fn new(nodes: usize) -> Self {
-        Self { bindings: Vec::new(), undo: Vec::new(), fuel: Cell::new(200_000 + 200 * nodes) }
+        let initial_fuel = 200_000 + 200 * nodes;
+        Self { bindings: Vec::new(), undo: Vec::new(), fuel: Cell::new(initial_fuel), initial_fuel }
+    }
+
+    /// How many steps it has taken.
+    pub fn steps(&self) -> usize {
+        self.initial_fuel - self.fuel.get()
     }
 
     /// Once this holds, the answers mean nothing.

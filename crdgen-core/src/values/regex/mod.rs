@@ -12,11 +12,9 @@ mod parser;
 mod tests;
 mod unicode;
 
-use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use ::regex::{Regex, RegexBuilder};
 
@@ -31,7 +29,7 @@ const MAX_COMPILED_BYTES: usize = 16 << 20;
 /// Compiling recurses over the pattern. Past this depth it gets a stack of its own, as the caller's may be small.
 const SHALLOW: u32 = 40;
 const DEEP_STACK_BYTES: usize = 64 << 20;
-const CACHED_PATTERNS: usize = 64;
+const CACHED_PATTERNS: usize = 128;
 /// The most non-ASCII characters that Unicode classes are narrowed to.
 const MAX_ALPHABET: usize = 64;
 
@@ -116,7 +114,7 @@ pub struct Pattern {
     has_counts: bool,
     has_unicode_classes: bool,
     /// For each of [`SHORT_TEXTS`], and for longer ones.
-    compiled: [OnceLock<Option<Regex>>; 3],
+    compiled: [OnceLock<Option<Arc<Regex>>>; 3],
 }
 
 impl Pattern {
@@ -141,12 +139,12 @@ impl Pattern {
     }
 
     /// Whether searching `text` may take a compilation of its own.
-    pub(super) fn is_recompiled_for(&self, text: &str) -> bool {
+    pub(crate) fn is_recompiled_for(&self, text: &str) -> bool {
         self.has_unicode_classes && !text.is_ascii()
     }
 
     /// Calls `search` with a compiled form that is good for `text`.
-    pub(super) fn search<T>(&self, text: &str, search: impl FnOnce(&Regex) -> T) -> Option<T> {
+    pub(crate) fn search<T>(&self, text: &str, search: impl FnOnce(&Regex) -> T) -> Option<T> {
         if self.is_recompiled_for(text) {
             return compile_for(&self.source, text).map(|regex| search(&regex));
         }
@@ -154,9 +152,9 @@ impl Pattern {
         let compiled = self.compiled[size].get_or_init(|| {
             let alphabet = self.has_unicode_classes.then(Default::default);
             let narrowing = Narrowing { alphabet, max_count: SHORT_TEXTS.get(size).copied() };
-            compile(&Parser::new(&self.source, None, &narrowing).run().ok()?)
+            compile_shared(&self.source, narrowing)
         });
-        compiled.as_ref().map(search)
+        compiled.as_deref().map(search)
     }
 }
 
@@ -173,26 +171,34 @@ fn size_class(text: &str) -> usize {
 ///
 /// Compiled in full, `\pL{1000}` would take seconds. So Unicode classes are narrowed to the characters of the text, and
 /// counts to its length, which gives the same answer. Both are rounded up, so that similar texts share one compilation.
-pub fn compile_for(pattern: &str, text: &str) -> Option<Rc<Regex>> {
-    type Cache = HashMap<(String, Narrowing), Option<Rc<Regex>>>;
-    thread_local!(static CACHE: RefCell<Cache> = RefCell::default());
-
+fn compile_for(pattern: &str, text: &str) -> Option<Arc<Regex>> {
     let beyond_ascii: BTreeSet<char> = text.chars().filter(|c| !c.is_ascii()).collect();
     let narrow = beyond_ascii.len() <= MAX_ALPHABET && has_unicode_classes(pattern);
     let narrowing = Narrowing {
         alphabet: narrow.then(|| beyond_ascii.into_iter().collect()),
         max_count: SHORT_TEXTS.get(size_class(text)).copied(),
     };
+    compile_shared(pattern, narrowing)
+}
+
+/// Many schemas have the same pattern, so the latest compilations are kept for all threads.
+fn compile_shared(pattern: &str, narrowing: Narrowing) -> Option<Arc<Regex>> {
+    type Cache = HashMap<(String, Narrowing), Option<Arc<Regex>>>;
+    static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+    let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+
     let key = (pattern.to_owned(), narrowing);
-    CACHE.with_borrow_mut(|cache| {
-        if cache.len() >= CACHED_PATTERNS && !cache.contains_key(&key) {
-            cache.clear();
-        }
-        let entry = cache.entry(key).or_insert_with_key(|(pattern, narrowing)| {
-            compile(&Parser::new(pattern, None, narrowing).run().ok()?).map(Rc::new)
-        });
-        entry.clone()
-    })
+    if let Some(known) = cache().get(&key) {
+        return known.clone();
+    }
+    let translation = Parser::new(pattern, None, &key.1).run().ok();
+    let compiled = translation.as_ref().and_then(compile).map(Arc::new);
+    let mut cache = cache();
+    if cache.len() >= CACHED_PATTERNS {
+        cache.clear();
+    }
+    cache.insert(key, compiled.clone());
+    compiled
 }
 
 /// `pattern` as the `regex` crates spell it. `None` if it is invalid or too large to match with.

@@ -72,6 +72,10 @@ features! {
     CelNullFieldEquality = 34,
     /// CEL has `sort`, `distinct`, `slice` and their kin.
     CelListExtensions = 35,
+    /// The cost estimate knows that `metadata.name` and `metadata.generateName` are short.
+    CelNameBound = 37,
+    /// CEL compares sets by the values of their items, and not by their JSON.
+    CelSetValues = 37,
 
     /// An update may leave an invalid value as it is.
     Ratcheting = 30,

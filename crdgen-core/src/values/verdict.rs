@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::crd::{Crd, FieldPath, Schema, SchemaPath};
 
 /// A list of empty objects can lack each of many required fields, so the search for violations ends at this many.
-const MAX_VIOLATIONS: usize = 100;
+pub(crate) const MAX_VIOLATIONS: usize = 100;
 
 /// The server's answer to one write.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,11 +80,11 @@ pub struct Violation {
 }
 
 impl Violation {
-    pub(super) fn new(path: &FieldPath, cause: Cause, message: impl Into<String>) -> Self {
+    pub(crate) fn new(path: &FieldPath, cause: Cause, message: impl Into<String>) -> Self {
         Self { path: path.clone(), cause, message: message.into(), schema_path: None }
     }
 
-    pub(super) fn by(self, schema_path: &SchemaPath) -> Self {
+    pub(crate) fn by(self, schema_path: &SchemaPath) -> Self {
         Self { schema_path: Some(schema_path.clone()), ..self }
     }
 
@@ -193,7 +193,7 @@ impl Cause {
 
 /// What the checks of one write have found so far.
 #[derive(Debug, Default)]
-pub(super) struct Violations {
+pub(crate) struct Violations {
     pub refusals: Vec<Violation>,
     pub ratcheted: Vec<Violation>,
     /// The first check that could not be made.

@@ -200,7 +200,7 @@ fn is_isbn13(text: &str) -> bool {
 }
 
 /// RFC 3339 as Go's `time` package reads it in `metadata`, which differs from the format `date-time`.
-pub(super) fn is_timestamp(text: &str) -> bool {
+pub(crate) fn is_timestamp(text: &str) -> bool {
     let is_time =
         |time| is_whole_match!(r"([01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(Z|[-+]([01]\d|2[0-4]):([0-5]\d|60))", time);
     text.split_once('T').is_some_and(|(date, time)| is_date(date) && is_time(time))

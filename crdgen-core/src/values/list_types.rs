@@ -10,7 +10,7 @@ use super::{Cause, FieldTrail, Violation};
 use crate::crd::ListType;
 
 /// Finds the items, anywhere in `value`, that repeat an earlier item of a set or an earlier key of a keyed list.
-pub(super) fn check(schema: &CompiledSchema<'_>, value: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
+pub(crate) fn check(schema: &CompiledSchema<'_>, value: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
     if !schema.holds.unique_items || found.is_full() {
         return;
     }

@@ -8,7 +8,7 @@ use super::compiled::CompiledSchema;
 use crate::crd::{ListType, items};
 
 /// The items of an old list, by their keys. Only the items of a keyed list are correlated.
-pub(super) struct OldItems<'v> {
+pub(crate) struct OldItems<'v> {
     keys: &'v [&'v str],
     by_key: Option<HashMap<Vec<&'v Value>, &'v Value>>,
 }
@@ -36,7 +36,7 @@ fn key_of<'v>(item: &'v Value, keys: &[&str]) -> Option<Vec<&'v Value>> {
 
 /// Whether ratcheting takes `new` for the same as `old`. The order of a keyed list does not count. An object with a
 /// member that no schema describes has always changed, unless it is inside a list that has no keys.
-pub(super) fn is_unchanged(schema: &CompiledSchema<'_>, new: &Value, old: &Value) -> bool {
+pub(crate) fn is_unchanged(schema: &CompiledSchema<'_>, new: &Value, old: &Value) -> bool {
     match (new, old, &schema.items) {
         (Value::Object(new), Value::Object(old), _) => {
             new.len() == old.len()

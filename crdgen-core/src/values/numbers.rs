@@ -13,7 +13,7 @@ const MAX_EXACT: f64 = ((1u64 << 53) - 1) as f64;
 const WRITTEN_WITH_EXPONENT: f64 = 1e21;
 
 /// Whether the server takes the number for an integer.
-pub(super) fn is_integer(number: &Number) -> bool {
+pub(crate) fn is_integer(number: &Number) -> bool {
     number.is_i64() || is_whole(to_float(number))
 }
 
@@ -24,7 +24,7 @@ fn is_whole(float: f64) -> bool {
 }
 
 /// Go's conversion on amd64: it truncates, and what is out of range becomes the least integer.
-pub(super) fn to_integer(float: f64) -> i64 {
+pub(crate) fn to_integer(float: f64) -> i64 {
     if float < TWO_TO_THE_63 { float as i64 } else { i64::MIN }
 }
 
@@ -34,7 +34,7 @@ fn to_float(number: &Number) -> f64 {
 
 /// Gives each number the value that it has after the server has written it: `2.0` becomes `2`, and an integer past
 /// `int64` keeps only the digits of a double.
-pub(super) fn respell(value: &mut Value) {
+pub(crate) fn respell(value: &mut Value) {
     match value {
         Value::Number(number) if !number.is_i64() => {
             let float = to_float(number);
@@ -51,7 +51,7 @@ pub(super) fn respell(value: &mut Value) {
 
 /// The keywords of a schema that bound a number.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct NumberBounds<'a> {
+pub(crate) struct NumberBounds<'a> {
     minimum: Option<Bound<'a>>,
     maximum: Option<Bound<'a>>,
     multiple_of: Option<&'a Number>,

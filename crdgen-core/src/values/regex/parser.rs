@@ -6,7 +6,7 @@ use std::mem;
 use super::extent::{Extent, MAX_COUNT};
 use super::{Fault, SyntaxError};
 use crate::crd::KubeVersion;
-use crate::server::Feature;
+use crate::values::Feature;
 
 pub(super) type Parsed<T = ()> = Result<T, SyntaxError>;
 

@@ -66,7 +66,7 @@ impl NameSyntax {
 }
 
 /// Go lowers each character to one character, so that `İ` becomes a plain `i`.
-pub(super) fn lower_case(name: &str) -> String {
+pub(crate) fn lower_case(name: &str) -> String {
     name.chars().filter_map(|c| c.to_lowercase().next()).collect()
 }
 

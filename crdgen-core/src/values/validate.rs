@@ -4,7 +4,7 @@ use serde_json::{Map, Number, Value};
 
 use super::compiled::CompiledSchema;
 use super::correlate::{OldItems, is_unchanged};
-use super::decode::{excerpt, kind_of};
+use super::excerpt::{excerpt, kind_of};
 use super::verdict::Violations;
 use super::{Cause, Feature, FieldTrail, Violation, numbers, regex};
 use crate::crd::{Declaration, JsonType, KubeVersion, SizeBounds, StringFormat};
@@ -20,7 +20,7 @@ const SHOWN_CHOICES: usize = 8;
 
 /// What a value is checked as.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Subject {
+pub(crate) enum Subject {
     /// A resource, or a part of one.
     Resource,
     /// A `default`, when the CRD is created. `x-kubernetes-int-or-string` is not enforced, and a `format` that the server
@@ -28,8 +28,20 @@ pub(super) enum Subject {
     Default,
 }
 
+/// What is wrong with `value`, which replaces no other.
+pub(crate) fn validate(
+    schema: &CompiledSchema<'_>,
+    value: &Value,
+    subject: Subject,
+    version: KubeVersion,
+) -> Violations {
+    let mut found = Violations::default();
+    Validation::new(version, subject, &mut found).check(schema, value, None, &FieldTrail::root());
+    found
+}
+
 /// One check of one value.
-pub(super) struct Validation<'f> {
+pub(crate) struct Validation<'f> {
     version: KubeVersion,
     subject: Subject,
     steps: usize,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::extent::Extent;
 use super::parser::{Parsed, Parser};
 use super::{Fault, unicode};
-use crate::server::Feature;
+use crate::values::Feature;
 
 const POSIX_NAMES: [&str; 14] = [
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "word",

@@ -8,9 +8,11 @@ use crate::crd::size::json_bytes;
 use crate::crd::{Child, Declaration, JsonType, ListType, Schema, SchemaPath, SizeBounds, Slot, StringFormat};
 
 #[derive(Debug)]
-pub(super) struct CompiledSchema<'a> {
+pub(crate) struct CompiledSchema<'a> {
     /// Its number among the schemas of its tree.
     pub id: usize,
+    /// How many schemas it is made of, itself included.
+    pub count: usize,
     pub schema: Schema<'a>,
     pub path: SchemaPath,
     pub json_type: Option<JsonType>,
@@ -46,12 +48,13 @@ pub(super) struct CompiledSchema<'a> {
     pub any_of: Vec<Self>,
     pub one_of: Vec<Self>,
     pub negated: Option<Box<Self>>,
+    pub has_rules: bool,
     pub holds: Holds,
 }
 
 /// What a schema has, itself or further down, so that a walk can skip the parts that do not concern it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Holds {
+pub(crate) struct Holds {
     pub rules: bool,
     pub embedded_resources: bool,
     /// Sets or keyed lists.
@@ -96,6 +99,7 @@ impl<'a> CompiledSchema<'a> {
         compiled.one_of = branches("oneOf", &mut schema.one_of());
         compiled.negated = schema.negated().map(|negated| Box::new(compile(Slot::value(negated), path.child("not"))));
 
+        compiled.count = *count - compiled.id;
         compiled.holds = compiled.children().fold(compiled.holds, |holds, child| Holds {
             rules: holds.rules || child.holds.rules,
             embedded_resources: holds.embedded_resources || child.holds.embedded_resources,
@@ -107,9 +111,10 @@ impl<'a> CompiledSchema<'a> {
     fn without_children(slot: Slot<'a>, path: SchemaPath, id: usize) -> Self {
         let schema = slot.schema;
         let (default, format_name, list_type) = (schema.default(), schema.format(), schema.list_type());
-        let is_embedded = schema.is_embedded_resource();
+        let (is_embedded, has_rules) = (schema.is_embedded_resource(), schema.rules().len() > 0);
         Self {
             id,
+            count: 1,
             schema,
             path,
             json_type: schema.json_type(),
@@ -140,8 +145,9 @@ impl<'a> CompiledSchema<'a> {
             any_of: Vec::new(),
             one_of: Vec::new(),
             negated: None,
+            has_rules,
             holds: Holds {
-                rules: schema.rules().len() > 0,
+                rules: has_rules,
                 embedded_resources: is_embedded,
                 unique_items: list_type != ListType::Atomic,
             },
