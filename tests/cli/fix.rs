@@ -68,7 +68,7 @@ fn config_map(name: &str, data: &str) -> Value {
 fn in_place_it_changes_only_what_is_wrong_and_says_what() {
     let folder = Folder::new();
     folder.write("crd.yaml", faulty());
-    in_place(&folder).ok().says("root-status at `status`").says("int-or-string-type in the field `port`");
+    in_place(&folder).ok().says("root-status at `status`").says("int-or-string-type at field `port`");
     assert_eq!(folder.read("crd.yaml"), CLEAN);
     in_place(&folder).ok().says("Made 0 repairs and wrote 0 files");
 }
@@ -161,12 +161,22 @@ fn a_file_that_holds_something_else_is_not_replaced() {
 #[test]
 fn what_remains_is_reported_and_fails_the_run() {
     let folder = Folder::new();
-    folder.write("broken.yaml", "a: [");
+    let broken = "kind: CustomResourceDefinition\nspec: [";
+    folder.write("broken.yaml", broken);
+    folder.write("snippet.yaml", "a: [");
     folder.write("crd.yaml", faulty().replace("Namespaced", "Local"));
     let run = crdgen!("fix", ".", "--in-place", "--format=json").dir(&folder).run().exits(1);
     assert_eq!(run.rules()[..2], ["invalid-syntax", "invalid-scope"]);
-    assert_eq!(folder.read("broken.yaml"), "a: [");
+    assert_eq!(folder.read("broken.yaml"), broken);
+    assert!(run.stderr.contains("Skipped ./snippet.yaml"), "{}", run.stderr);
     assert_eq!(folder.read("crd.yaml"), CLEAN.replace("Namespaced", "Local"));
+}
+
+#[test]
+fn a_file_that_is_named_twice_is_repaired_once() {
+    let folder = Folder::new();
+    folder.write("crd.yaml", format!("{CLEAN}status: {{}}\n"));
+    crdgen!("fix", "--in-place", ".", "crd.yaml").dir(&folder).run().ok().says("Made 1 repair and wrote 1 file");
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn a_patch_is_not_repaired_and_not_packaged() {
     whole["spec"]["names"]["categories"] = json!([]);
     for (patch, list) in [
         (part.clone(), "resources: []"),
-        (format!("{head}status: null\n---\n{part}"), "resources: []"),
+        (format!("{head}status: {{}}\n---\n{part}"), "resources: []"),
         (to_yaml(&whole), "patches: [{path: patches/names.yaml}]"),
         (to_yaml(&whole), "patchesStrategicMerge: [./patches/names.yaml]"),
     ] {
@@ -151,8 +151,13 @@ fn a_patch_is_not_repaired_and_not_packaged() {
 #[test]
 fn a_patch_beside_a_whole_crd_in_one_file_is_left_too() {
     let folder = Folder::new();
-    let patch = "---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n\
-                 metadata: {name: a.example.com}\nspec: {names: {categories: []}}\n";
+    let head = "---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.b.c}\n";
+    let bodies = [
+        "spec: {names: {categories: []}}\n",
+        "status: null\n",
+        "spec: {group: b.c, scope: Cluster, conversion: null}\n",
+    ];
+    let patch = &bodies.map(|body| format!("{head}{body}")).concat();
     let whole = to_yaml(&crd("example.com"));
     folder.write("both.yaml", format!("{whole}status: {{}}\n{patch}"));
     run(&folder, "fix both.yaml --in-place");

@@ -6,17 +6,17 @@ use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
-use super::{Common, generate};
+use super::Common;
 use crate::finding::Profile;
 use crate::package::PackageKind;
 use crate::project::files::{Changes, shown};
 use crate::project::findings::Verdict;
-use crate::project::generated::{Generated, OnDisk};
+use crate::project::generated::Generated;
 use crate::project::packages::{NO_VERSION, Order, Sources, cargo_version, is_projects_chart};
 use crate::project::settings::Settings;
 use crate::project::workspace::{CargoArgs, Package, Workspace};
 use crate::report::Report;
-use crate::terminal::{Stream, Terminal};
+use crate::terminal::{Stream, Terminal, counted};
 
 /// Check CRDs and write them as a release artifact
 #[derive(Debug, clap::Args)]
@@ -113,19 +113,14 @@ fn from_types(args: &Args, common: &Common, terminal: &Terminal) -> Result<Check
             options.profiles_are_named |= client == Profile::Terraform;
         }
     }
-    let generated = Generated::new(&workspace, &OnDisk::read(&workspace, None)?, None, terminal)?;
-    ensure!(
-        generated.partial.is_empty(),
-        "the package would lack {}\nhelp: pass the `--features` or `--workspace` that all of its versions need",
-        generated.partial.join(", ")
-    );
-    let has_crds = |member: &&Package| generated.crds.iter().any(|crd| crd.package.name == member.name);
+    let (crds, findings) = Generated::for_release(&workspace)?;
+    let has_crds = |member: &&Package| crds.iter().any(|(package, _)| package.name == member.name);
     let members: Vec<&Package> = workspace.packages.iter().filter(has_crds).collect();
     Ok(Checked {
         order: order.for_members(&members)?,
-        crds: generated.crds.iter().map(|crd| crd.value.clone()).collect(),
         settings: members.first().map(|member| member.settings.clone()).unwrap_or_default(),
-        report: generate::check(&workspace, &generated),
+        report: Report { findings, ..Report::new(format!("Checked {}", counted(crds.len(), "CRD"))) },
+        crds: crds.into_iter().map(|(_, crd)| crd).collect(),
     })
 }
 

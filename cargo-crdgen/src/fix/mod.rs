@@ -27,6 +27,9 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use crdgen_core::crd::Crd;
+use serde_json::Value;
+
 use crate::document::{self, Encoding, Source};
 use crate::finding::Finding;
 use crate::lint::{self, Options, Outcome, Repair};
@@ -78,7 +81,7 @@ pub fn repair(mut source: Source, options: &Options, is_wanted: &dyn Fn(&Finding
 
 fn next_round(source: &Source, outcome: &Outcome, is_wanted: &dyn Fn(&Finding) -> bool) -> Option<Round> {
     let holds_patch: Vec<bool> =
-        source.documents.iter().map(|it| it.objects().iter().any(|object| document::is_patch(object.value))).collect();
+        source.documents.iter().map(|it| it.objects().iter().any(|object| may_be_patch(object.value))).collect();
     let is_due = |repair: &&Repair| !holds_patch[repair.document] && is_wanted(&outcome.findings[repair.finding]);
     let repairs: Vec<&Repair> = outcome.repairs.iter().filter(is_due).collect();
     let wanted = |rule: &str| -> Vec<usize> {
@@ -90,6 +93,14 @@ fn next_round(source: &Source, outcome: &Outcome, is_wanted: &dyn Fn(&Finding) -
         .or_else(|| structure::apply(source, &repairs))
         .or_else(|| rewrite::apply(source, &repairs, &outcome.findings))
         .or_else(|| unwrap_lists(source, wanted("list-wrapper")))
+}
+
+/// Whether `object` is a patch, or could be one. A CRD with a part missing can wait for its repairs until it is whole.
+fn may_be_patch(object: &Value) -> bool {
+    let crd = Crd::new(object);
+    let lacks_a_part =
+        crd.group().is_empty() || crd.kind().is_empty() || crd.plural().is_empty() || crd.versions().len() == 0;
+    document::is_patch(object) || (document::is_crd(object) && !crd.name().is_empty() && lacks_a_part)
 }
 
 fn re_encode(source: &Source, repaired: Vec<usize>) -> Option<Round> {

@@ -3,13 +3,14 @@
 mod out_dir;
 mod work;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::Common;
-use crate::project::files::{Changes, Patches, Purpose};
+use crate::project::files::{Changes, Patches, Purpose, identity};
 use crate::project::findings::Verdict;
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
@@ -40,6 +41,9 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
         Some(folder) => out_dir::keep_apart(folder, &args.paths, &mut inputs, &mut changes, terminal)?,
         None => ensure!(!inputs.iter().any(Input::is_stdin), "standard input cannot be fixed in place; use --out-dir"),
     }
+    // A link or another spelling can lead to one file twice.
+    let mut seen = HashSet::new();
+    inputs.retain(|input| seen.insert(identity(&input.path)));
 
     let patches = Patches::around(inputs.iter().map(|input| input.path.as_path()));
     let fixer = Fixer { args, settings: &settings, patches };

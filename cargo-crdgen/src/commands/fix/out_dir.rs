@@ -28,7 +28,8 @@ pub fn keep_apart(
     let is_inside = |path: &Path| path != Path::new("-") && identity(path).starts_with(&folder);
     let asked_for: Vec<&PathBuf> = given.iter().filter(|path| is_inside(path)).collect();
     if let Some(path) = asked_for.first() {
-        terminal.warn(&format!("the input {} is in the output folder, and stays there as it is", shown(path)));
+        terminal
+            .status("Note", &format!("the input {} is in the output folder, and stays there as it is", shown(path)));
     }
     if files::lies_in_any(&folder, given) {
         // The next run would otherwise read what this one writes.

@@ -26,8 +26,8 @@ pub struct Fixer<'a> {
 pub struct Work {
     /// Whether it holds a Kubernetes object, or may have been meant to.
     pub has_subject: bool,
-    /// Whether it is a kustomize patch.
-    is_patch: bool,
+    /// Why it is not repaired, if it is passed over.
+    skipped: Option<&'static str>,
     pub repaired: Vec<Finding>,
     /// What is left in the input itself.
     pub remaining: Vec<Finding>,
@@ -49,7 +49,8 @@ impl Fixer<'_> {
                 let finding =
                     if may_pass { lint::unreadable_found(&bytes, error) } else { Some(lint::unreadable(error)) };
                 let remaining = in_file(Vec::from_iter(finding), &input.path);
-                return Ok(Work { has_subject: !remaining.is_empty(), remaining, ..Work::default() });
+                let skipped = remaining.is_empty().then_some("it does not parse, and shows no sign of a CRD");
+                return Ok(Work { has_subject: !remaining.is_empty(), skipped, remaining, ..Work::default() });
             }
         };
         let mut crds = source.crds().peekable();
@@ -64,7 +65,7 @@ impl Fixer<'_> {
     fn leave_patch(&self, source: &Source) -> Work {
         let files = if self.args.in_place { Vec::new() } else { fix::split(source) };
         let objects = files.into_iter().map(|file| (file.into_patch(), Vec::new())).collect();
-        Work { has_subject: true, is_patch: true, objects, ..Work::default() }
+        Work { has_subject: true, skipped: Some("a kustomize patch is not repaired"), objects, ..Work::default() }
     }
 
     fn repair(&self, input: &Input, source: Source) -> Result<Work> {
@@ -93,8 +94,8 @@ impl Work {
     /// Says what was done to `input`.
     pub fn announce(&self, input: &Input, terminal: &Terminal) {
         let say = |verb: &str, what: &str| terminal.status(verb, &format!("{}: {what}", input.name()));
-        if self.is_patch {
-            say("Skipped", "a kustomize patch is not repaired");
+        if let Some(reason) = self.skipped {
+            say("Skipped", reason);
         }
         if self.objects.len() > 1 {
             say("Fixed", &format!("split into {}", counted(self.objects.len(), "file")));

@@ -16,6 +16,9 @@ use super::{Error, File, PackageKind};
 /// Draft 7 is the newest that the YAML language server reads in full.
 const DIALECT: &str = "http://json-schema.org/draft-07/schema#";
 
+/// A deeper schema is written on one line, since its indentation would grow with the square of its depth.
+const DEEPEST_INDENTED: usize = 128;
+
 pub(super) fn schemas(crds: &Crds) -> Result<Vec<File>, Error> {
     let mut files = Vec::new();
     for crd in crds.values().map(Crd::new) {
@@ -39,5 +42,15 @@ fn file(crd: Crd<'_>, version: Version<'_>) -> Result<File, Error> {
     schema["$schema"] = DIALECT.into();
     schema["$comment"] = PackageKind::JsonSchema.mark(&path).into();
     schema.sort_all_objects();
-    Ok(File { path, contents: format!("{schema:#}\n").into_bytes() })
+    let text = if depth(&schema) <= DEEPEST_INDENTED { format!("{schema:#}\n") } else { format!("{schema}\n") };
+    Ok(File { path, contents: text.into_bytes() })
+}
+
+fn depth(value: &Value) -> usize {
+    let deepest = match value {
+        Value::Array(items) => items.iter().map(depth).max(),
+        Value::Object(members) => members.values().map(depth).max(),
+        _ => None,
+    };
+    1 + deepest.unwrap_or_default()
 }

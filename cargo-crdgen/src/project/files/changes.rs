@@ -25,22 +25,6 @@ pub struct Change {
     pub new: Option<Vec<u8>>,
 }
 
-impl Change {
-    /// Makes `path` hold `content`. `None` if it does already, apart from a checkout's CRLF.
-    pub fn write(path: PathBuf, content: Vec<u8>) -> Result<Option<Self>> {
-        let old = read_if_present(&path)?;
-        let is_current = old.as_deref().is_some_and(|old| {
-            old == content || str::from_utf8(old).is_ok_and(|old| as_committed(old).as_bytes() == content)
-        });
-        Ok((!is_current).then_some(Self { path, old, new: Some(content) }))
-    }
-
-    /// Removes `path`. `None` if it is gone already.
-    pub fn remove(path: PathBuf) -> Result<Option<Self>> {
-        Ok(read_if_present(&path)?.map(|old| Self { path, old: Some(old), new: None }))
-    }
-}
-
 /// The changes of one run. Nothing is touched before [`Changes::apply`].
 #[derive(Default)]
 pub struct Changes {
@@ -71,19 +55,19 @@ impl Changes {
             "{} is written for something else too\nhelp: give each of the two a folder or a name of its own",
             shown(&path)
         );
-        if let Some(change) = Change::write(path, content)? {
-            let claim = change.old.as_deref().map_or(Claim::Ours, |old| purpose.claim(&change.path, old));
-            self.planned.push(Planned { change, identity, claim });
+        let old = read_if_present(&path)?;
+        if !old.as_deref().is_some_and(|old| is_current(old, &content)) {
+            let claim = old.as_deref().map_or(Claim::Ours, |old| purpose.claim(&path, old));
+            self.planned.push(Planned { change: Change { path, old, new: Some(content) }, identity, claim });
         }
         Ok(())
     }
 
     /// Plans for `path` to go, if an earlier run wrote it for `purpose` and this run does not write it.
     pub fn remove(&mut self, path: PathBuf, purpose: Purpose<'_>) -> Result<()> {
-        if let Some(change) = Change::remove(path)?
-            && change.old.as_deref().is_some_and(|old| purpose.may_remove(&change.path, old))
-        {
-            self.planned.push(Planned { identity: identity(&change.path), change, claim: Claim::Ours });
+        if let Some(old) = read_if_present(&path)?.filter(|old| purpose.may_remove(&path, old)) {
+            let (identity, change) = (identity(&path), Change { path, old: Some(old), new: None });
+            self.planned.push(Planned { change, identity, claim: Claim::Ours });
         }
         Ok(())
     }
@@ -108,11 +92,13 @@ impl Changes {
         let files = self.written.iter().chain(self.planned.iter().map(|planned| &planned.identity));
         let folders: BTreeSet<&Path> = files.filter_map(|file| file.parent()).collect();
         folders.into_iter().for_each(atomic::sweep);
-        apply(self.iter(), terminal)
+        // Files are removed last, so that a move cut short loses nothing.
+        self.write_files(terminal)?;
+        self.remove_files(terminal)
     }
 
     /// Fails if a change would lose an input, or something that crdgen did not write.
-    pub fn refuse_losses(&self) -> Result<()> {
+    fn refuse_losses(&self) -> Result<()> {
         for Planned { change, identity, claim } in self.due() {
             ensure!(
                 !self.inputs.contains(identity),
@@ -127,40 +113,44 @@ impl Changes {
         Ok(())
     }
 
+    /// A reader sees each file whole, old or new, and a full disk stops the run before any of a batch is replaced.
+    fn write_files(&self, terminal: &Terminal) -> Result<()> {
+        let writes: Vec<(&Planned, &[u8])> =
+            self.due().filter_map(|it| Some((it, it.change.new.as_deref()?))).collect();
+        for batch in writes.chunks(BATCH) {
+            let mut staged = Vec::new();
+            for (Planned { change, identity, .. }, content) in batch {
+                let name = shown(&change.path);
+                // A symbolic link stays a link, and what it points to is replaced.
+                let file = Staged::new(identity.clone(), content).with_context(|| format!("cannot write {name}"))?;
+                staged.push((name, file));
+            }
+            for (name, file) in staged {
+                file.commit().with_context(|| format!("cannot write {name}"))?;
+                terminal.status("Wrote", &name);
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_files(&self, terminal: &Terminal) -> Result<()> {
+        for Change { path, .. } in self.iter().filter(|change| change.new.is_none()) {
+            match fs::remove_file(path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                other => other.with_context(|| format!("cannot remove {}", shown(path)))?,
+            }
+            terminal.status("Removed", &shown(path));
+        }
+        Ok(())
+    }
+
     /// What is planned, but for the removal of a file that is written after all.
     fn due(&self) -> impl Iterator<Item = &Planned> {
         self.planned.iter().filter(|planned| planned.change.new.is_some() || !self.written.contains(&planned.identity))
     }
 }
 
-/// A reader sees each file whole, old or new, and a full disk stops the run before any of a batch is replaced. Files
-/// are removed last, so that a move cut short loses nothing.
-pub fn apply<'a>(changes: impl IntoIterator<Item = &'a Change>, terminal: &Terminal) -> Result<()> {
-    let (mut writes, mut removals) = (Vec::new(), Vec::new());
-    for Change { path, new, .. } in changes {
-        match new {
-            Some(content) => writes.push((path, content)),
-            None => removals.push(path),
-        }
-    }
-    let cannot_write = |path: &Path| format!("cannot write {}", shown(path));
-    for batch in writes.chunks(BATCH) {
-        let mut staged = Vec::new();
-        for (path, content) in batch {
-            // A symbolic link stays a link, and what it points to is replaced.
-            staged.push((path, Staged::new(identity(path), content).with_context(|| cannot_write(path))?));
-        }
-        for (path, file) in staged {
-            file.commit().with_context(|| cannot_write(path))?;
-            terminal.status("Wrote", &shown(path));
-        }
-    }
-    for path in removals {
-        match fs::remove_file(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            other => other.with_context(|| format!("cannot remove {}", shown(path)))?,
-        }
-        terminal.status("Removed", &shown(path));
-    }
-    Ok(())
+/// Whether a file that holds `old` needs no change to hold `new`. A checkout's CRLF is no difference.
+fn is_current(old: &[u8], new: &[u8]) -> bool {
+    old == new || str::from_utf8(old).is_ok_and(|old| as_committed(old).as_bytes() == new)
 }

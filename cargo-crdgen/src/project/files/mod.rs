@@ -16,9 +16,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::terminal::is_unprintable;
 
-pub use changes::{Change, Changes, apply};
+pub use changes::{Change, Changes};
 pub use kustomize::Patches;
-pub use ownership::{GENERATED_MARK, Purpose, after_generated_mark, holds_only_crd, is_packaged, packaged_in};
+pub use ownership::{GENERATED_MARK, Purpose, after_generated_mark, is_packaged, packaged_in};
 
 /// The same for every spelling of a path, whether or not the file exists yet.
 pub fn identity(path: &Path) -> PathBuf {

@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::{Order, is_projects_chart};
 use crate::finding::Finding;
-use crate::lint;
 use crate::package::PackageKind;
 use crate::project::files::{self, Changes, shown};
 use crate::project::workspace::{Package, Workspace};
@@ -45,13 +44,11 @@ fn plan(order: &Order, members: &[&Package], crds_of: CrdsOf<'_>, changes: &mut 
         }
         crds.extend(own);
     }
-    let settings = &with_crds.first().unwrap_or(&members[0]).settings;
+    let header = with_crds.first().map_or("", |member| &member.settings.header);
     let templates_only = order.kind == PackageKind::Helm && is_projects_chart(&order.out_dir)?;
     let order = Order { templates_only, ..order.clone() }.for_members(&with_crds)?;
 
-    let mut findings = order.plan(&crds, &settings.header, changes)?;
-    let clashes = lint::lint_set(&Vec::from_iter(&crds), &settings.options);
-    findings.extend(clashes.into_iter().map(|finding| Finding { file: Some(shown(&order.out_dir)), ..finding }));
+    let mut findings = order.plan(&crds, header, changes)?;
     findings.retain(|finding| !with_crds.iter().any(|member| member.settings.allows(finding)));
     Ok(findings)
 }

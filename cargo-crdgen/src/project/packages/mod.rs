@@ -2,12 +2,10 @@
 
 mod chart;
 mod listed;
-mod old;
 mod order;
 mod sources;
 
 pub use chart::is_projects_chart;
 pub use listed::plan_listed;
-pub use old::{Plan, listed};
 pub use order::{NO_VERSION, Order, cargo_version};
 pub use sources::Sources;

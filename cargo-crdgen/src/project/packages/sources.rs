@@ -38,8 +38,10 @@ impl Sources {
             terminal
                 .warn(&format!("the output folder {folder} is a part of the input; left out {files} written there"));
         }
-        if paths.iter().any(|path| identity(path).starts_with(identity(&order.out_dir))) {
+        let is_inside = |path: &&PathBuf| path.exists() && identity(path).starts_with(identity(&order.out_dir));
+        if let Some(path) = paths.iter().find(is_inside) {
             sources.refuse_to_drop(&earlier)?;
+            terminal.status("Note", &format!("the input {} is in the output folder", shown(path)));
         }
         ensure!(!sources.read.is_empty(), "found no CRD to package");
         Ok(sources)
