@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use crdgen_tests::{Program, Project, repository};
+use crdgen_tests::{Program, Project, repository, spec_type};
 
 use crate::measure::{Cost, once, side_by_side};
 
@@ -39,6 +39,31 @@ pub fn check_against_generator(binary: &Path) {
     let [ours, theirs] = side_by_side(15, || crdgen(&["--check"]), || once(cargo(&plain, &["run"]), &[0]));
     println!("cargo run of a generator: {:.3} s", theirs.seconds);
     println!("cargo crdgen --check: {:.3} s; {:.1} times as long", ours.seconds, ours.seconds / theirs.seconds);
+}
+
+/// What holding the schemas against the types adds to `--check`. A search whose rules are all allowed does not run.
+pub fn examination(binary: &Path) {
+    let larger = Project::new("benchmark-larger");
+    for name in ["lib.rs", "conversion.rs", "v1.rs", "v1alpha1.rs"] {
+        let source = repository().join("examples/database-operator/src").join(name);
+        larger.write(&format!("src/{name}"), fs::read(source).expect("the example"));
+    }
+    let pod = Project::new("benchmark-pod");
+    pod.write(
+        "src/lib.rs",
+        spec_type("Runner", "v1", "namespaced", "pod: k8s_openapi::api::core::v1::PodTemplateSpec"),
+    );
+    for (name, project) in [("the larger example", larger), ("a pod template", pod)] {
+        let crdgen = |flags: &[&str]| once(project.prepare(Program::new(binary).args(flags)), &[0]);
+        crdgen(&[]);
+        let without = || crdgen(&["--check", "--allow", "unreadable-value,refused-value,lost-value"]);
+        let [with, without] = side_by_side(9, || crdgen(&["--check"]), without);
+        println!(
+            "--check on {name}: {:.3} s, of which the search is {:.3} s",
+            with.seconds,
+            with.seconds - without.seconds
+        );
+    }
 }
 
 /// The smallest operator is the worst case: kube's client and runtime would dwarf the difference.

@@ -18,7 +18,7 @@ fn lint(binary: &Path, paths: &[PathBuf]) -> Cost {
 }
 
 /// The YAML files under `corpus` that parse: a Helm template would stop kubectl early.
-fn files(corpus: &Path) -> Vec<PathBuf> {
+pub fn files(corpus: &Path) -> Vec<PathBuf> {
     let paths = WalkDir::new(corpus).sort_by_file_name().into_iter().flatten().map(walkdir::DirEntry::into_path);
     let parses =
         |path: &PathBuf| fs::read(path).is_ok_and(|bytes| cargo_crdgen::document::Source::read(&bytes).is_ok());

@@ -10,6 +10,8 @@ use wait4::Wait4;
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
+    /// On all cores, with that of its children.
+    pub processor_seconds: f64,
     /// Peak resident memory.
     pub megabytes: f64,
 }
@@ -27,7 +29,8 @@ pub fn once(program: Program, codes: &[i32]) -> Cost {
     let usage = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().and_then(|child| child.wait4());
     let (seconds, usage) = (start.elapsed().as_secs_f64(), usage.expect("the program runs"));
     assert!(usage.status.code().is_some_and(|code| codes.contains(&code)), "{command:?} ended with {}", usage.status);
-    Cost { seconds, megabytes: usage.rusage.maxrss as f64 / 1e6 }
+    let processor_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+    Cost { seconds, processor_seconds, megabytes: usage.rusage.maxrss as f64 / 1e6 }
 }
 
 /// The median of each of two measurements. They take turns, after a warm-up, so that a busy machine slows both alike.

@@ -1,5 +1,6 @@
 //! The built binary, run as users run it.
 
+mod admission;
 mod apiserver;
 mod baseline;
 mod cel;

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use cargo_crdgen::document::Source;
-use crdgen_tests::{Folder, crdgen, repository};
+use crdgen_tests::{Folder, Program, crdgen, repository};
 use serde_json::{Value, json};
 
 /// A CRD with a tuple in each of `fields`.
@@ -59,7 +59,7 @@ fn text_from_the_input_stays_text_in_every_format() {
         let output = crdgen!("lint", ".", "-v", "--format", format).dir(&folder).run().exits(1).output();
         assert!(!output.contains(|c: char| c == '\u{202e}' || (c.is_control() && c != '\n')), "{format}: {output:?}");
         let commands = output.lines().filter(|line| line.trim_start().starts_with("::"));
-        commands.for_each(|line| assert!(format == "github" && line.contains(" file=./a%2Cb"), "{format}: {line}"));
+        commands.for_each(|line| assert!(format == "github" && line.contains(" file=a%2Cb"), "{format}: {line}"));
     }
 }
 
@@ -82,12 +82,63 @@ fn github_and_sarif_place_each_finding() {
 }
 
 #[test]
+fn annotations_name_a_real_file_from_the_root_of_the_repository() {
+    let folder = Folder::new();
+    Program::new("git").args(["init", "--quiet"]).dir(&folder).run().ok();
+    folder.write("operator/Cargo.toml", "[workspace]");
+    folder.write("operator/crds/a.json", crd(&["a"]));
+    folder.write("shared/b.json", crd(&["a"]));
+    let run = |path: &str, format| {
+        crdgen!("lint", path, "--format", format).stdin(crd(&["a"])).dir(folder.join("operator")).run()
+    };
+    for (path, file) in
+        [("./crds", "operator/crds/a.json"), ("../shared/b.json", "shared/b.json"), ("-", "operator/Cargo.toml")]
+    {
+        assert!(run(path, "github").stdout.starts_with(&format!("::error file={file},")), "{path}");
+        let sarif = &run(path, "sarif").json()["runs"][0];
+        assert_eq!(sarif["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], file);
+        assert!(sarif["tool"]["driver"]["rules"][0]["fullDescription"]["text"].as_str().unwrap().contains("items"));
+    }
+}
+
+#[test]
+fn a_package_that_its_workspace_excludes_does_not_take_its_settings() {
+    let folder = Folder::new();
+    folder.write(
+        "Cargo.toml",
+        "[workspace]\nexclude = [\"out\"]\n[workspace.metadata.crdgen]\nallow = [\"tuple-items\"]",
+    );
+    folder.write("out/Cargo.toml", "[package]\nname = \"out\"");
+    folder.write("out/src/lib.rs", "");
+    let lint = |inside: &str| crdgen!("lint", "-").stdin(crd(&["a"])).dir(folder.join(inside)).run();
+    lint(".").ok();
+    lint("out").exits(1);
+}
+
+#[test]
+fn the_setting_exclude_starts_from_its_manifest() {
+    let folder = Folder::new();
+    folder.write("Cargo.toml", "[workspace.metadata.crdgen]\nexclude = [\"deploy/vendor\", \"*.bad.json\"]");
+    folder.write("deploy/good.yaml", include_str!("../fixtures/validate/kites.yaml"));
+    folder.write("deploy/vendor/a.json", crd(&["a"]));
+    folder.write("deploy/deep/a.bad.json", crd(&["a"]));
+    let lint = |path: &str| crdgen!("lint", path, "--profile", "apiserver").dir(folder.join("deploy")).run();
+    lint(".").ok().says("Checked 1 CRD in 1 file");
+    lint("vendor/a.json").exits(1);
+}
+
+#[test]
 fn settings_allow_a_rule_for_one_crd_or_path_and_report_unused_entries() {
     let folder = Folder::new();
     folder.write("member/crd.json", crd(&["a", "ab"]));
+    folder.write("member/src/lib.rs", "");
     let lint = |workspace: &str, package: &str, flags: &[&str]| {
-        folder.write("Cargo.toml", format!("[workspace.metadata.crdgen]\n{workspace}"));
-        folder.write("member/Cargo.toml", format!("[package.metadata.crdgen]\n{package}"));
+        folder.write(
+            "Cargo.toml",
+            format!("[workspace]\nmembers = [\"member\"]\n[workspace.metadata.crdgen]\n{workspace}"),
+        );
+        folder
+            .write("member/Cargo.toml", format!("[package]\nname = \"member\"\n[package.metadata.crdgen]\n{package}"));
         crdgen!("lint", "crd.json", "--format", "json").args(flags).dir(folder.join("member")).run()
     };
     let levels = |findings: Vec<Value>| {
@@ -106,6 +157,13 @@ fn settings_allow_a_rule_for_one_crd_or_path_and_report_unused_entries() {
 
     lint("kube-versoin = \"1.30\"", "", &[]).exits(2).says("unknown field `kube-versoin`");
     lint("", "allow = [\"tuple-item\"]", &[]).exits(2).says("did you mean `tuple-items`?");
+}
+
+#[test]
+fn a_server_newer_than_any_that_is_known_is_announced() {
+    let lint = |version| crdgen!("lint", "-", "--kube-version", version).stdin(crd(&[])).run().ok();
+    lint("1.99").says("crdgen knows Kubernetes up to 1.37");
+    assert_eq!(lint("1.37").stderr, "");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{crd, resource};
+use crate::{crd, resource, schema};
 
 #[test]
 fn a_webhook_behind_a_service() {
@@ -40,4 +40,38 @@ fn annotations_and_labels_go_on_the_crd_alone() {
     assert_eq!(metadata["annotations"], json!({"both": "1", "crd": "\"2\""}));
     assert_eq!(metadata["labels"], json!({"tier": "data"}));
     assert_eq!(json!(Marked::new("a", MarkedSpec {}).metadata), json!({"name": "a", "annotations": {"both": "1"}}));
+}
+
+#[test]
+fn descriptions_can_be_kept_to_the_authors_or_left_out() {
+    resource!(
+        "Own",
+        #[crd(descriptions = "own")]
+        struct OwnSpec {
+            /// Mine.
+            secret: k8s_openapi::api::core::v1::SecretKeySelector,
+        }
+    );
+    let secret = &schema::<Own>()["properties"]["spec"]["properties"]["secret"];
+    assert_eq!((&secret["description"], secret["properties"]["key"].get("description")), (&json!("Mine."), None));
+
+    resource!(
+        "Bare",
+        #[crd(descriptions = "none")]
+        struct BareSpec {
+            /// Mine.
+            size: u8,
+        }
+    );
+    assert!(!schema::<Bare>().to_string().contains("description"));
+}
+
+#[test]
+fn a_doc_attribute_of_the_root_continues_its_description() {
+    resource!(
+        "Told",
+        #[kube(doc = "First.", attr = "doc = \"Second.\"", attr = "doc = concat!(\"Thi\", \"rd.\")")]
+        struct ToldSpec {}
+    );
+    assert_eq!(schema::<Told>()["description"], "First.\nSecond.\nThird.");
 }

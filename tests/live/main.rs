@@ -11,6 +11,7 @@ mod editors;
 mod examine;
 mod examples;
 mod packages;
+mod recipe;
 mod released;
 mod rule_logic;
 mod shapes;

@@ -22,5 +22,8 @@ pub fn kites(group: &str, schema: Value) -> Value {
 
 /// Checks `crd` against the apiserver profile alone, without starting a process.
 pub fn lint_for_server(crd: &Value, kube_version: KubeVersion) -> Outcome {
-    lint_bytes(crd.to_string().as_bytes(), &Options { profiles: vec![Profile::Apiserver], kube_version, ..Options::default() })
+    lint_bytes(
+        crd.to_string().as_bytes(),
+        &Options { profiles: vec![Profile::Apiserver], kube_version, ..Options::default() },
+    )
 }

@@ -1,5 +1,6 @@
 //! What the suites share: running programs, scratch folders, and real servers and clients on loopback.
 
+pub mod admission_cases;
 mod aggregated;
 pub mod cel_cases;
 mod cluster;

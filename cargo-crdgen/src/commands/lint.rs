@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::finding::{Finding, Level, Rule};
-use crate::lint::{self, Outcome};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::Common;
+use crate::finding::{Finding, Level, Rule};
+use crate::lint::{self, Options, Outcome};
+use crate::project::files::{self, Patches};
 use crate::project::findings::Verdict;
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
-use crate::report::Report;
+use crate::report::{self, Report};
 use crate::terminal::{Stream, Terminal, counted};
 
 /// Check CRD files or an OpenAPI v2 document. Needs no Cargo project
@@ -26,13 +27,21 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
     let settings = Settings::nearest(&common.checks)?;
     let inputs = input::find(&args.paths, &settings.exclusions)?;
-    let (all, unlisted_notes) = check_all(&inputs, &settings, common, terminal)?;
-    let is_empty = all.crds.is_empty() && all.findings.is_empty() && all.openapi_documents + all.skipped == 0;
-    ensure!(!is_empty, "there is nothing to check: the input has no Kubernetes object");
+    let (all, unlisted_notes) = check_all(&inputs, args, &settings, common, terminal)?;
 
     let mut report = Report::new(scope(&all, inputs.len()));
     report.findings.unlisted_notes = unlisted_notes;
     report.findings.add(all.findings, &settings);
+    let has_checked_nothing = all.crds.is_empty() && all.openapi_documents == 0;
+    if has_checked_nothing && report.findings.passed() && !report.findings.all().is_empty() {
+        report.print(common.format, terminal, Stream::Stdout)?;
+    }
+    ensure!(
+        !has_checked_nothing || !report.findings.passed(),
+        "there is nothing to check: the input has no whole CRD{}\nhelp: `helm template` needs `--include-crds`",
+        report::skipped(all.skipped, all.fragments)
+    );
+
     let checked: HashSet<&str> = all.crds.iter().map(String::as_str).collect();
     let ran = |rule: &Rule| settings.options.runs(rule) && lint::checks_files_for(rule);
     report.findings.add_unused_allowances(&settings, ran, |crd| crd.is_none_or(|crd| checked.contains(crd)));
@@ -41,10 +50,24 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
 
 /// Checks the files on all cores. Only the findings outlive each file, and they keep the files' order. Also gives
 /// the number of notes that were counted and not kept.
-fn check_all(inputs: &[Input], settings: &Settings, common: &Common, terminal: &Terminal) -> Result<(Outcome, usize)> {
+fn check_all(
+    inputs: &[Input],
+    args: &Args,
+    settings: &Settings,
+    common: &Common,
+    terminal: &Terminal,
+) -> Result<(Outcome, usize)> {
+    let named: HashSet<&PathBuf> = args.paths.iter().collect();
+    let patches = Patches::around(inputs.iter().filter(|it| !named.contains(&it.path)).map(|it| it.path.as_path()));
     let progress = terminal.progress(inputs.len());
     let check = |input: &Input| -> Result<(Outcome, usize)> {
-        let mut outcome = lint::lint_bytes(&input.read()?, &settings.options);
+        let mut outcome = if named.contains(&input.path) {
+            lint::lint_bytes(&input.read()?, &settings.options)
+        } else if patches.contains(&input.path) {
+            Outcome { fragments: 1, ..Outcome::default() }
+        } else {
+            lint_found(&input.read()?, &settings.options)
+        };
         // Most findings on real CRDs are notes. Keeping those that are only counted would make memory grow with the files.
         let is_only_counted = |finding: &mut Finding| {
             finding.level == Level::Note && !common.format.lists_notes(terminal) && !settings.allows(finding)
@@ -65,8 +88,19 @@ fn check_all(inputs: &[Input], settings: &Settings, common: &Common, terminal: &
         all.crds.append(&mut outcome.crds);
         all.openapi_documents += outcome.openapi_documents;
         all.skipped += outcome.skipped;
+        all.fragments += outcome.fragments;
     }
     Ok((all, unlisted_notes))
+}
+
+/// The templates of a chart that crdgen wrote hold CRDs that were checked before they were packaged.
+fn lint_found(bytes: &[u8], options: &Options) -> Outcome {
+    let outcome = lint::lint_found(bytes, options);
+    if outcome.crds.is_empty() && files::is_packaged(bytes) && outcome.findings.iter().all(|it| it.level > Level::Error)
+    {
+        return Outcome { fragments: 1, ..Outcome::default() };
+    }
+    outcome
 }
 
 fn scope(all: &Outcome, files: usize) -> String {
@@ -75,7 +109,5 @@ fn scope(all: &Outcome, files: usize) -> String {
         (0, documents) => counted(documents, "OpenAPI document"),
         (crds, documents) => format!("{} and {}", counted(crds, "CRD"), counted(documents, "OpenAPI document")),
     };
-    let skipped =
-        if all.skipped > 0 { format!(", skipped {}", counted(all.skipped, "other object")) } else { String::new() };
-    format!("Checked {checked} in {}{skipped}", counted(files, "file"))
+    format!("Checked {checked} in {}{}", counted(files, "file"), report::skipped(all.skipped, all.fragments))
 }

@@ -7,6 +7,7 @@ mod fix;
 mod generate;
 mod lint;
 mod package;
+mod validate;
 
 use std::ffi::OsString;
 
@@ -45,6 +46,7 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Lint(lint::Args),
+    Validate(validate::Args),
     Diff(diff::Args),
     Package(package::Args),
     Fix(fix::Args),
@@ -87,6 +89,7 @@ impl Cli {
                 Self::refuse("the flags before the command's name are for `cargo crdgen` without a command")
             }
             Some(Command::Lint(args)) => lint::run(args, common, terminal),
+            Some(Command::Validate(args)) => validate::run(args, common, terminal),
             Some(Command::Diff(args)) => diff::run(args, common, terminal),
             Some(Command::Package(args)) => package::run(args, common, terminal),
             Some(Command::Fix(args)) => fix::run(args, common, terminal),

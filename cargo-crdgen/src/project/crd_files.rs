@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::document::{self, Document, Lines, Source};
-use crate::finding::Finding;
-use crate::lint;
 use anyhow::{Result, ensure};
-use crdgen_core::crd::Located;
+use crdgen_core::crd::Crd;
 use rayon::prelude::*;
 use serde_json::Value;
 
+use crate::document::Source;
+use crate::finding::Finding;
+use crate::lint;
 use crate::project::input::{self, Input};
 use crate::project::settings::Exclusions;
 
@@ -24,28 +24,12 @@ pub struct CrdFile {
 impl CrdFile {
     /// Its CRDs. Objects of other kinds are left out.
     pub fn crds(&self) -> impl Iterator<Item = &Value> {
-        self.objects().map(|(_, object)| object.value)
-    }
-
-    fn objects(&self) -> impl Iterator<Item = (&Document, Located<'_>)> {
-        let documents = self.source.documents.iter();
-        let objects = documents.flat_map(|document| document.objects().into_iter().map(move |it| (document, it)));
-        objects.filter(|(_, object)| document::is_crd(object.value))
+        self.source.crds().map(|object| object.value)
     }
 
     /// Gives this file's name and a position in it to each finding that is on one of its CRDs and has no file yet.
     pub fn place(&self, findings: &mut [Finding]) {
-        let (text, lines) = (&self.source.text, Lines::new(&self.source.text));
-        let crds: BTreeMap<Option<&str>, _> = self.objects().map(|it| (document::name_of(it.1.value), it)).collect();
-        for finding in findings.iter_mut().filter(|finding| finding.file.is_none()) {
-            if let Some((document, crd)) = crds.get(&finding.crd.as_deref()) {
-                let (entry, _) =
-                    document.marks.nearest(&crd.path.join(&finding.path.clone().unwrap_or_default()), text);
-                finding.position =
-                    Some(lines.position(document.marks.all()[entry.key.unwrap_or(entry.value)].span.clone()));
-                finding.file = Some(self.name.clone());
-            }
-        }
+        lint::place(findings, &self.name, &self.source);
     }
 }
 
@@ -90,7 +74,7 @@ impl CrdFiles {
     pub fn by_name(&self) -> Result<BTreeMap<&str, &Value>> {
         let mut found: BTreeMap<&str, (&str, &Value)> = BTreeMap::new();
         for (file, crd) in self.files.iter().flat_map(|file| file.crds().map(move |crd| (file.name.as_str(), crd))) {
-            let name = document::name_of(crd).unwrap_or_default();
+            let name = Crd::new(crd).name();
             let (first_file, first) = *found.entry(name).or_insert((file, crd));
             ensure!(
                 first["spec"] == crd["spec"],

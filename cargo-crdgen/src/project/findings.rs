@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
+use crdgen_core::crd::KubeVersion;
+
 use crate::finding::{Finding, Level, Rule};
 use crate::lint::project::unused_allowance;
 use crate::project::files::shown;
@@ -26,6 +28,8 @@ pub struct Findings {
     reported: BTreeSet<AllowanceId>,
     /// How many notes there are beyond those that are kept.
     pub unlisted_notes: usize,
+    /// The newest server that anything was checked against.
+    pub kube_version: Option<KubeVersion>,
 }
 
 /// The manifest that has an allowance, and what it says.
@@ -39,6 +43,7 @@ fn id_of(allowance: &Allowance) -> Option<AllowanceId> {
 impl Findings {
     /// Adds those of `findings` that `settings` do not allow.
     pub fn add(&mut self, findings: impl IntoIterator<Item = Finding>, settings: &Settings) {
+        self.kube_version = self.kube_version.max(Some(settings.options.kube_version));
         let mildest_failure = if settings.deny_warnings { Level::Warning } else { Level::Error };
         for finding in findings {
             let covering: Vec<&Allowance> = settings.allowances.iter().filter(|it| it.covers(&finding)).collect();

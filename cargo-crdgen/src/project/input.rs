@@ -30,11 +30,16 @@ impl Input {
 
     /// Its bytes. Reading stops just past the size limit, which the parser then reports.
     pub fn read(&self) -> Result<Vec<u8>> {
+        self.read_up_to(limits::FILE_BYTES)
+    }
+
+    /// As [`Input::read`], with another limit.
+    pub fn read_up_to(&self, limit: usize) -> Result<Vec<u8>> {
         let read = || -> io::Result<Vec<u8>> {
             let reader: Box<dyn Read> =
                 if self.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) };
             let mut bytes = Vec::new();
-            reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+            reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
             Ok(bytes)
         };
         read().with_context(|| format!("cannot read {}", self.name()))
@@ -43,11 +48,20 @@ impl Input {
 
 /// The files that `paths` name, each once. A folder gives the YAML and JSON files under it, sorted.
 pub fn find(paths: &[PathBuf], excluded: &Exclusions) -> Result<Vec<Input>> {
+    find_named_like(is_manifest, paths, excluded)
+}
+
+/// As [`find`], but a folder gives its Markdown files too.
+pub fn find_with_markdown(paths: &[PathBuf], excluded: &Exclusions) -> Result<Vec<Input>> {
+    find_named_like(|path| is_manifest(path) || is_markdown(path), paths, excluded)
+}
+
+fn find_named_like(is_read: fn(&Path) -> bool, paths: &[PathBuf], excluded: &Exclusions) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for path in paths {
         let input = Input { path: path.clone() };
         if !input.is_stdin() && fs::metadata(path).with_context(|| format!("cannot read {}", input.name()))?.is_dir() {
-            inputs.extend(in_folder(path, excluded)?);
+            inputs.extend(walk(is_read, path, excluded)?);
         } else {
             inputs.push(input);
         }
@@ -61,6 +75,10 @@ pub fn find(paths: &[PathBuf], excluded: &Exclusions) -> Result<Vec<Input>> {
 
 /// The YAML and JSON files under `folder`, sorted, leaving out hidden ones, build folders and what is excluded.
 pub fn in_folder(folder: &Path, excluded: &Exclusions) -> Result<Vec<Input>> {
+    walk(is_manifest, folder, excluded)
+}
+
+fn walk(is_read: fn(&Path) -> bool, folder: &Path, excluded: &Exclusions) -> Result<Vec<Input>> {
     let resolved = folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))?;
     let is_wanted = |entry: &DirEntry| {
         let is_build_folder = entry.file_type().is_dir()
@@ -72,13 +90,13 @@ pub fn in_folder(folder: &Path, excluded: &Exclusions) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_manifest(entry.path()) => {
+            Ok(entry) if entry.file_type().is_file() && is_read(entry.path()) => {
                 inputs.push(Input { path: entry.into_path() });
             }
             Ok(_) => {}
             // A link that loops, or that dangles under a name we would not read, hides nothing.
             Err(error) if error.loop_ancestor().is_some() => {}
-            Err(error) if error.path().is_some_and(|path| !path.exists() && !is_manifest(path)) => {}
+            Err(error) if error.path().is_some_and(|path| !path.exists() && !is_read(path)) => {}
             Err(error) => return Err(error).with_context(|| format!("cannot read {}", folder.display())),
         }
     }
@@ -87,6 +105,14 @@ pub fn in_folder(folder: &Path, excluded: &Exclusions) -> Result<Vec<Input>> {
 
 /// Whether `path` is named like a YAML or JSON file.
 pub fn is_manifest(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    has_ending(path, &["yaml", "yml", "json"])
+}
+
+/// Whether `path` is named like a Markdown file.
+pub fn is_markdown(path: &Path) -> bool {
+    has_ending(path, &["md", "markdown", "mdx"])
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }

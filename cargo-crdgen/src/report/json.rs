@@ -58,15 +58,25 @@ pub fn render(findings: &[Finding]) -> Result<String> {
     to_text(&Output { findings: entries.collect() })
 }
 
-/// Indented JSON. serde_json escapes only the C0 controls, so the other unprintable characters are escaped here.
+/// Indented JSON.
 pub fn to_text(value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string_pretty(value)?;
+    Ok(printable_json(serde_json::to_string_pretty(value)?))
+}
+
+/// JSON on a line of its own.
+pub fn json_line(value: &Value) -> String {
+    printable_json(value.to_string())
+}
+
+/// serde_json escapes only the C0 controls, so the other unprintable characters are escaped here.
+fn printable_json(json: String) -> String {
     let mut text = String::with_capacity(json.len() + 1);
     for character in json.chars() {
-        match character != '\n' && is_unprintable(character) {
-            true => text.push_str(&format!("\\u{:04x}", character as u32)),
-            false => text.push(character),
+        if character != '\n' && is_unprintable(character) {
+            text.push_str(&format!("\\u{:04x}", character as u32));
+        } else {
+            text.push(character);
         }
     }
-    Ok(text + "\n")
+    text + "\n"
 }

@@ -9,8 +9,10 @@ mod sarif;
 mod wording;
 
 use anyhow::Result;
+use crdgen_core::crd::KubeVersion;
 
 use self::annotated::Annotator;
+pub use self::json::json_line;
 use crate::diff;
 use crate::finding::{Finding, Level};
 use crate::project::findings::{Findings, Verdict};
@@ -57,6 +59,10 @@ impl Report {
     /// Prints the findings, and for people a last line that counts them.
     pub fn print(&self, format: Format, terminal: &Terminal, stream: Stream) -> Result<Verdict> {
         let (findings, verbose) = (self.findings.all(), terminal.is_verbose());
+        if let Some(version) = self.findings.kube_version.filter(|version| *version > KubeVersion::NEWEST) {
+            let newest = KubeVersion::NEWEST;
+            terminal.warn(&format!("crdgen knows Kubernetes up to {newest}, so {version} was checked as {newest}"));
+        }
         let summary = if terminal.flags.quiet { String::new() } else { self.summary(verbose) };
         stream.write(&match format {
             Format::Human => human::render(&group::groups(findings, verbose)) + &summary,
@@ -92,6 +98,18 @@ impl Report {
             worst.map(|finding| format!("To learn more, run `cargo crdgen explain {}`.\n", finding.rule.name));
         format!("{}: {}{notes}\n{}", self.scope, counts.join(", "), explain.unwrap_or_default())
     }
+}
+
+/// What a command passed over, to follow its scope: `, skipped 2 other objects and 1 template, patch or snippet`.
+pub fn skipped(objects: usize, fragments: usize) -> String {
+    let objects = (objects > 0).then(|| counted(objects, "other object"));
+    let fragments = match fragments {
+        0 => None,
+        1 => Some("1 template, patch or snippet".to_owned()),
+        count => Some(format!("{count} templates, patches or snippets")),
+    };
+    let parts: Vec<String> = objects.into_iter().chain(fragments).collect();
+    if parts.is_empty() { String::new() } else { format!(", skipped {}", parts.join(" and ")) }
 }
 
 /// A place that a person can open.

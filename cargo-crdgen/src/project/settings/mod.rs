@@ -71,7 +71,7 @@ impl Settings {
     fn add(&mut self, table: Table, manifest: &Path) -> Result<()> {
         let folder = manifest.with_file_name("");
         if let Some(profiles) = table.profile {
-            self.options.profiles = profiles;
+            self.options.name_profiles(profiles);
         }
         self.options.kube_version = table.kube_version.unwrap_or(self.options.kube_version);
         self.deny_warnings = table.deny_warnings.unwrap_or(self.deny_warnings);
@@ -99,7 +99,7 @@ impl Settings {
 
     fn with_flags(mut self, flags: &CheckFlags) -> Result<Self> {
         if !flags.profile.is_empty() {
-            self.options.profiles = flags.profile.clone();
+            self.options.name_profiles(flags.profile.clone());
         }
         self.options.kube_version = flags.kube_version.unwrap_or(self.options.kube_version);
         self.deny_warnings |= flags.deny_warnings;

@@ -1,0 +1,1 @@
+//! Admission, on cases that real servers have judged.

@@ -1,0 +1,1 @@
+//! Writes of resources, with what the server does with each.
