@@ -122,6 +122,10 @@ impl Disagreements {
         self.found.push(disagreement);
         Ok(())
     }
+
+    pub fn add_all(&mut self, bench: &mut Bench<'_>, disagreements: Vec<Disagreement>) -> Result<()> {
+        disagreements.into_iter().try_for_each(|disagreement| self.add(bench, disagreement))
+    }
 }
 
 fn is_reportable(bench: &mut Bench<'_>, disagreement: &Disagreement) -> Result<bool> {

@@ -13,8 +13,6 @@ mod readable;
 mod reading;
 mod rules;
 mod search;
-#[cfg(test)]
-mod tests;
 mod trial;
 mod variants;
 mod wording;

@@ -9,6 +9,7 @@ use crdgen_core::crd::{Declaration, FieldPath};
 use serde_json::Value;
 
 use super::bench::Bench;
+use super::trial::Trial;
 use super::{Failure, Reading, Unreadable, fields, probes};
 use crate::sample::{self, Demand, edit, texts};
 
@@ -29,9 +30,14 @@ pub(super) struct Specimen {
 
 impl Specimen {
     /// `None` if the server refuses `resource`, or the type is no longer asked.
-    pub fn new(bench: &mut Bench<'_>, resource: &Value) -> Result<Option<Self>> {
+    fn new(bench: &mut Bench<'_>, resource: &Value) -> Result<Option<Self>> {
         let Some(resource) = bench.sampler.store(resource) else { return Ok(None) };
         Ok(bench.read_one(&resource)?.map(|reading| Self { resource, reading }))
+    }
+
+    /// The object that `trial` created.
+    pub fn stored_by(trial: &Trial) -> Option<Self> {
+        Some(Self { resource: trial.created.stored()?.clone(), reading: trial.read_back()?.clone() })
     }
 }
 

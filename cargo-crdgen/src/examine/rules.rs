@@ -16,9 +16,8 @@ kube reads a list as a whole, so one such object stops the operator's watch on e
 cause is a parser behind a plain string: `try_from`, `with`, or a handwritten `Deserialize`.
 
 ```rust
-#[serde(with = \"humantime_serde\")]
-#[schemars(with = \"String\", regex(pattern = r\"^[0-9]{1,6}(ms|s|m|h)$\"))]
-every: Duration,
+#[schemars(extend(\"pattern\" = \"^[a-z]{1,63}$\"))]
+bucket: BucketName,
 ```
 
 Declare what the type reads, as here, and the server refuses the rest. Where no schema can say it, watch \

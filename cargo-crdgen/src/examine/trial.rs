@@ -38,7 +38,7 @@ impl Trial {
     }
 
     /// What the type makes of the stored object.
-    fn read_back(&self) -> Option<&Reading> {
+    pub fn read_back(&self) -> Option<&Reading> {
         self.stored()?;
         if self.is_altered() { self.reread.as_ref() } else { Some(&self.meant) }
     }
@@ -55,7 +55,7 @@ impl Trial {
         refusal.filter(|_| self.meant.written().is_some()).map_or(&[], Verdict::violations)
     }
 
-    /// The fields that the server dropped or replaced, and that matter to the type.
+    /// The fields that the server dropped, replaced or filled in, where that matters to the type.
     pub fn losses(&self, writer: Writer) -> Vec<FieldPath> {
         let (Some(stored), Some(meant), Some(read)) = (self.created.stored(), self.meant.written(), self.read_back())
         else {
@@ -66,6 +66,12 @@ impl Trial {
             let is_written = writer == Writer::Type && field.find(&self.sent) != Some(&Value::Null);
             is_written || changes_meaning(field, meant, read)
         });
+        if let (Writer::Person, Some(read)) = (writer, read.written()) {
+            // A default may stand in for `None`, but not for another default of serde's.
+            let is_defaulted = |field: &FieldPath| field.find(&self.sent).is_none() && field.find(stored).is_some();
+            let has_own_default = |field: &FieldPath| field.find(meant) != Some(&Value::Null);
+            missing.extend(compare::changed(meant, read).into_iter().filter(is_defaulted).filter(has_own_default));
+        }
         missing
     }
 }

@@ -1,6 +1,8 @@
 //! The variants of an object. An enum's schema has the fields of all its variants, and the type reads each field only
 //! under some of them.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use crdgen_core::crd::{FieldPath, Schema};
 use serde_json::{Value, json};
@@ -13,42 +15,57 @@ use crate::sample::{self, Demand, Sampler, edit, texts};
 /// The most variants of one object that are made.
 const MAX_VARIANTS: usize = 48;
 
-/// How a type reacts to two odd values in a field. Where it reacts alike, it most likely has the same type there.
-#[derive(Clone, PartialEq, Eq)]
-pub(super) struct Reaction([Response; 2]);
+/// A resource in which an object is one of its variants.
+pub(super) struct Variant<'a> {
+    pub specimen: Specimen,
+    /// The object.
+    field: FieldPath,
+    /// How the type reacts to two odd values in each property. Where it reacts alike, it most likely has one type.
+    reactions: BTreeMap<&'a str, [Reaction; 2]>,
+}
 
-#[derive(Clone, PartialEq, Eq)]
-enum Response {
+#[derive(PartialEq, Eq)]
+enum Reaction {
     Ignores,
     Takes,
     Refuses(String),
 }
 
-impl Reaction {
-    /// The reaction at each of `members`, which lie in the object at `holder`.
-    pub fn of_all(
-        bench: &mut Bench<'_>,
-        specimen: &Specimen,
-        holder: &FieldPath,
-        members: &[FieldPath],
-    ) -> Result<Vec<Self>> {
-        let odd = |member: &FieldPath| {
-            [texts::ODD.into(), json!([true])].map(|it| edit::with(&specimen.resource, member, it))
+impl<'a> Variant<'a> {
+    /// Asks the type about the properties `names` of the object at `field`.
+    pub fn new(bench: &mut Bench<'_>, specimen: Specimen, field: &FieldPath, names: &[&'a str]) -> Result<Self> {
+        let with_odd_values = |name: &&str| {
+            [texts::ODD.into(), json!([true])].map(|odd| edit::with(&specimen.resource, &field.field(name), odd))
         };
-        let readings = bench.read(&members.iter().flat_map(odd).collect::<Vec<Value>>())?;
-        let usual = specimen.reading.written().and_then(|written| holder.find(written));
-        let response = |reading: &Reading| match reading {
-            Reading::Read(written) if holder.find(written) == usual => Response::Ignores,
-            Reading::Read(_) | Reading::Unwritable(_) => Response::Takes,
-            Reading::Unreadable(unreadable) => Response::Refuses(unreadable.message.clone()),
+        let readings = bench.read(&names.iter().flat_map(with_odd_values).collect::<Vec<Value>>())?;
+        let usual = specimen.reading.written().and_then(|written| field.find(written));
+        let reaction = |reading: &Reading| match reading {
+            Reading::Read(written) if field.find(written) == usual => Reaction::Ignores,
+            Reading::Read(_) | Reading::Unwritable(_) => Reaction::Takes,
+            Reading::Unreadable(unreadable) => Reaction::Refuses(unreadable.message.clone()),
         };
-        Ok(readings.chunks_exact(2).map(|pair| Self([response(&pair[0]), response(&pair[1])])).collect())
+        let pairs = readings.chunks_exact(2).map(|pair| [reaction(&pair[0]), reaction(&pair[1])]);
+        let reactions = names.iter().copied().zip(pairs).collect();
+        Ok(Self { specimen, field: field.clone(), reactions })
     }
 
-    /// Whether the type does not look at the field.
-    pub fn is_ignored(&self) -> bool {
-        self.0.iter().all(|response| *response == Response::Ignores)
+    /// Whether the type looks at the property `name` under this variant.
+    pub fn reads(&self, name: &str) -> bool {
+        self.reactions.get(name).is_some_and(|pair| *pair != [Reaction::Ignores, Reaction::Ignores])
     }
+}
+
+/// One variant for each way in which the property `name` is read. Those that already have it come first.
+pub(super) fn readers_of<'v, 'a>(variants: &'v [Variant<'a>], name: &str) -> Vec<&'v Variant<'a>> {
+    let mut reading: Vec<&Variant> = variants.iter().filter(|variant| variant.reads(name)).collect();
+    reading.sort_by_key(|variant| variant.field.field(name).find(&variant.specimen.resource).is_none());
+    let mut readers: Vec<&Variant> = Vec::new();
+    for variant in reading {
+        if readers.iter().all(|known| known.reactions.get(name) != variant.reactions.get(name)) {
+            readers.push(variant);
+        }
+    }
+    readers
 }
 
 /// Whether `schema` says that its objects come in several shapes.
@@ -58,7 +75,7 @@ pub(super) fn has_junctors(schema: Schema<'_>) -> bool {
 
 /// Resources like `base` in which the object at `field` takes each value of a possible tag, and each branch. Each comes
 /// with the member that makes it that variant.
-pub(super) fn of(
+pub(super) fn others(
     sampler: &Sampler<'_>,
     base: &Value,
     field: &FieldPath,

@@ -68,6 +68,11 @@ fn nearest_schema<'a>(examinee: &Examinee<'a>, field: &FieldPath) -> (SchemaPath
     (path, schema)
 }
 
+/// The attribute that sets `keywords`. schemars' own `range`, `length` and `regex` do nothing on a field of a named type.
+fn extend(keywords: &str) -> String {
+    format!("`#[schemars(extend({keywords}))]`")
+}
+
 struct Wording<'w> {
     examinee: &'w Examinee<'w>,
     disagreement: &'w Disagreement,
@@ -143,23 +148,25 @@ impl Wording<'_> {
             }
             (Aspect::Absence | Aspect::Null, _) => "give the field `#[serde(default)]`".to_owned(),
             (Aspect::Range(min, max), _) => {
-                let ends = [min.map(|min| format!("min = {min}")), max.map(|max| format!("max = {max}"))];
-                format!("add `#[schemars(range({}))]`", ends.into_iter().flatten().collect::<Vec<String>>().join(", "))
+                let ends =
+                    [min.map(|min| format!("\"minimum\" = {min}")), max.map(|max| format!("\"maximum\" = {max}"))];
+                format!("add {}", extend(&ends.into_iter().flatten().collect::<Vec<String>>().join(", ")))
             }
-            (Aspect::Emptiness, _) => "add `#[schemars(length(min = 1))]`".to_owned(),
+            (Aspect::Emptiness, _) => format!("add {}", extend(r#""minLength" = 1"#)),
             (Aspect::Key, _) => format!("limit the keys by {rule}, as in `self.all(key, key.matches('…'))`"),
             (Aspect::UnknownMember, _) => "describe the fields in the schema, in place of keeping any".to_owned(),
             (_, Some(Value::Array(_))) => {
-                format!("limit the items with `#[schemars(length(…))]`, `crdgen_core::field::set` or {rule}")
+                let counts = extend(r#""minItems" = …, "maxItems" = …"#);
+                format!("limit the items with {counts}, `crdgen_core::field::set` or {rule}")
             }
-            (_, Some(Value::Number(_))) => format!("add `#[schemars(range(…))]` or {rule}"),
+            (_, Some(Value::Number(_))) => format!("add {} or {rule}", extend(r#""minimum" = …, "maximum" = …"#)),
             (_, Some(Value::String(_))) if !schema.choices().is_empty() => {
                 "take that value out of the schema's `enum`".to_owned()
             }
             (_, Some(Value::String(_))) if schema.pattern().is_some() => {
                 "narrow the pattern to what the type reads".to_owned()
             }
-            (_, Some(Value::String(_))) => "add a pattern, with `#[schemars(regex(pattern = \"…\"))]`".to_owned(),
+            (_, Some(Value::String(_))) => format!("add a pattern, with {}", extend(r#""pattern" = "…""#)),
             _ => format!("say what the type checks in {rule}"),
         }
     }
@@ -185,15 +192,23 @@ impl Wording<'_> {
 
     fn lost(&self, kept: Option<&Value>) -> Finding {
         let (part, type_name) = (self.part(), self.type_name());
-        let message = match kept {
-            None => format!("the server drops {part}, which `{type_name}` reads"),
-            Some(kept) => format!("the server turns {part} into `{kept}`, which means something else to `{type_name}`"),
+        let message = match (self.value(), kept) {
+            (_, None) => format!("the server drops {part}, which `{type_name}` reads"),
+            (None, Some(kept)) => {
+                format!("the server gives {part} the default `{kept}`, and `{type_name}` has another")
+            }
+            (_, Some(kept)) => {
+                format!("the server turns {part} into `{kept}`, which means something else to `{type_name}`")
+            }
         };
         let help = match self.value() {
+            None => {
+                "give the schema serde's default, or none with `#[schemars(transform = crdgen_core::field::no_default)]`"
+            }
             Some(Value::Null) => {
                 "describe it as an `Option`, as in `#[schemars(with = \"Option<String>\")]`, so that the server keeps the null"
             }
-            _ => {
+            Some(_) => {
                 "declare the field in the schema under the name that serde gives it, as `#[derive(JsonSchema)]` does; \
                   for free-form content, use `#[schemars(transform = crdgen_core::field::opaque)]`"
             }

@@ -10,10 +10,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use crdgen_core::assemble::{ANSWER_PREFIX, Answer, SERVE_VARIABLE};
-use crdgen_core::crd::FieldPath;
 use serde_json::Value;
 
-use crate::examine::{Failure, Reading, RustType, Unreadable};
+use crate::examine::{Failure, Reading, RustType};
 use crate::project::workspace::CrdType;
 
 /// How long a test binary may take to start, and a type to read one resource.
@@ -48,13 +47,13 @@ impl RustType for TypeServer<'_> {
             process.ask(rest);
             for resource in rest {
                 match process.events.recv_timeout(ANSWER_TIME) {
-                    Ok(Event::Answer(answer)) => readings.push(reading(resource, answer)),
+                    Ok(Event::Answer(answer)) => readings.push(Reading::from_answer(resource, answer)),
                     Err(RecvTimeoutError::Timeout) => {
-                        readings.push(failed(Failure::Hang, format!("no answer in {} s", ANSWER_TIME.as_secs())));
+                        readings.push(Reading::failed(Failure::Hang, format!("no answer in {} s", ANSWER_TIME.as_secs())));
                         break 'processes;
                     }
                     ended => {
-                        readings.push(failed(Failure::Exit, process.last_words(ended.ok())));
+                        readings.push(Reading::failed(Failure::Exit, process.last_words(ended.ok())));
                         continue 'processes;
                     }
                 }
@@ -65,47 +64,6 @@ impl RustType for TypeServer<'_> {
     }
 }
 
-fn reading(resource: &Value, answer: Answer) -> Reading {
-    match answer {
-        Answer::Written(text) => {
-            serde_json::from_str(&text).map_or_else(|error| Reading::Unwritable(error.to_string()), Reading::Read)
-        }
-        Answer::Unwritable(message) => Reading::Unwritable(message),
-        Answer::Error { message, offset } => {
-            let field = field_at(resource, offset, FieldPath::root());
-            Reading::Unreadable(Unreadable { field, failure: Failure::Error, message })
-        }
-        Answer::Panic(message) => failed(Failure::Panic, message),
-        Answer::Ready => failed(Failure::Exit, "it started again".to_owned()),
-    }
-}
-
-fn failed(failure: Failure, message: String) -> Reading {
-    Reading::Unreadable(Unreadable { field: FieldPath::root(), failure, message })
-}
-
-/// The innermost field that a reader is in after `offset` bytes of `value`, which is at `field`, as compact JSON.
-fn field_at(value: &Value, offset: usize, field: FieldPath) -> FieldPath {
-    let children: Vec<(FieldPath, usize, &Value)> = match value {
-        Value::Object(members) => {
-            let key_bytes = |name: &str| Value::from(name).to_string().len() + ":".len();
-            members.iter().map(|(name, member)| (field.field(name), key_bytes(name), member)).collect()
-        }
-        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (field.index(index), 0, item)).collect(),
-        _ => Vec::new(),
-    };
-    // Past the opening bracket, and then past each comma.
-    let mut start = 1;
-    for (child, key_bytes, value) in children {
-        let end = start + key_bytes + value.to_string().len();
-        if (start..=end).contains(&offset) {
-            return field_at(value, offset.saturating_sub(start + key_bytes), child);
-        }
-        start = end + 1;
-    }
-    field
-}
-
 /// A running test binary. A thread at each end of it keeps a full pipe from blocking us.
 struct Process {
     child: Child,
@@ -114,6 +72,7 @@ struct Process {
 }
 
 enum Event {
+    Ready,
     Answer(Answer),
     /// Its output has ended, with this as its last line since an answer.
     End(String),
@@ -134,7 +93,7 @@ impl Process {
 
         let mut process = Self { child, requests, events };
         match process.events.recv_timeout(START_TIME) {
-            Ok(Event::Answer(Answer::Ready)) => Ok(process),
+            Ok(Event::Ready) => Ok(process),
             Err(RecvTimeoutError::Timeout) => bail!("it did not start in {} s", START_TIME.as_secs()),
             ended => bail!("{}", process.last_words(ended.ok())),
         }
@@ -169,36 +128,14 @@ fn listen(output: impl BufRead, events: &Sender<Event>) -> Result<(), mpsc::Send
     let mut last_line = String::new();
     for line in output.split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
-        match line.strip_prefix(ANSWER_PREFIX).and_then(|json| serde_json::from_str(json).ok()) {
+        match line.strip_prefix(ANSWER_PREFIX).and_then(|json| serde_json::from_str::<Option<Answer>>(json).ok()) {
             Some(answer) => {
                 last_line.clear();
-                events.send(Event::Answer(answer))?;
+                events.send(answer.map_or(Event::Ready, Event::Answer))?;
             }
             None if line.trim().is_empty() => {}
             None => line.trim().clone_into(&mut last_line),
         }
     }
     events.send(Event::End(last_line))
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn an_offset_leads_to_the_field_that_was_being_read() {
-        let resource = json!({"a": {"b": [1, {"c": "é"}], "d\n": true}});
-        let text = resource.to_string();
-        let after =
-            |read: &str| field_at(&resource, text.find(read).unwrap() + read.len(), FieldPath::root()).to_string();
-        assert_eq!(after("[1"), "a.b[0]");
-        assert_eq!(after(r#""é""#), "a.b[1].c");
-        assert_eq!(after(r#""é"}"#), "a.b[1]");
-        assert_eq!(after(r#""b":"#), "a.b");
-        assert_eq!(after(r#""d\n""#), "a.d\n");
-        assert_eq!(after("true}"), "a");
-        assert_eq!(after("true}}"), "");
-    }
 }

@@ -12,6 +12,11 @@ use super::patterns;
 /// The longest string that a number in a rule is taken to be the length of.
 const MAX_LENGTH: usize = 300;
 
+/// Each literal of `rule`, and its neighbours.
+pub fn mentioned_values(rule: ValidationRule<'_>) -> Vec<Value> {
+    Mentions::of([rule]).values()
+}
+
 /// What some rules mention.
 #[derive(Debug, Default)]
 pub(super) struct Mentions {

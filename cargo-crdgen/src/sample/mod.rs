@@ -22,6 +22,7 @@ use serde_json::Value;
 
 pub use demand::Demand;
 pub use draft::{candidates, fit_test, fits, keys, nth_value};
+pub use mentions::mentioned_values;
 pub use shrink::shrink;
 
 use demand::Wishes;

@@ -3,9 +3,8 @@
 //! Each line of standard input is one resource in JSON, and gets one [`Answer`] on standard output. Only the derive's
 //! export test names [`serve`], so a release binary has none of this.
 
-use std::any::Any;
 use std::io;
-use std::panic;
+use std::panic::{self, AssertUnwindSafe};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,14 +14,13 @@ use super::Site;
 /// The environment variable that names the type to serve, as `module::TypeName`.
 pub const SERVE_VARIABLE: &str = "CRDGEN_SERVE";
 
-/// What the line of an [`Answer`] starts with. Other lines are the test harness's, or the type's own.
+/// What the line of an [`Answer`] starts with. The first such line has `null`, to say that the type is ready. Other
+/// lines are the test harness's, or the type's own.
 pub const ANSWER_PREFIX: &str = "crdgen-answer:";
 
 /// What became of one resource.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Answer {
-    /// The type is being served. This comes once, before the other answers.
-    Ready,
     /// The type read it, and wrote this JSON back.
     Written(String),
     /// The type read it, and failed to write it for this reason.
@@ -40,7 +38,7 @@ pub enum Answer {
 
 /// Answers standard input with `Root` if [`SERVE_VARIABLE`] names `site`. Returns whether that variable is set at all.
 pub fn serve<Root: DeserializeOwned + Serialize>(site: &Site) -> bool {
-    serve_with(site, answer::<Root>)
+    serve_with(site, Answer::of::<Root>)
 }
 
 fn serve_with(site: &Site, answer: fn(&str) -> Answer) -> bool {
@@ -48,28 +46,31 @@ fn serve_with(site: &Site, answer: fn(&str) -> Answer) -> bool {
     if wanted == format!("{}::{}", site.module, site.type_name) {
         // The answer has the message, and a backtrace would only take time.
         panic::set_hook(Box::new(|_| {}));
-        send(&Answer::Ready);
+        send(None);
         for line in io::stdin().lines().map_while(Result::ok) {
-            send(&panic::catch_unwind(|| answer(&line)).unwrap_or_else(|panic| Answer::Panic(panic_message(&*panic))));
+            send(Some(&answer(&line)));
         }
     }
     true
 }
 
-fn send(answer: &Answer) {
+fn send(answer: Option<&Answer>) {
     // The type may have printed half a line.
-    println!("\n{ANSWER_PREFIX}{}", serde_json::to_string(answer).unwrap_or_default());
+    println!("\n{ANSWER_PREFIX}{}", serde_json::to_string(&answer).unwrap_or_default());
 }
 
-/// Reads and writes text, as kube does: `from_value` and `to_value` treat floats and borrowed strings differently.
-fn answer<Root: DeserializeOwned + Serialize>(text: &str) -> Answer {
-    match serde_json::from_str::<Root>(text) {
-        Ok(root) => match panic::catch_unwind(panic::AssertUnwindSafe(|| serde_json::to_string(&root))) {
-            Ok(Ok(written)) => Answer::Written(written),
-            Ok(Err(error)) => Answer::Unwritable(error.to_string()),
-            Err(panic) => Answer::Unwritable(panic_message(&*panic)),
-        },
-        Err(error) => failure(text, &error, |text| serde_json::from_str::<Root>(text).err()),
+impl Answer {
+    /// What `Root` makes of a resource, given as one line of JSON. It reads and writes text, as kube does, because
+    /// `from_value` and `to_value` treat floats and borrowed strings differently.
+    pub fn of<Root: DeserializeOwned + Serialize>(text: &str) -> Self {
+        match caught(|| serde_json::from_str::<Root>(text)) {
+            Ok(Ok(root)) => {
+                let written = caught(|| serde_json::to_string(&root).map_err(|error| error.to_string()));
+                written.and_then(|written| written).map_or_else(Self::Unwritable, Self::Written)
+            }
+            Ok(Err(error)) => failure(text, &error, |text| caught(|| serde_json::from_str::<Root>(text)).ok()?.err()),
+            Err(message) => Self::Panic(message),
+        }
     }
 }
 
@@ -86,9 +87,12 @@ fn failure(text: &str, error: &serde_json::Error, read: fn(&str) -> Option<serde
     Answer::Error { message: error.to_string().trim_end_matches(&position).to_owned(), offset }
 }
 
-fn panic_message(panic: &(dyn Any + Send)) -> String {
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+/// The result of `run`, or the message with which it panics.
+fn caught<T>(run: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(run)).map_err(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+    })
 }
 
 #[cfg(test)]
@@ -110,14 +114,14 @@ mod tests {
     }
 
     fn read_up_to(text: &str) -> (String, &str) {
-        let Answer::Error { message, offset } = answer::<Outer>(text) else { panic!("read {text}") };
+        let Answer::Error { message, offset } = Answer::of::<Outer>(text) else { panic!("read {text}") };
         (message, &text[..offset])
     }
 
     #[test]
     fn answers_with_what_the_type_writes_back() {
         let written = r#"{"inner":{"address":"::1","port":0}}"#;
-        assert_eq!(answer::<Outer>(r#"{"inner":{"address":"0::1"}}"#), Answer::Written(written.into()));
+        assert_eq!(Answer::of::<Outer>(r#"{"inner":{"address":"0::1"}}"#), Answer::Written(written.into()));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::{Search, Site};
 use crate::examine::compare;
 use crate::examine::fault::Aspect;
 use crate::examine::probes::{self, Probe};
-use crate::examine::variants::{self, Reaction};
+use crate::examine::variants::{self, Variant};
 use crate::sample::{Demand, edit, texts};
 
 /// The most items of a tuple that are examined one by one.
@@ -42,66 +42,68 @@ impl<'a> Search<'a> {
 
     /// Queues each property once for each type that the variants give it. Returns those that no variant reads.
     fn try_properties(&mut self, site: &Site<'a>) -> Result<Vec<&'a str>> {
-        let is_examined = |name: &&str| !(site.slot.is_resource() && edit::is_identity(&FieldPath::root().field(name)));
-        let names: Vec<&'a str> = site.slot.schema.properties().map(|(name, _)| name).filter(is_examined).collect();
-        let members: Vec<FieldPath> = names.iter().map(|name| site.field.field(name)).collect();
-        let mut variants =
-            vec![(site.specimen.clone(), Reaction::of_all(&mut self.bench, &site.specimen, &site.field, &members)?)];
-        if variants::has_junctors(site.slot.schema) || variants[0].1.iter().any(Reaction::is_ignored) {
-            for (variant, mark) in
-                variants::of(&self.bench.sampler, &site.specimen.resource, &site.field, site.slot.schema)
-            {
-                let Some(specimen) = self.specimen(Some(variant), &mark)? else { continue };
-                let reactions = Reaction::of_all(&mut self.bench, &specimen, &site.field, &members)?;
-                variants.push((specimen, reactions));
-            }
+        let mut names: Vec<&'a str> = site.slot.schema.properties().map(|(name, _)| name).collect();
+        if site.slot.is_resource() {
+            names.retain(|name| !edit::is_identity(&FieldPath::root().field(name)));
         }
+        let variants = self.variants(site, &names)?;
 
         let (mut ignored, mut full) = (Vec::new(), site.specimen.resource.clone());
-        for (position, (name, member)) in names.iter().zip(&members).enumerate() {
-            let (mut reactions, mut resources): (Vec<&Reaction>, Vec<Value>) = (Vec::new(), Vec::new());
-            // A variant that already has the member is the likeliest to read it.
-            let (having, lacking): (Vec<_>, Vec<_>) =
-                variants.iter().partition(|(it, _)| member.find(&it.resource).is_some());
-            for (specimen, of_variant) in having.into_iter().chain(lacking) {
-                let Some(reaction) = of_variant.get(position).filter(|it| !it.is_ignored() && !reactions.contains(it))
-                else {
-                    continue;
-                };
-                reactions.push(reaction);
-                let like = &specimen.resource;
-                let has_room = member.find(like).is_some() || resources.is_empty() || self.has_room(like, member);
-                if has_room {
-                    resources.extend(self.descend(site, Child::Field(name), member.clone(), like)?);
+        for name in names {
+            let member = site.field.field(name);
+            let mut readers = variants::readers_of(&variants, name);
+            if readers.is_empty() {
+                ignored.push(name);
+                readers.push(&variants[0]);
+            }
+            let mut queued = Vec::new();
+            for variant in readers {
+                let like = &variant.specimen.resource;
+                if queued.is_empty() || self.has_room(like, &member) {
+                    queued.extend(self.descend(site, Child::Field(name), member.clone(), like)?);
                 }
             }
-            if reactions.is_empty() {
-                ignored.push(*name);
-                resources.extend(self.descend(site, Child::Field(name), member.clone(), &site.specimen.resource)?);
-            }
-            let is_read_here = variants[0].1.get(position).is_some_and(|reaction| !reaction.is_ignored());
-            if let [only] = &resources[..]
-                && let Some(value) = member.find(only).filter(|_| is_read_here && member.find(&full).is_none())
+            if let [only] = &queued[..]
+                && variants[0].reads(name)
             {
-                let fuller = edit::with(&full, member, value.clone());
-                full = if self.bench.sampler.store(&fuller).is_some() { fuller } else { full };
+                full = self.with_member_of(full, &member, only);
             }
         }
         if full != site.specimen.resource && !site.field.is_root() {
-            let tried = self.try_probes(vec![Probe {
-                resource: full,
-                field: site.field.clone(),
-                aspect: Aspect::Combination,
-            }])?;
+            let together = Probe { resource: full, field: site.field.clone(), aspect: Aspect::Combination };
+            let tried = self.try_probes(vec![together])?;
             self.report(&tried)?;
         }
         Ok(ignored)
     }
 
-    /// Whether the server takes `resource` with `member` added and nothing taken away.
+    /// The variants of the object at `site`, starting with the one that it has.
+    fn variants(&mut self, site: &Site<'a>, names: &[&'a str]) -> Result<Vec<Variant<'a>>> {
+        let first = Variant::new(&mut self.bench, site.specimen.clone(), &site.field, names)?;
+        let may_have_more = variants::has_junctors(site.slot.schema) || !names.iter().all(|name| first.reads(name));
+        let mut variants = vec![first];
+        if may_have_more {
+            let others = variants::others(&self.bench.sampler, &site.specimen.resource, &site.field, site.slot.schema);
+            for (resource, mark) in others {
+                if let Some(specimen) = self.specimen(Some(resource), &mark)? {
+                    variants.push(Variant::new(&mut self.bench, specimen, &site.field, names)?);
+                }
+            }
+        }
+        Ok(variants)
+    }
+
+    /// Whether the server takes `resource` with `member` in it and nothing taken away.
     fn has_room(&self, resource: &Value, member: &FieldPath) -> bool {
         let varied = self.bench.sampler.vary(resource, &[Demand::present(member.clone())]);
         varied.is_some_and(|varied| compare::missing(resource, &varied).is_empty())
+    }
+
+    /// `resource` with the `member` that `other` has, if it lacks it and the server takes the result.
+    fn with_member_of(&self, resource: Value, member: &FieldPath, other: &Value) -> Value {
+        let value = member.find(other).filter(|_| member.find(&resource).is_none());
+        let fuller = value.map(|value| edit::with(&resource, member, value.clone()));
+        fuller.filter(|fuller| self.bench.sampler.store(fuller).is_some()).unwrap_or(resource)
     }
 
     /// Tries a made-up member, and those that the type gives away: by writing them, by listing them in a refusal, or by

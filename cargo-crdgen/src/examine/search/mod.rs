@@ -94,14 +94,15 @@ impl<'a> Search<'a> {
 
     /// A resource like `accepted` that has `field` and that the type reads. If there is none, it reports why.
     fn specimen(&mut self, accepted: Option<Value>, field: &FieldPath) -> Result<Option<Specimen>> {
-        let start = match accepted.filter(|_| !self.bench.is_spent()) {
-            Some(accepted) => Specimen::new(&mut self.bench, &accepted)?,
-            None => None,
+        let trial = match accepted {
+            Some(accepted) if !self.bench.is_spent() => self.bench.try_one(&accepted)?,
+            _ => None,
         };
-        let Some(start) = start else {
+        let Some((trial, start)) = trial.as_ref().and_then(|trial| Some((trial, Specimen::stored_by(trial)?))) else {
             self.missed.push(field.clone());
             return Ok(None);
         };
+        self.disagreements.add_all(&mut self.bench, Disagreement::losses(trial, Writer::Person))?;
         let specimen = readable::search(&mut self.bench, start, field)?;
         if specimen.reading.unreadable().is_some() {
             return self.explain(specimen, field);
@@ -110,46 +111,42 @@ impl<'a> Search<'a> {
         Ok(Some(specimen))
     }
 
-    /// Reports a resource that could not be made readable. What the type writes may yet serve in its place.
+    /// Reports a resource with `wanted` that could not be made readable, unless what the type writes can serve instead.
     fn explain(&mut self, stuck: Specimen, wanted: &FieldPath) -> Result<Option<Specimen>> {
         let Some(reason) = stuck.reading.unreadable().cloned() else { return Ok(Some(stuck)) };
-        let written = match reason.failure {
-            Failure::Hang => None,
-            _ => readable::written_despite_schema(&mut self.bench, &stuck)?,
-        };
         let mut misfits = Vec::new();
-        if let Some(written) = written
+        if reason.failure != Failure::Hang
+            && let Some(written) = readable::written_despite_schema(&mut self.bench, &stuck)?
             && let Some(trial) = self.bench.try_one(&written)?
         {
             let has_wanted = fields::locate(&self.bench.sampler, wanted, &written).is_some();
             if has_wanted && trial.created.is_stored() && trial.unreadable().is_none() {
-                return Specimen::new(&mut self.bench, &written);
+                return Ok(Specimen::stored_by(&trial));
             }
             misfits = disagreements_of_written(&trial, &|_| true);
         }
+        for misfit in &mut misfits {
+            misfit.is_unfillable = is_of_another_type(misfit);
+        }
 
         // Without `wanted` the type read the resource, so an error further out is still about it.
-        let wanted = &fields::locate(&self.bench.sampler, wanted, &stuck.resource).unwrap_or_default();
+        let wanted = fields::locate(&self.bench.sampler, wanted, &stuck.resource).unwrap_or_default();
         let field = if wanted.starts_with(&reason.field) { wanted.clone() } else { reason.field.clone() };
-        let mut is_unfillable = self.bench.sampler.slot(&field).is_some_and(|slot| slot.schema.choices().len() > 1);
-        is_unfillable &= field == reason.field;
-        for mut misfit in misfits {
-            let is_of_structure = match &misfit.fault {
-                Fault::Refused(violation) => violation.cause == Cause::WrongType || is_not_in_enum(violation),
-                Fault::Lost(..) | Fault::Unreadable(..) => false,
-            };
-            misfit.is_unfillable =
-                is_of_structure && misfit.field.find(&misfit.example).is_some_and(|it| !it.is_null());
-            is_unfillable |= misfit.is_unfillable && misfit.field == field;
-            self.disagreements.add(&mut self.bench, misfit)?;
+        let is_at_leaf = field.find(&stuck.resource).is_some_and(|value| !value.is_object() && !value.is_array());
+        let has_tried_all = field == reason.field
+            && self.bench.sampler.slot(&field).is_some_and(|slot| slot.schema.choices().len() > 1);
+        let is_unfillable = has_tried_all || misfits.iter().any(|misfit| misfit.is_unfillable && misfit.field == field);
+        if field != wanted || !is_at_leaf {
+            self.missed.push(wanted);
         }
-        let is_unfillable = is_unfillable && !self.bench.is_released();
-        if field.find(&stuck.resource).is_some_and(|value| value.is_object() || value.is_array()) || field != *wanted {
-            self.missed.push(wanted.clone());
-        }
-        let fault = Fault::Unreadable(Aspect::Value, reason);
-        let disagreement = Disagreement { example: stuck.resource, field, fault, is_unfillable, needs_apply: false };
-        self.disagreements.add(&mut self.bench, disagreement)?;
+        misfits.push(Disagreement {
+            example: stuck.resource,
+            field,
+            fault: Fault::Unreadable(Aspect::Value, reason),
+            is_unfillable: is_unfillable && !self.bench.is_released(),
+            needs_apply: false,
+        });
+        self.disagreements.add_all(&mut self.bench, misfits)?;
         Ok(None)
     }
 
@@ -158,8 +155,8 @@ impl<'a> Search<'a> {
         let (resources, aims): (Vec<Value>, Vec<(FieldPath, Aspect)>) =
             probes.into_iter().map(|probe| (probe.resource, (probe.field, probe.aspect))).unzip();
         let trials = self.bench.try_all(resources)?;
-        for loss in trials.iter().flat_map(|trial| Disagreement::losses(trial, Writer::Person)) {
-            self.disagreements.add(&mut self.bench, loss)?;
+        for trial in &trials {
+            self.disagreements.add_all(&mut self.bench, Disagreement::losses(trial, Writer::Person))?;
         }
         Ok(trials.into_iter().zip(aims).map(|(trial, (field, aspect))| Tried { trial, field, aspect }).collect())
     }
@@ -192,9 +189,7 @@ impl<'a> Search<'a> {
         resources.retain(|resource| !self.written.contains(resource));
         resources.dedup();
         for trial in self.bench.try_all(resources)? {
-            for disagreement in disagreements_of_written(&trial, counts) {
-                self.disagreements.add(&mut self.bench, disagreement)?;
-            }
+            self.disagreements.add_all(&mut self.bench, disagreements_of_written(&trial, counts))?;
             if trial.refusals().is_empty() {
                 self.written.insert(trial.sent);
             }
@@ -235,6 +230,13 @@ fn disagreements_of_written(trial: &Trial, counts: &dyn Fn(&Violation) -> bool) 
         }
     }
     found
+}
+
+/// Whether the server refuses what the type wrote for being another sort of value altogether.
+fn is_of_another_type(misfit: &Disagreement) -> bool {
+    let Fault::Refused(violation) = &misfit.fault else { return false };
+    let is_null = misfit.field.find(&misfit.example).is_none_or(Value::is_null);
+    !is_null && (violation.cause == Cause::WrongType || is_not_in_enum(violation))
 }
 
 /// Whether a value is none of those that its schema lists, in one `enum` or in several.
