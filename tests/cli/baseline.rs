@@ -53,6 +53,7 @@ fn compares_with_a_revision_or_folder_and_leaves_the_work_tree_alone() {
 
     let waivers = "[package.metadata.crdgen]\nallow = [\
                    { rule = 'bound-tightened', path = 'spec.size', reason = 'Nobody has so many.' },\
+                   { rule = 'unreadable-value', path = 'spec.size' },\
                    { rule = 'crd-removed', crd = 'restores.example.com', reason = 'Never released.' }]";
     project.package(".", "baselined", waivers);
     let notes = run(&project, &["--check", "--baseline", "v1", "--format", "markdown", "--deny-warnings"]);
@@ -151,4 +152,29 @@ fn a_summary_says_that_a_file_did_not_parse() {
     folder.write("new.yaml", "kind: CustomResourceDefinition\nmetadata: {name: [\n");
     let summary = crdgen!("diff", "old.yaml", "new.yaml", "--format", "markdown").dir(&folder).run().exits(1).stdout;
     assert!(summary.contains("new.yaml") && !summary.contains("None."), "{summary}");
+}
+
+#[test]
+fn templates_and_patches_beside_the_crds_are_no_part_of_a_release() {
+    let folder = Folder::new();
+    let crd = |scope: &str| {
+        format!(
+            "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {{name: as.example.com}}\n\
+             spec: {{group: example.com, names: {{kind: A, plural: as}}, scope: {scope}, versions: []}}\n"
+        )
+    };
+    for side in ["old", "new"] {
+        folder.write(&format!("{side}/crd.yaml"), crd("Cluster"));
+        folder.write(
+            &format!("{side}/a-patch.yaml"),
+            "kind: CustomResourceDefinition\nmetadata: {name: as.example.com, labels: {a: b}}\n",
+        );
+        folder.write(&format!("{side}/deployment.yaml"), "{{- if .Values.on }}\nkind: Deployment\n{{- end }}\n");
+    }
+    let diff = || crdgen!("diff", "old", "new").dir(&folder).run();
+    diff().ok().says("Compared 1 CRD");
+    folder.write("new/crd.yaml", crd("Namespaced"));
+    diff().exits(1).says("--> new/crd.yaml");
+    folder.write("new/crd.yaml", format!("{{{{- if .Values.on }}}}\n{}", crd("Namespaced")));
+    diff().exits(1).says("error[helm-template]");
 }

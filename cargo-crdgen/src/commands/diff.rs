@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::Common;
 use crate::diff;
-use crate::project::crd_files::CrdFiles;
+use crate::project::baseline::Snapshot;
 use crate::project::findings::Verdict;
-use crate::project::input;
+
 use crate::project::review::Review;
-use crate::project::settings::{Exclusions, Settings};
+use crate::project::settings::Settings;
 use crate::report::Report;
 use crate::terminal::{Stream, Terminal, counted};
 
@@ -27,8 +27,9 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
     ensure!([&args.old, &args.new] != [Path::new("-"); 2], "only one of OLD and NEW can be standard input");
     let settings = Settings::nearest(&common.checks)?;
-    let old = CrdFiles::read_released(&args.old, &settings.exclusions)?;
-    let new = read_new(&args.new, &settings.exclusions)?;
+    let old = Snapshot::read_released(&args.old, &settings.exclusions)?;
+    // An empty folder is a release from which every CRD is gone.
+    let new = Snapshot::read(&args.new, &settings.exclusions)?;
 
     let (old_crds, new_crds) = (old.by_name()?, new.by_name()?);
     // What seems gone may be in the file that does not parse.
@@ -41,16 +42,10 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     review.add_unreadable(&old.unreadable, &mut report.findings);
     review.add_unreadable(&new.unreadable, &mut report.findings);
     review.add(changes, &settings, &mut report.findings, |findings| {
-        new.files.iter().chain(&old.files).for_each(|file| file.place(findings));
+        new.place(findings);
+        old.place(findings);
     });
     report.markdown =
         review.finish(&settings, &mut report.findings, |name| name.is_some_and(|name| new_crds.contains_key(name)));
     report.print(common.format, terminal, Stream::Stdout)
-}
-
-/// An empty folder is a release from which every CRD is gone.
-fn read_new(path: &Path, excluded: &Exclusions) -> Result<CrdFiles> {
-    let inputs =
-        if path.is_dir() { input::in_folder(path, excluded) } else { input::find(&[path.to_owned()], excluded) };
-    CrdFiles::read(&inputs?)
 }

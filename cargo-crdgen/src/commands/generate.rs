@@ -10,8 +10,8 @@ use crate::project::baseline::Baseline;
 use crate::project::files::Changes;
 use crate::project::findings::{Findings, Verdict};
 use crate::project::generated::{Generated, drift};
-use crate::project::packages;
 use crate::project::workspace::{CargoArgs, Package, Workspace, options};
+use crate::project::{packages, samples};
 use crate::report::Report;
 use crate::terminal::{Stream, Terminal, counted};
 
@@ -47,8 +47,9 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
         print_crds(&generated, &report.findings)?;
         return report.print(common.format, terminal, Stream::Stderr);
     }
+    let mut is_unwritten = false;
     if !args.check {
-        write(args, &generated, &mut report, terminal)?;
+        is_unwritten = !write(args, &generated, &mut report.findings, terminal)?;
     } else if generated.has_files() {
         let changes = check_files(args, common, &generated, &mut report.findings, terminal)?;
         if let Some(baseline) = baseline {
@@ -56,6 +57,16 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
         }
     } else {
         report.markdown = "Nothing was compared, because the types do not make their CRDs.\n".to_owned();
+    }
+    // Samples come last, so that one that has drifted does not keep the CRDs from being written.
+    if generated.has_files() {
+        let count = samples::check(&generated, &mut report.findings)?;
+        if count > 0 {
+            report.scope = format!("{} and {}", report.scope, counted(count, "sample"));
+        }
+    }
+    if is_unwritten {
+        report.scope.push_str(" and wrote nothing");
     }
     report.print(common.format, terminal, Stream::Stdout)
 }
@@ -65,19 +76,19 @@ fn print_crds(generated: &Generated<'_>, findings: &Findings) -> Result<()> {
     if findings.passed() { Stream::Stdout.write(&documents.join("---\n")) } else { Ok(()) }
 }
 
-/// Writes every file, or none if a finding fails the run.
-fn write(args: &Args, generated: &Generated<'_>, report: &mut Report, terminal: &Terminal) -> Result<()> {
-    if report.findings.passed() {
-        let changes = plan(args, generated, &mut report.findings)?;
-        if report.findings.passed() {
-            changes.apply(terminal)?;
-            // A copy that the user makes of a generated file is outdated until that file is written.
-            generated.add_duplicates(&changes, Level::Warning, &mut report.findings);
-            return Ok(());
-        }
+/// Writes every file, or none if a finding fails the run, and says which.
+fn write(args: &Args, generated: &Generated<'_>, findings: &mut Findings, terminal: &Terminal) -> Result<bool> {
+    if !findings.passed() {
+        return Ok(false);
     }
-    report.scope.push_str(" and wrote nothing");
-    Ok(())
+    let changes = plan(args, generated, findings)?;
+    if !findings.passed() {
+        return Ok(false);
+    }
+    changes.apply(terminal)?;
+    // A copy that the user makes of a generated file is outdated until that file is written.
+    generated.add_duplicates(&changes, Level::Warning, findings);
+    Ok(true)
 }
 
 /// Reports each file that is not as it should be, and gives the changes that would mend them.
@@ -124,10 +135,4 @@ fn repair_command(args: &Args, common: &Common) -> String {
     ];
     let words = ["cargo", "crdgen"].into_iter().chain(flags.iter().flatten().map(String::as_str));
     shlex::try_join(words).unwrap_or_else(|_| "cargo crdgen".to_owned())
-}
-
-/// What `package` still calls. It goes once that uses `Generated::for_release`.
-pub fn check(_: &Workspace, generated: &Generated<'_>) -> Report {
-    let findings = generated.check().unwrap_or_default();
-    Report { findings, ..Report::new(format!("Checked {}", counted(generated.crds.len(), "CRD"))) }
 }

@@ -1,19 +1,19 @@
 //! `--baseline`: the workspace's CRDs against those of a folder or a git revision.
 
-mod released;
+mod commit;
+mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use crdgen_core::crd::{Crd, KubeVersion};
-use rayon::prelude::*;
+use crdgen_core::crd::KubeVersion;
+
 use serde_json::Value;
 
-use self::released::Released;
+pub use self::snapshot::Snapshot;
 use crate::diff::{self, Change};
-use crate::finding::Finding;
-use crate::project::crd_files::CrdFiles;
+
 use crate::project::files::Changes;
 use crate::project::findings::Findings;
 use crate::project::generated::Generated;
@@ -25,7 +25,7 @@ use crate::terminal::Terminal;
 
 /// Where the released CRDs are.
 pub enum Baseline {
-    Files(CrdFiles),
+    Files(Snapshot),
     /// A whole commit, in which they are still to be found.
     Commit(Revision),
 }
@@ -42,7 +42,7 @@ impl Baseline {
                 !matches!(revision, Ok(Some(_))),
                 "the baseline {name} is both a path and a git revision\nhelp: write `./{name}` or `{name}^0`"
             );
-            return CrdFiles::read_released(Path::new(name), &Exclusions::default()).map(Self::Files);
+            return Snapshot::read_released(Path::new(name), &Exclusions::default()).map(Self::Files);
         }
         let revision =
             revision.with_context(|| format!("the baseline {name} is no path, and cannot be read from git"))?;
@@ -56,7 +56,7 @@ impl Baseline {
         if !name.contains(':') || name.starts_with(":/") {
             return Ok(Self::Commit(revision));
         }
-        let files = CrdFiles::parse(manifests_of(revision)?);
+        let files = files_of(&revision)?;
         ensure!(!files.is_empty(), "found no CRD to compare with in {name}");
         Ok(Self::Files(files))
     }
@@ -71,53 +71,48 @@ impl Baseline {
         terminal: &Terminal,
     ) -> Result<String> {
         let released = match self {
-            Self::Files(files) => Released::of_files(files),
-            Self::Commit(revision) => Released::at(revision, generated, terminal)?,
+            Self::Files(files) => files,
+            Self::Commit(revision) => commit::released(revision, generated, terminal)?,
         };
         let old = released.by_name()?;
         // A released CRD that this run does not generate was written by hand, or is left out of the run, or is gone.
         let is_generated = |name: &str| generated.crd(name).is_some();
         let kept = if old.keys().all(|name| is_generated(name)) {
-            CrdFiles::default()
+            Snapshot::default()
         } else {
             kept_files(generated, pending)?
         };
-        let kept_crds = kept.files.iter().flat_map(|file| file.crds()).map(|crd| (Crd::new(crd).name(), crd));
+        let kept_crds = kept.crds().map(|(_, crd)| (crd.name(), crd.value));
         let mut new: BTreeMap<&str, &Value> = kept_crds.filter(|(name, _)| old.contains_key(name)).collect();
         new.extend(generated.crds.iter().map(|crd| (crd.name.as_str(), &crd.value)));
 
         let mut review = Review::default();
-        review.add_unreadable(&released.files.unreadable, all);
+        review.add_unreadable(&released.unreadable, all);
         let common = common_settings(generated);
         let settings_of = |name: &str| generated.crd(name).map_or(common, |crd| &crd.package.settings);
         for (name, changes) in changes_by_crd(&old, &new, |name| settings_of(name).options.kube_version) {
             review.add(changes, settings_of(&name), all, |findings| match generated.crd(&name) {
                 Some(crd) => crd.place(findings),
-                None => kept.files.iter().chain(&released.files.files).for_each(|file| file.place(findings)),
+                None => [&kept, &released].iter().for_each(|side| side.place(findings)),
             });
         }
-        let examined = generated.crds.par_iter().map(|crd| match old.get(crd.name.as_str()) {
-            Some(released) => crd.findings_since(released),
-            None => Ok(Vec::new()),
-        });
-        for (crd, findings) in generated.crds.iter().zip(examined.collect::<Result<Vec<Vec<Finding>>>>()?) {
-            all.add(findings, &crd.package.settings);
-        }
+        generated.check_against_released(&old, all)?;
         let was_compared = |name: Option<&str>| generated.workspace.is_complete || name.is_some_and(is_generated);
         Ok(review.finish(common, all, was_compared))
     }
 }
 
-/// The name and bytes of the file that `revision` is, or of each YAML and JSON file in the folder that it is.
-fn manifests_of(revision: Revision) -> Result<Vec<(String, Vec<u8>)>> {
+/// The file that `revision` is, or the YAML and JSON files in the folder that it is.
+fn files_of(revision: &Revision) -> Result<Snapshot> {
     if revision.is_file()? {
-        return Ok(vec![revision.read(None)?]);
+        return Ok(Snapshot::of_file(revision.read(None)?));
     }
     let listing = revision.list()?;
     if let Some((path, _)) = listing.submodules.first() {
         bail!("cannot look into the submodule {path} of {}\nhelp: give the revision without a path", revision.name);
     }
-    listing.files.iter().filter(|path| is_manifest(Path::new(path))).map(|path| revision.read(Some(path))).collect()
+    let manifests: Vec<String> = listing.files.into_iter().filter(|path| is_manifest(Path::new(path))).collect();
+    Ok(Snapshot::of_folder(revision.read_all(&manifests)?))
 }
 
 /// The settings for the CRDs that no package generates.
@@ -144,12 +139,12 @@ fn changes_by_crd(
 }
 
 /// The files in the members' CRD folders that generating would leave as they are.
-fn kept_files(generated: &Generated<'_>, pending: &Changes) -> Result<CrdFiles> {
+fn kept_files(generated: &Generated<'_>, pending: &Changes) -> Result<Snapshot> {
     let folders: BTreeSet<PathBuf> = generated.workspace.packages.iter().map(|it| generated.folder_of(it)).collect();
     let mut inputs = Vec::new();
     for folder in folders.iter().filter(|folder| folder.is_dir()) {
         inputs.extend(input::in_folder(folder, &Exclusions::default())?);
     }
     inputs.retain(|input| !pending.touches(&input.path));
-    CrdFiles::read(&inputs)
+    Snapshot::of_inputs(&inputs)
 }

@@ -13,6 +13,7 @@ use super::merge::{self, MergeError, Merged};
 use super::on_disk::OnDisk;
 use super::{folder_of, is_examined};
 use crate::document::{self, Source};
+use crate::examine;
 use crate::finding::{Finding, Level, Origin, Profile};
 use crate::lint::{self, Options, project};
 use crate::project::examination;
@@ -82,6 +83,21 @@ impl<'a> GeneratedCrd<'a> {
             let rule = if note.declared { &project::unmet_declaration::RULE } else { &project::loose_schema::RULE };
             Finding { crd: Some(self.name.clone()), path: Some(note.path.clone()), ..Finding::new(rule, &note.message) }
         }));
+        if let Some(found) = self.types.iter().find(|found| !found.reads_as_released)
+            && self.package.findings.is_empty()
+        {
+            findings.push(Finding {
+                crd: Some(self.name.clone()),
+                help: Some("write `#[serde(skip)]` on that part, in place of `#[schemars(skip)]`".to_owned()),
+                ..Finding::new(
+                    &examine::PARTLY_EXAMINED,
+                    format!(
+                        "`{}` was not examined, because tests read a part of it that a release lacks",
+                        found.export.type_name
+                    ),
+                )
+            });
+        }
         self.place(&mut findings);
         Ok(findings)
     }
@@ -97,11 +113,13 @@ impl<'a> GeneratedCrd<'a> {
         Ok(findings)
     }
 
-    /// A CRD that the server refuses, as `findings` show, stores nothing for its types to read.
+    /// A CRD that the server refuses, as `findings` show, stores nothing for its types to read. And what a type reads
+    /// only in tests says nothing of the operator.
     fn is_examined(&self, findings: &[Finding]) -> bool {
         let is_refusal =
             |finding: &Finding| finding.level == Level::Error && finding.profile == Some(Profile::Apiserver);
-        is_examined(&self.package.settings) && !findings.iter().any(is_refusal)
+        let reads_as_released = self.types.iter().all(|found| found.reads_as_released);
+        is_examined(&self.package.settings) && reads_as_released && !findings.iter().any(is_refusal)
     }
 
     /// Gives each of `findings`, which are on this CRD, its line in the file and the Rust code behind it.

@@ -75,14 +75,14 @@ fn how_to_include(missing: &VersionSource, workspace: &Workspace) -> String {
 impl Generated<'_> {
     /// Fails if a CRD was skipped for lack of one of its versions.
     pub fn refuse_partial(&self) -> Result<()> {
-        let Some(skipped) = self.skipped.first() else { return Ok(()) };
+        let Some(skipped) = self.partial.first() else { return Ok(()) };
         let Finding { message, help, .. } = skipped.finding(self.workspace);
         bail!("{message}\nhelp: {}", help.unwrap_or_default())
     }
 
     /// Reports each CRD that was skipped for lack of one of its versions, at `level`.
     pub fn add_partial(&self, level: Level, all: &mut Findings) {
-        for skipped in &self.skipped {
+        for skipped in &self.partial {
             all.add([Finding { level, ..skipped.finding(self.workspace) }], &skipped.package.settings);
         }
     }
@@ -90,7 +90,7 @@ impl Generated<'_> {
     /// Warns of each generated file of a chosen package for which this run found no type, and that `changes` leave.
     pub fn add_unchecked_files(&self, changes: &Changes, all: &mut Findings) {
         for file in self.on_disk.files.iter().filter(|file| !changes.touches(&file.path)) {
-            let Some(name) = file.written_for().filter(|name| self.skipped.iter().all(|it| it.name != *name)) else {
+            let Some(name) = file.written_for().filter(|name| self.partial.iter().all(|it| it.name != *name)) else {
                 continue;
             };
             let Some(missing) = left_out_of(file, name, self.workspace) else { continue };

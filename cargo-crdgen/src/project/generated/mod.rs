@@ -5,7 +5,7 @@ pub mod drift;
 mod header;
 mod left_out;
 mod merge;
-mod old;
+
 mod on_disk;
 mod plan;
 
@@ -19,7 +19,7 @@ use serde_json::Value;
 pub use self::crd::GeneratedCrd;
 pub use self::header::Header;
 use self::left_out::PartialCrd;
-pub use self::old::OnDisk;
+use self::on_disk::OnDisk;
 use crate::finding::{Finding, Rule};
 use crate::lint::project::{duplicate_crd, unchecked_crd};
 use crate::project::files::Changes;
@@ -41,9 +41,8 @@ pub struct Generated<'a> {
     /// The findings on types that make no CRD.
     conflicts: Vec<Finding>,
     /// The CRDs that are left as they are, because this run lacks some of their versions.
-    skipped: Vec<PartialCrd<'a>>,
-    on_disk: on_disk::OnDisk,
-    pub partial: Vec<String>,
+    partial: Vec<PartialCrd<'a>>,
+    on_disk: OnDisk,
     /// The flag of that name.
     out_dir: Option<&'a Path>,
 }
@@ -62,7 +61,7 @@ fn is_examined(settings: &Settings) -> bool {
 impl<'a> Generated<'a> {
     /// Merges the versions of each kind, and finds each CRD its file. `out_dir` is the flag of that name.
     pub fn of(workspace: &'a Workspace, out_dir: Option<&'a Path>) -> Result<Self> {
-        let on_disk = on_disk::OnDisk::read(workspace.packages.iter().map(|package| folder_of(package, out_dir)))?;
+        let on_disk = OnDisk::read(workspace.packages.iter().map(|package| folder_of(package, out_dir)))?;
         let (mut crds, mut external, mut conflicts, mut partial) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (name, types) in by_crd(&workspace.types) {
             let (theirs, own): (Vec<&CrdType>, Vec<&CrdType>) =
@@ -81,7 +80,7 @@ impl<'a> Generated<'a> {
                 }
             }
         }
-        Ok(Self { workspace, crds, external, conflicts, skipped: partial, partial: Vec::new(), on_disk, out_dir })
+        Ok(Self { workspace, crds, external, conflicts, partial, on_disk, out_dir })
     }
 
     /// Where the CRDs of `package` go.
@@ -106,24 +105,48 @@ impl<'a> Generated<'a> {
             self.refuse_partial()?;
             ensure!(self.external.is_empty(), "found no CRD to check: every type has `#[crd(external)]`");
         }
-        let found: Vec<Vec<Finding>> = self.crds.par_iter().map(GeneratedCrd::findings).collect::<Result<_>>()?;
-        for (crd, findings) in self.crds.iter().zip(found) {
-            all.add(findings, &crd.package.settings);
-        }
+        self.add_for_each(GeneratedCrd::findings, &mut all)?;
         self.check_as_one_set(&mut all);
-        self.add_unused_allowances(&mut all);
+        // An allowance of `unreadable-value` may be for what a release stored, which only a baseline shows.
+        let ran = |rule: &Rule, settings: &Settings| {
+            let is_of_lint = lint::rules().any(|known| known == rule) && !ON_FILES.contains(&rule);
+            let is_of_search = examine::RULES.contains(&rule) && *rule != examine::UNREADABLE_VALUE;
+            (is_of_lint && settings.options.runs(rule)) || (is_of_search && is_examined(settings))
+        };
+        self.add_unused_allowances(ran, &mut all);
         Ok(all)
     }
 
-    fn add_unused_allowances(&self, all: &mut Findings) {
-        let is_complete = self.workspace.is_complete && self.skipped.is_empty() && self.conflicts.is_empty();
+    /// Looks for objects that the `released` CRDs, by name, stored and that today's types cannot read.
+    pub fn check_against_released(&self, released: &BTreeMap<&str, &Value>, all: &mut Findings) -> Result<()> {
+        let since_release = |crd: &GeneratedCrd<'_>| match released.get(crd.name.as_str()) {
+            Some(released) => crd.findings_since(released),
+            None => Ok(Vec::new()),
+        };
+        self.add_for_each(since_release, all)?;
+        self.add_unused_allowances(|rule, settings| *rule == examine::UNREADABLE_VALUE && is_examined(settings), all);
+        Ok(())
+    }
+
+    /// Runs `check` on the CRDs in parallel, and adds its findings under each one's settings.
+    fn add_for_each(
+        &self,
+        check: impl Fn(&GeneratedCrd<'a>) -> Result<Vec<Finding>> + Sync,
+        all: &mut Findings,
+    ) -> Result<()> {
+        let found: Vec<Vec<Finding>> = self.crds.par_iter().map(&check).collect::<Result<_>>()?;
+        for (crd, findings) in self.crds.iter().zip(found) {
+            all.add(findings, &crd.package.settings);
+        }
+        Ok(())
+    }
+
+    /// `ran` says whether a rule could have reported under some settings.
+    fn add_unused_allowances(&self, ran: impl Fn(&Rule, &Settings) -> bool, all: &mut Findings) {
+        let is_complete = self.workspace.is_complete && self.partial.is_empty() && self.conflicts.is_empty();
         let was_checked = |name: Option<&str>| is_complete || name.and_then(|name| self.crd(name)).is_some();
         for settings in self.crds.iter().map(|crd| &crd.package.settings) {
-            let ran = |rule: &Rule| {
-                let is_of_lint = lint::rules().any(|known| known == rule) && !ON_FILES.contains(&rule);
-                (is_of_lint && settings.options.runs(rule)) || (examine::RULES.contains(&rule) && is_examined(settings))
-            };
-            all.add_unused_allowances(settings, ran, was_checked);
+            all.add_unused_allowances(settings, |rule| ran(rule, settings), was_checked);
         }
     }
 

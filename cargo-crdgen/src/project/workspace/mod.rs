@@ -15,11 +15,12 @@ mod prerequisites;
 mod release;
 mod select;
 mod source;
+mod survey;
 mod test_only;
 mod tree;
 mod unreachable;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -28,7 +29,7 @@ use crdgen_core::assemble::Export;
 use crdgen_core::crd::FieldPath;
 
 pub use self::args::{CargoArgs, options};
-use self::build::{Build, SearchedTarget};
+use self::build::Build;
 use self::cargo::Cargo;
 pub use self::gate::{Configuration, Gate};
 use self::launch::TestBinary;
@@ -36,9 +37,9 @@ pub use self::package::Package;
 use self::release::Release;
 use self::select::Selection;
 use self::source::{ItemInModule, RustField, Sources};
-use self::test_only::Comparison;
+use self::survey::Survey;
 use crate::finding::Finding;
-use crate::project::files::shown;
+
 use crate::project::settings::CheckFlags;
 use crate::terminal::Terminal;
 
@@ -61,6 +62,8 @@ pub struct CrdType {
     pub package: usize,
     /// The `cfg` that it is behind.
     pub gate: Gate,
+    /// Whether its test build reads the same values as the released operator.
+    pub reads_as_released: bool,
     /// Its source, unless a macro wrote it.
     item: Option<ItemInModule>,
     sources: Arc<Sources>,
@@ -101,15 +104,16 @@ impl Workspace {
         let build = Build::run(&packages, &selection.built, &release.profile_flags(&packages), cargo)?;
         let sources = Arc::new(Sources::new(&build.crates));
         let exports = exports::of_all(&build.targets)?;
-        let reviews = review_targets(&build.targets, &exports, &root, &sources, &release)?;
+        let survey = Survey { root: &root, sources, release, targets: &build.targets, exports };
+        let surveyed = survey.of_each_target()?;
 
         let mut types: Vec<CrdType> = Vec::new();
-        for (target, review) in build.targets.iter().zip(reviews) {
+        for (target, found) in build.targets.iter().zip(surveyed) {
             let package = &mut packages[target.package];
-            package.built_with.get_or_insert(review.configuration);
-            package.missed_types.extend(review.missed.types);
-            package.findings.extend(review.missed.findings.into_iter().chain(review.differences));
-            for found in review.types {
+            package.built_with.get_or_insert(found.configuration);
+            package.missed_types.extend(found.missed_types);
+            package.add_findings(found.findings);
+            for found in found.types {
                 if !types.iter().any(|known| known.is_same_as(&found)) {
                     types.push(found);
                 }
@@ -128,69 +132,6 @@ impl Workspace {
     pub fn package(&self, name: &str) -> Option<&Package> {
         self.packages.iter().find(|package| package.name == name)
     }
-}
-
-/// What the exports and the source of one library or binary come to.
-struct TargetReview {
-    /// Those that the released operator has.
-    types: Vec<CrdType>,
-    differences: Vec<Finding>,
-    missed: unreachable::Missed,
-    /// That of its release.
-    configuration: Configuration,
-}
-
-/// `exports` are those of each of `targets`. `root` is the workspace's, where the compiler's paths start.
-fn review_targets(
-    targets: &[SearchedTarget],
-    exports: &[Vec<Export>],
-    root: &Path,
-    sources: &Arc<Sources>,
-    release: &Release<'_>,
-) -> Result<Vec<TargetReview>> {
-    let mut comparison = Comparison::new(sources, release);
-    let mut reviews = Vec::new();
-    for (target, own_exports) in targets.iter().zip(exports) {
-        let types = released_types(target, own_exports, root, sources, release)?;
-        let mut differences = Vec::new();
-        for spec in types.iter().filter(|found| !found.export.options.external).filter_map(|found| found.item.as_ref())
-        {
-            differences.extend(comparison.findings(spec)?);
-        }
-        let siblings = targets.iter().zip(exports).filter(|(other, _)| other.package == target.package);
-        let of_package: Vec<&Export> = siblings.flat_map(|(_, exports)| exports).collect();
-        let missed = unreachable::in_target(target, &of_package, sources, release)?;
-        let configuration = release.configuration(&target.in_crate, &Gate::default())?;
-        reviews.push(TargetReview { types, differences, missed, configuration });
-    }
-    Ok(reviews)
-}
-
-/// The types behind `exports`, but for those that only tests have.
-fn released_types(
-    target: &SearchedTarget,
-    exports: &[Export],
-    root: &Path,
-    sources: &Arc<Sources>,
-    release: &Release<'_>,
-) -> Result<Vec<CrdType>> {
-    let mut types = Vec::new();
-    let Some(binary) = &target.binary else { return Ok(types) };
-    for export in exports {
-        let file = root.join(&export.file);
-        let declaration = sources.declaration(target.in_crate.index, export, &file);
-        if release.may_have(&target.in_crate, &declaration.gate)? {
-            types.push(CrdType {
-                export: Export { file: shown(&file), ..export.clone() },
-                package: target.package,
-                gate: declaration.gate,
-                item: declaration.item,
-                sources: sources.clone(),
-                binary: binary.clone(),
-            });
-        }
-    }
-    Ok(types)
 }
 
 fn no_types(packages: &[Package]) -> String {

@@ -63,6 +63,18 @@ impl Package {
         gate.holds(release) == Some(true) && (!gate.is_untraced || features.is_subset(&release.features))
     }
 
+    /// Adds those of `findings` that it lacks. Several CRDs can share a type, and several targets a module.
+    pub(super) fn add_findings(&mut self, findings: Vec<Finding>) {
+        let key = |finding: &Finding| {
+            (finding.file.clone(), finding.origin.as_ref().map(|it| it.line), finding.message.clone())
+        };
+        for finding in findings {
+            if self.findings.iter().all(|known| key(known) != key(&finding)) {
+                self.findings.push(finding);
+            }
+        }
+    }
+
     /// What it needs outside tests and build scripts.
     pub(super) fn dependencies(&self) -> impl Iterator<Item = &Dependency> {
         self.manifest.dependencies.iter().filter(|dependency| dependency.kind == DependencyKind::Normal)

@@ -1,7 +1,6 @@
 //! Finds the parts of a CRD's types in which the test build, which the CRD comes from, differs from the operator.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -16,64 +15,57 @@ use crate::project::files::shown;
 /// The attributes that shape a schema.
 const SHAPING: [&str; 7] = ["crd", "garde", "kube", "schemars", "serde", "validate", "x_kube"];
 
-/// A walk through the types that CRDs are made of, in whichever crate they are. It looks at each type once.
-pub struct Comparison<'a> {
-    release: &'a Release<'a>,
-    resolver: Resolver<'a>,
-    seen: HashSet<(PathBuf, u32, String)>,
-    /// The type that derives `SafeCrd`, and the findings under it.
-    root: String,
-    findings: Vec<Finding>,
+/// How the test build of one `SafeCrd` type differs from its release.
+#[derive(Default)]
+pub struct Differences {
+    /// The parts that would make its CRD wrong.
+    pub findings: Vec<Finding>,
+    /// Whether serde reads a part in only one of the builds, though the schema leaves it out.
+    pub has_unlisted_part: bool,
 }
 
-impl<'a> Comparison<'a> {
-    pub fn new(sources: &'a Sources, release: &'a Release<'a>) -> Self {
-        Self {
-            release,
-            resolver: Resolver::new(sources),
-            seen: HashSet::new(),
-            root: String::new(),
-            findings: Vec::new(),
+/// Compares `spec`, which derives `SafeCrd`, its status, and the types in them, in whichever crate they are.
+pub fn compare(spec: &ItemInModule, sources: &Sources, release: &Release<'_>) -> Result<Differences> {
+    let Some(root) = Record::of(spec.clone()) else { return Ok(Differences::default()) };
+    let mut comparison = Comparison {
+        release,
+        resolver: Resolver::new(sources),
+        root: root.name().to_owned(),
+        found: Differences::default(),
+    };
+    let mut pending = Vec::new();
+    if let Some(status) = kube_option(spec, "status") {
+        pending = status_records(spec, &status, &mut comparison.resolver);
+        comparison.other_definitions(&root, status.line)?;
+    }
+    pending.push(root);
+    let mut seen = HashSet::new();
+    while let Some(record) = pending.pop() {
+        if has_derived_schema(&record) && seen.insert(record.identity()) {
+            comparison.attributes(&record, &record.item.fragment)?;
+            comparison.default_function(&record, record.options.get("default"))?;
+            comparison.members(&record, &mut pending)?;
         }
     }
+    Ok(comparison.found)
+}
 
-    /// The findings on `spec`, which derives `SafeCrd`, on its status, and on the types in them.
-    pub fn findings(&mut self, spec: &ItemInModule) -> Result<Vec<Finding>> {
-        let Some(root) = Record::of(spec.clone()) else { return Ok(Vec::new()) };
-        self.root = root.name().to_owned();
-        let mut pending = Vec::new();
-        if let Some(status) = kube_option(spec, "status") {
-            pending = status_records(spec, &status, &mut self.resolver);
-            self.other_definitions(&root, status.line)?;
-        }
-        pending.push(root);
-        while let Some(record) = pending.pop() {
-            if has_derived_schema(&record) && self.seen.insert(record.identity()) {
-                self.attributes(&record, &record.item.fragment)?;
-                self.default_function(&record, record.options.get("default"))?;
-                self.members(&record, &mut pending)?;
-            }
-        }
-        Ok(std::mem::take(&mut self.findings))
-    }
+struct Comparison<'a> {
+    release: &'a Release<'a>,
+    resolver: Resolver<'a>,
+    /// The name of the type that derives `SafeCrd`.
+    root: String,
+    found: Differences,
+}
 
+impl Comparison<'_> {
     /// Adds the types inside the members to `pending`.
     fn members(&mut self, record: &Record, pending: &mut Vec<Record>) -> Result<()> {
         let built = &record.item.module.in_crate;
         for member in &record.members {
             let gate = member.fragment.gate();
             if self.release.differs(built, &gate)? {
-                if !is_ever_skipped(member) {
-                    let name = member.name.as_ref().map_or("a field".to_owned(), |name| format!("`{name}`"));
-                    let remedy = "add `#[serde(skip)]` to a part that only one of them has";
-                    self.report(
-                        record,
-                        member.fragment.line(),
-                        &format!("{name} of `{}`", record.name()),
-                        &gate,
-                        remedy,
-                    );
-                }
+                self.member_of_one_build(record, member, &gate);
                 continue;
             }
             if !gate.may_hold(&built.configuration) {
@@ -94,6 +86,26 @@ impl<'a> Comparison<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Looks at a member that is behind `gate`, which holds in only one of the two builds.
+    fn member_of_one_build(&mut self, record: &Record, member: &Member, gate: &Gate) {
+        if is_skipped_by("serde", member) {
+            return;
+        }
+        if is_skipped_by("schemars", member) {
+            self.found.has_unlisted_part = true;
+            return;
+        }
+        let name = member.name.as_ref().map_or("a field".to_owned(), |name| format!("`{name}`"));
+        let part = format!("{name} of `{}`", record.name());
+        self.report(
+            record,
+            member.fragment.line(),
+            &part,
+            gate,
+            "add `#[serde(skip)]` to a part that only one of them has",
+        );
     }
 
     /// Looks at the attributes that `cfg_attr` puts on `fragment`.
@@ -148,7 +160,7 @@ impl<'a> Comparison<'a> {
         let file = shown(record.item.file());
         let declared_in = Some(record.name().to_owned());
         let message = format!("{part} depends on `cfg({gate})`, which differs between the unit tests and a release");
-        self.findings.push(Finding {
+        self.found.findings.push(Finding {
             file: Some(file.clone()),
             origin: Some(Origin { type_name: self.root.clone(), file, line, field: None, declared_in }),
             help: Some(help),
@@ -163,9 +175,9 @@ fn has_derived_schema(record: &Record) -> bool {
     fragment.declares("type").is_some() || ["JsonSchema", "KubeSchema"].iter().any(|it| fragment.derives(it).is_some())
 }
 
-/// Whether `member` has `skip`, in the test build or in any other.
-fn is_ever_skipped(member: &Member) -> bool {
-    member.fragment.attributes.iter().flat_map(Attribute::options).any(|option| option.name == "skip")
+/// Whether `member` has `skip` in an attribute called `attribute`, in the test build or in any other.
+fn is_skipped_by(attribute: &str, member: &Member) -> bool {
+    member.fragment.attributes_named(attribute).flat_map(Attribute::options).any(|option| option.name == "skip")
 }
 
 /// The server prunes unknown fields whether or not serde denies them.
