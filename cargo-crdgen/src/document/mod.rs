@@ -5,6 +5,7 @@ mod builder;
 mod emit;
 mod json;
 mod key_order;
+mod lenience;
 pub mod limits;
 mod marks;
 mod object;
@@ -114,8 +115,30 @@ impl Stop {
             let message = "this is a template, not YAML yet".to_owned();
             self = Self { kind: ReadErrorKind::Template, message, offset };
         }
-        let position = Some(LineIndex::new(text).position(text, self.offset..self.offset));
-        ReadError { kind: self.kind, message: self.message, position }
+        let position = LineIndex::new(text).position(text, self.offset..self.offset);
+        if self.kind == ReadErrorKind::Syntax
+            && let Some(cause) = pasted_by_mistake(text, self.offset)
+        {
+            self.message = format!("{}; {cause}", self.message);
+        }
+        ReadError { kind: self.kind, message: self.message, position: Some(position) }
+    }
+}
+
+/// What copying from a web page has left on the line of the byte `stopped`, or on the two before.
+fn pasted_by_mistake(text: &str, stopped: usize) -> Option<&'static str> {
+    let (before, after) = text.split_at(text.floor_char_boundary(stopped));
+    let start = before.rmatch_indices('\n').nth(2).map_or(0, |(offset, _)| offset);
+    let lines = &text[start..before.len() + after.find('\n').unwrap_or(after.len())];
+    let has_line_with = |opening: &str| lines.lines().any(|line| line.trim_start().starts_with(opening));
+    if has_line_with("```") {
+        Some("remove the Markdown fence")
+    } else if has_line_with("//") {
+        Some("neither YAML nor JSON has `//` comments")
+    } else if lines.contains('\u{a0}') {
+        Some("a no-break space (U+00A0) here is no space to YAML or JSON")
+    } else {
+        None
     }
 }
 

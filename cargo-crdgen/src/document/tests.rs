@@ -130,6 +130,25 @@ fn a_comment_needs_no_space_before_it() {
 }
 
 #[test]
+fn reads_what_only_clients_allow() {
+    let text = "---#first\na: [+, -, _]\nb: \"it\\'s \\\\'\\\"\\'\"\n\"c\\'\": {d: -}\n";
+    assert_eq!(read(text), json!({"a": ["+", "-", "_"], "b": "it's \\'\"'", "c'": {"d": "-"}}));
+    assert!(Source::read(br#"a: "\'\d""#).unwrap_err().message.contains("unknown escape"));
+}
+
+#[test]
+fn a_slip_in_copying_is_named() {
+    for (text, cause) in [
+        ("```yaml\na: 1\n```\n", "Markdown fence"),
+        ("a:\u{a0}1\nb: 2\n", "no-break space"),
+        ("// saved today\n{\n  \"a\": 1\n}\n", "`//` comments"),
+    ] {
+        let message = Source::read(text.as_bytes()).unwrap_err().message;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn a_stream_hands_over_each_resource_of_a_list_with_its_marks() {
     let yaml = "items:\n- {apiVersion: v1, kind: A, on: &a [1], again: *a}\n- {name: stays}\n\
                 - {apiVersion: v1, kind: B, again: *a}\nkind: List\n";

@@ -8,16 +8,17 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StructureStyle,
 use serde_json::Value;
 
 use super::builder::{Builder, Head, Holding};
+use super::lenience::{self, Lenience};
 use super::{Document, Stop, Style, limits, scalar};
 
-/// The most text that is read again on account of comments with no space before them.
+/// The most text that is read again after a [`Lenience`] has been respelled.
 const REREAD_BYTES: usize = 32 << 20;
 
 /// Why one pass over the text ended early.
 enum Halt {
     Stopped(Stop),
-    /// A comment has no space before it, as in `"a"#b`. Clients read that, and the parser does not.
-    TouchingComment(Stop),
+    /// The parser refuses what clients may read.
+    Refused(Stop, Lenience),
 }
 
 impl From<Stop> for Halt {
@@ -27,7 +28,7 @@ impl From<Stop> for Halt {
 }
 
 pub fn read(text: &str, holding: Holding, each: &mut dyn FnMut(Document)) -> Result<(), Stop> {
-    let mut readable = blank_byte_order_marks(text);
+    let mut readable = lenience::tidy_separators(text);
     let (mut handed_over, mut reread) = (0, 0);
     loop {
         let mut seen = 0;
@@ -38,19 +39,22 @@ pub fn read(text: &str, holding: Holding, each: &mut dyn FnMut(Document)) -> Res
                 each(document);
             }
         };
-        match read_once(&readable, Builder::new(text, holding), &mut each_new) {
+        match read_once(text, &readable, holding, &mut each_new) {
             Ok(()) => return Ok(()),
-            Err(Halt::TouchingComment(stop)) if reread < REREAD_BYTES && readable[stop.offset..].starts_with('#') => {
+            Err(Halt::Stopped(stop)) => return Err(stop),
+            Err(Halt::Refused(stop, lenience)) => {
                 reread += stop.offset;
-                let length = readable[stop.offset..].find(['\r', '\n']).unwrap_or(readable.len() - stop.offset);
-                readable.to_mut().replace_range(stop.offset..stop.offset + length, &" ".repeat(length));
+                if reread > REREAD_BYTES || !lenience.respell(readable.to_mut(), stop.offset) {
+                    return Err(stop);
+                }
             }
-            Err(Halt::TouchingComment(stop) | Halt::Stopped(stop)) => return Err(stop),
         }
     }
 }
 
-fn read_once(text: &str, mut builder: Builder<'_>, each: &mut dyn FnMut(Document)) -> Result<(), Halt> {
+/// Parses `readable`, which is `text` with some places respelled.
+fn read_once(text: &str, readable: &str, holding: Holding, each: &mut dyn FnMut(Document)) -> Result<(), Halt> {
+    let mut builder = Builder::new(text, holding);
     // The builder's own limit comes first, with its own message.
     let options = granit_parser::options! {
         emit_comments: false,
@@ -58,12 +62,14 @@ fn read_once(text: &str, mut builder: Builder<'_>, each: &mut dyn FnMut(Document
         block_nesting_limit: limits::DEPTH * 2,
     };
     let (mut separator, mut directive) = (None, None);
-    for event in Parser::new_from_str_with_options(text, options) {
+    for event in Parser::new_from_str_with_options(readable, options) {
         let (event, span) = event.map_err(|error| {
             let stop =
                 Stop::syntax(format!("invalid YAML: {}", error.info()), error.marker().byte_offset().unwrap_or(0));
             match error.kind() {
-                ErrorKind::CommentNotSeparated => Halt::TouchingComment(stop),
+                ErrorKind::CommentNotSeparated => Halt::Refused(stop, Lenience::TouchingComment),
+                ErrorKind::UnknownQuotedScalarEscape => Halt::Refused(stop, Lenience::EscapedApostrophe),
+                ErrorKind::PlainScalarStartsWithDashFlowIndicator => Halt::Refused(stop, Lenience::LoneDash),
                 _ => Halt::Stopped(stop),
             }
         })?;
@@ -84,6 +90,7 @@ fn read_once(text: &str, mut builder: Builder<'_>, each: &mut dyn FnMut(Document
                     ScalarStyle::DoubleQuoted { .. } => Style::DoubleQuoted,
                     _ => Style::Block,
                 };
+                let value = lenience::restore(value, text.get(bytes(span)).unwrap_or_default(), style);
                 let value = scalar_value(value, style, tag.as_deref()).ok_or_else(|| {
                     Stop::syntax("this value is not of the type that its tag names", bytes(span).start)
                 })?;
@@ -106,15 +113,6 @@ fn read_once(text: &str, mut builder: Builder<'_>, each: &mut dyn FnMut(Document
 
 fn bytes(span: Span) -> Range<usize> {
     span.byte_range().unwrap_or_default()
-}
-
-/// Joining files with `---` leaves a byte order mark at the start of each document, which kubectl skips. Each becomes
-/// blank lines of the same length, so that offsets hold.
-fn blank_byte_order_marks(text: &str) -> Cow<'_, str> {
-    if !text.contains('\u{feff}') {
-        return Cow::Borrowed(text);
-    }
-    Cow::Owned(text.replace("---\n\u{feff}", "---\n\n\n\n").replace("---\r\n\u{feff}", "---\r\n\n\n\n"))
 }
 
 fn scalar_value(text: Cow<'_, str>, style: Style, tag: Option<&Tag>) -> Option<Value> {

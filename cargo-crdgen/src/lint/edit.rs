@@ -14,6 +14,10 @@ pub enum Edit {
     Set(SchemaPath, Value),
     /// Replaces bytes of the source's text.
     Rewrite(Range<usize>, String),
+    /// Saves the file as UTF-8.
+    ReEncode,
+    /// Makes each item of a List a document.
+    UnwrapList,
 }
 
 /// The edits that repair one finding.
@@ -33,7 +37,7 @@ impl Edit {
         match self {
             Edit::Remove(path) => Edit::Remove(base.join(&path)),
             Edit::Set(path, value) => Edit::Set(base.join(&path), value),
-            Edit::Rewrite(..) => self,
+            Edit::Rewrite(..) | Edit::ReEncode | Edit::UnwrapList => self,
         }
     }
 }

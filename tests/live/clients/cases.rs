@@ -62,6 +62,7 @@ pub const CASES: &[Case] = &[
     case("retyped-scalar", Trial::Plan, "mapping key cannot be null"),
     case("root-status", Trial::Plan, "'status' attribute key is not allowed"),
     case("unicode-line-break", Trial::Plan, "could not find expected ':'").mended("\u{2028}", " "),
+    case("unreadable-yaml", Trial::Plan, "tab character"),
     case("unsupported-yaml", Trial::Plan, "cannot merge tuple into mapping").mended("[*text, *short]", "*short"),
     case("utf16-file", Trial::Plan, "are not valid UTF-8"),
     case("yaml-directive", Trial::Plan, "found incompatible YAML document"),
@@ -89,6 +90,7 @@ pub const CASES: &[Case] = &[
     case("long-key", SERVER_SIDE, "did not find expected ',' or '}'").mended("? x", "? "),
     case("retyped-scalar", CLIENT_SIDE, "unsupported map key"),
     case("unicode-line-break", CLIENT_SIDE, "could not find expected ':'").mended("\u{2028}", " "),
+    case("unreadable-yaml", CLIENT_SIDE, "tab character"),
     case("yaml-directive", CLIENT_SIDE, "found incompatible YAML document"),
 
     case("negative-limit", ANY_PLAN, "cannot unmarshal number -1 into Go value of type uint64"),

@@ -11,6 +11,7 @@ const TEXTS: &[&str] = &[
     "$HOME", "$(NAME)", "^a$|^b$", "$", r"\\ \/", "{a}$", "$$", "$$(NAME)", "$${UNSET}", "$$${UNSET}", "$$$", "${UNSET}", "${1}",
     "${é}", r"\${UNSET}", "${UNSET:=a}", "${UNSET:-a}", "${UNSET=a}", "${#UNSET}", "${UNSET/a/b}", "${UNSET%a}", "${UNSET^^}",
     "${UNSET:0:1}", "${UNSET:=${ALSO}}", "${}", "${", "${ UNSET}", "${UNSET", "${a.b}", "${a-b}", "${{ a }}", "^[a${}]+$", "${A[0]}",
+    "${UNSET:NAME}", "${UNSET:}", "${UNSET,b}", "${UNSET/b}", "${UNSET:=${a.b}}", "${UNSET#}", "${#UNSET:=b}", "${UNSET:+b}",
 ];
 
 fn crd(default: &str) -> Value {

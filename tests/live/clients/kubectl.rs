@@ -1,7 +1,9 @@
 //! kubectl agrees with its profile: on bad files, on the size limit to the byte, and on printer columns.
 
+use cargo_crdgen::document::to_yaml;
+use cargo_crdgen::lint::{Options, lint_bytes};
 use crdgen_core::crd::size::{APPLY_LIMIT, apply_bytes};
-use crdgen_tests::{Cluster, Run, crdgen};
+use crdgen_tests::{Cluster, Folder, Program, Run, crdgen, tool};
 use serde_json::{Value, json};
 
 use super::cases::{CASES, Trial};
@@ -115,6 +117,35 @@ fn a_column_is_reported_exactly_when_kubectl_shows_nothing_in_it() {
         let finding = findings.iter().find(|finding| finding["path"].as_str().unwrap().starts_with(&place));
         if finding.and_then(|finding| finding["rule"].as_str()) != seen {
             disagreements.push(format!("{column:?}: kubectl shows {table:?}, and lint says {finding:?}"));
+        }
+    }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+#[rustfmt::skip]
+const SPELLINGS: &[&str] = &[
+    "a:\tb", "a: b\t", "a: [1,\t2]", "a: [\n\t1,\n]", "a: \"x\n\ty\"", "a: 1\n\t\nb: 2", "a: 1\n \t\nb: 2", "a: '1'\n \t\nb: 2",
+    "a: 1\n\t# c\nb: 2", "a: 1\n  \t# c\nb: 2", "a: 1 # c\n  \t\nb: 2", "a:\n  b: 1\n  \t\n  c: 2", "a:\n  b: 1\n   \t\n  c: 2",
+    "a:\n \t\n  b: 1", "a:\n-\tb", "a:\n- \tb", "a:\n- b\n \t\n- c", "a:\n- b\n-\tc", "a: |\n  \tx\n  y", "a: |2\n  \tx\n  y",
+    "a: |\n  x\n  \ty", "a: |\n  x\n  -\ty", "a: |\n  x\n  \t\nb: 1", "a: |\n  x\n\t\nb: 1", "a: x\n  \ty", "a: {}\n\t\nb: 1",
+    "a: 1\n---\t", "a: b?", "a: {b: c?}", "a: {b?: c}", "a: ['b?']", "a: [b:c]", "a: [+, -]", "a: \"it\\'s\"", "a: \"b\"#c",
+    "a: [b]#c", "a: 1\n---#c", "a: \"\\d\"",
+];
+
+/// Each spelling follows a whole CRD. The fields that it adds are unknown, which only the server would mind.
+#[test]
+fn a_spelling_is_refused_exactly_when_kubectl_cannot_read_it() {
+    let head = to_yaml(&crd("example.com", vec![version(1, &json!({"type": "string"}))]));
+    let folder = Folder::new();
+    let mut disagreements = Vec::new();
+    for spelling in SPELLINGS {
+        let file = format!("{head}{spelling}\n");
+        let kubectl = Program::new(tool("bin/kubectl")).env("KUBECONFIG", folder.write("kubeconfig", ""));
+        let read = kubectl.args(["label", "--local", "-f", "-", "a=b"]).stdin(file.clone()).run();
+        let findings = lint_bytes(file.as_bytes(), &Options::default()).findings;
+        let refusal = findings.iter().find(|it| ["invalid-syntax", "unreadable-yaml"].contains(&it.rule.name));
+        if read.succeeded() == refusal.is_some() {
+            disagreements.push(format!("{spelling:?}: kubectl says {:?}, and lint {refusal:?}", read.stderr));
         }
     }
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));

@@ -99,13 +99,22 @@ fn worst(text: &str) -> Option<(Reading, Range<usize>)> {
     worst
 }
 
-/// The length of the `${name}`, `${#name}` or `${name` operator `…}` that `text` starts with.
+/// The length of the variable that `text` starts with: `${name}`, `${#name}`, or a name with an operator, as in
+/// `${name:=default}`. A variable inside an operator's argument ends the outer one, and is read by itself.
 fn variable_length(text: &str) -> Option<usize> {
     let inside = text.strip_prefix("${")?;
     let name = inside.strip_prefix('#').unwrap_or(inside);
     let after = name.trim_start_matches(|character: char| character.is_alphanumeric() || character == '_');
-    if after.len() == name.len() || !after.starts_with(['}', ':', '=', ',', '^', '#', '%', '/']) {
-        return None;
-    }
-    Some(text.len() - after.len() + after.find('}')? + 1)
+    let (end, closer) =
+        after.match_indices(['}', '$']).find(|(at, found)| *found == "}" || after[*at..].starts_with("${"))?;
+    let (operation, is_nested) = (&after[..end], closer == "$");
+    let is_well_formed = match operation.as_bytes() {
+        [] => !is_nested,
+        _ if name.len() < inside.len() => false,
+        [b':' | b'#' | b'%' | b'/'] => is_nested,
+        [b':' | b'#' | b'%' | b'=', ..] => true,
+        [b'/', _, rest @ ..] => is_nested || rest.contains(&b'/'),
+        _ => matches!(operation, "," | ",," | "^" | "^^"),
+    };
+    (after.len() < name.len() && is_well_formed).then_some(text.len() - after.len() + end + usize::from(!is_nested))
 }

@@ -12,6 +12,7 @@ pub mod openapi_invalid_model;
 pub mod openapi_unknown_keyword;
 pub mod retyped_scalar;
 pub mod unicode_line_break;
+pub mod unreadable_yaml;
 pub mod unresolved_scale_path;
 pub mod yaml_directive;
 
@@ -28,6 +29,7 @@ pub const RULES: &[super::Registered] = registered![
     openapi_unknown_keyword,
     retyped_scalar,
     unicode_line_break,
+    unreadable_yaml,
     unresolved_scale_path,
     yaml_directive,
 ];

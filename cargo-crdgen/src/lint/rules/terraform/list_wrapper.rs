@@ -2,7 +2,7 @@ use crdgen_core::crd::SchemaPath;
 
 use crate::document;
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::{Check, Report, Text};
+use crate::lint::{Check, Edit, Report, Text};
 
 pub const RULE: Rule = Rule {
     name: "list-wrapper",
@@ -29,6 +29,7 @@ fn check(text: &Text<'_>, report: &mut Report) {
     if let Some(kind) = object["kind"].as_str().filter(|kind| *kind == "List" || document::is_list(object)) {
         report
             .add(&SchemaPath::root().child("kind"), format!("Terraform cannot install a `{kind}`"))
-            .help("write one object a file, as `cargo crdgen fix --out-dir DIR` does");
+            .help("write one object a file, as `cargo crdgen fix --out-dir DIR` does")
+            .edit(Edit::UnwrapList);
     }
 }

@@ -3,7 +3,7 @@ use crdgen_core::crd::SchemaPath;
 use crate::document::Encoding;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::written::holds_crd;
-use crate::lint::{Check, Report, Text};
+use crate::lint::{Check, Edit, Report, Text};
 
 pub const RULE: Rule = Rule {
     name: "utf16-file",
@@ -27,6 +27,7 @@ fn check(text: &Text<'_>, report: &mut Report) {
         report
             .add(&SchemaPath::root(), "Terraform cannot read a file that is saved as UTF-16")
             .at_span(0..0)
-            .help("save it as UTF-8, as `cargo crdgen fix` does");
+            .help("save it as UTF-8, as `cargo crdgen fix` does")
+            .edit(Edit::ReEncode);
     }
 }
