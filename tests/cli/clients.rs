@@ -1,5 +1,7 @@
 //! Where the client rules draw their lines: each fault in its other spellings, and the harmless shapes beside it.
 
+mod help_in_rust;
+
 use cargo_crdgen::document::to_yaml;
 use cargo_crdgen::finding::Profile;
 use cargo_crdgen::lint::{Options, lint_bytes};

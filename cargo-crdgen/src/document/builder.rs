@@ -139,7 +139,7 @@ impl<'a> Builder<'a> {
         let after = self.marks.all.len() as u32;
         let mark = &mut self.marks.all[open.id];
         mark.end = after;
-        if let Style::List { flow: true } | Style::Object { flow: true } = mark.style {
+        if mark.style.is_flow() {
             mark.span.end = end;
         }
         if self.holding == Holding::Object && self.is_in_root_items() && is_resource(&open.value) {
@@ -155,6 +155,10 @@ impl<'a> Builder<'a> {
     /// its `kind`, which kubectl prints only after the items.
     fn is_in_root_items(&self) -> bool {
         matches!(&self.open[..], [root, list] if root.key.as_deref() == Some("items") && list.value.is_array())
+    }
+
+    pub fn is_in_brackets(&self) -> bool {
+        self.open.last().is_some_and(|open| self.marks.all[open.id].style.is_flow())
     }
 
     pub fn is_between_documents(&self) -> bool {

@@ -18,20 +18,27 @@ pub enum Lenience {
     EscapedApostrophe,
     /// A `-` alone in brackets, as in `[+, -]`.
     LoneDash,
+    /// A line in brackets that is indented with tabs, as pasted JSON may be.
+    TabInBrackets,
 }
 
 impl Lenience {
     /// Respells the place of `text` at which the parser stopped. Gives false if it is not of this kind.
     pub fn respell(self, text: &mut String, offset: usize) -> bool {
-        let rest = &text[offset..];
+        let start = match self {
+            Lenience::TabInBrackets => text[..offset].trim_end_matches([' ', '\t']).len(),
+            _ => offset,
+        };
+        let rest = &text[start..];
         let respelled = match self {
             Lenience::TouchingComment if rest.starts_with('#') => " ".repeat(line_length(rest)),
             Lenience::EscapedApostrophe if rest.starts_with('"') => without_escaped_apostrophes(rest),
             Lenience::LoneDash if rest.starts_with('-') => "_".to_owned(),
+            Lenience::TabInBrackets => " ".repeat(rest.len() - rest.trim_start_matches([' ', '\t']).len()),
             _ => return false,
         };
         let is_changed = !rest.starts_with(&respelled);
-        text.replace_range(offset..offset + respelled.len(), &respelled);
+        text.replace_range(start..start + respelled.len(), &respelled);
         is_changed
     }
 }

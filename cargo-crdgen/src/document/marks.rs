@@ -34,6 +34,13 @@ pub enum Style {
     },
 }
 
+impl Style {
+    /// Whether it is a list in brackets or an object in braces.
+    pub fn is_flow(self) -> bool {
+        matches!(self, Style::List { flow: true } | Style::Object { flow: true })
+    }
+}
+
 /// One key or value as it is written.
 #[derive(Clone, Debug)]
 pub struct Mark {

@@ -70,6 +70,9 @@ fn read_once(text: &str, readable: &str, holding: Holding, each: &mut dyn FnMut(
                 ErrorKind::CommentNotSeparated => Halt::Refused(stop, Lenience::TouchingComment),
                 ErrorKind::UnknownQuotedScalarEscape => Halt::Refused(stop, Lenience::EscapedApostrophe),
                 ErrorKind::PlainScalarStartsWithDashFlowIndicator => Halt::Refused(stop, Lenience::LoneDash),
+                ErrorKind::TabInBlockIndentation if builder.is_in_brackets() => {
+                    Halt::Refused(stop, Lenience::TabInBrackets)
+                }
                 _ => Halt::Stopped(stop),
             }
         })?;

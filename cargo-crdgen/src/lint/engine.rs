@@ -1,6 +1,7 @@
 //! Runs the rules over a file, a CRD or a set of CRDs.
 
 use crdgen_core::crd::{Crd, KubeVersion, Located, SchemaPath};
+use crdgen_core::server::cel::Allowance;
 use serde_json::Value;
 
 use super::placer::Placer;
@@ -54,6 +55,7 @@ pub fn lint(source: &Source, options: &Options) -> Outcome {
 pub(super) fn lint_all_but(source: &Source, options: &Options, is_left_out: impl Fn(&Value) -> bool) -> Outcome {
     let mut placer = Placer::new(options);
     let mut crds = Vec::new();
+    let allowance = Allowance::default();
     for (index, document) in source.documents.iter().enumerate() {
         let text = Text { source, document, index, options };
         let whole = Object { source, document, path: SchemaPath::root(), value: &document.value };
@@ -67,7 +69,8 @@ pub(super) fn lint_all_but(source: &Source, options: &Options, is_left_out: impl
         for object in source.objects_of(document).filter(|object| !is_left_out(object.value)) {
             if document::is_crd(object.value) {
                 placer.outcome.crds.push(Crd::new(object.value).name().to_owned());
-                placer.add_written(check_crd(object.value, Some(&object), options), &object, index);
+                let crd = CrdUnderCheck::new(object.value, options, &allowance);
+                placer.add_written(run_on_crd(rules_for(object.value, options), &crd, Some(&object)), &object, index);
                 crds.push((object, index));
             } else if OpenApi::is_one(object.value) {
                 placer.outcome.openapi_documents += 1;
@@ -88,7 +91,9 @@ pub(super) fn lint_all_but(source: &Source, options: &Options, is_left_out: impl
 /// Faults of spelling, which only a file can have, are not looked for.
 pub fn lint_crd(crd: &Value, options: &Options) -> Vec<Finding> {
     let mut placer = Placer::new(options);
-    placer.add(check_crd(crd, None, options), Crd::new(crd));
+    let allowance = Allowance::default();
+    let under_check = CrdUnderCheck::new(crd, options, &allowance);
+    placer.add(run_on_crd(rules_for(crd, options), &under_check, None), under_check.crd);
     placer.finish().findings
 }
 
@@ -97,8 +102,9 @@ pub fn lint_crd(crd: &Value, options: &Options) -> Vec<Finding> {
 pub fn misread(source: &Source, options: &Options) -> Vec<Finding> {
     let options = Options { profiles: vec![Profile::Kubectl, Profile::Terraform], ..options.clone() };
     let mut placer = Placer::new(&options);
+    let allowance = Allowance::default();
     for object in source.crds() {
-        let crd = CrdUnderCheck::new(object.value, &options);
+        let crd = CrdUnderCheck::new(object.value, &options, &allowance);
         let drafts = run_on_crd(rules::MISREADINGS.iter().copied(), &crd, Some(&object));
         // The repairs are dropped, so the document's number does not matter.
         placer.add_written(drafts, &object, 0);
@@ -118,17 +124,14 @@ pub fn lint_set(crds: &[&Value], options: &Options) -> Vec<Finding> {
 /// The errors for which a server of that version refuses `crd`. Rules that only warn are not run.
 pub fn refusals(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
     let options = Options::for_server(kube_version);
-    let under_check = CrdUnderCheck::new(crd, &options);
+    let allowance = Allowance::default();
+    let under_check = CrdUnderCheck::new(crd, &options, &allowance);
     let rules = rules_for(crd, &options).filter(|(rule, _)| rule.level == Level::Error);
     let mut placer = Placer::new(&options);
     placer.add(run_on_crd(rules, &under_check, None), under_check.crd);
     let mut findings = placer.finish().findings;
     findings.retain(|finding| finding.level == Level::Error);
     findings
-}
-
-fn check_crd(value: &Value, object: Option<&Object<'_>>, options: &Options) -> Vec<(&'static Rule, Draft)> {
-    run_on_crd(rules_for(value, options), &CrdUnderCheck::new(value, options), object)
 }
 
 /// Runs `rules` on `crd`, and on its text if it is an `object` of a file.

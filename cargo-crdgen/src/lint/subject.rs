@@ -48,6 +48,8 @@ pub struct CrdUnderCheck<'a> {
     pub options: &'a Options,
     /// Whether each of its versions is served.
     pub(super) served: Vec<bool>,
+    /// The work that is left for the CEL of its file.
+    cel_allowance: &'a cel::Allowance,
     /// What compiling its CEL finds, which several rules share.
     pub(super) cel: OnceCell<Vec<cel::Problem>>,
 }
@@ -61,7 +63,7 @@ impl<'a> Deref for CrdUnderCheck<'a> {
 }
 
 impl<'a> CrdUnderCheck<'a> {
-    pub(super) fn new(value: &'a Value, options: &'a Options) -> Self {
+    pub(super) fn new(value: &'a Value, options: &'a Options, cel_allowance: &'a cel::Allowance) -> Self {
         let crd = Crd::new(value);
         Self {
             crd,
@@ -69,13 +71,15 @@ impl<'a> CrdUnderCheck<'a> {
             schemas: SchemaNodes::new(crd.root_schemas()),
             options,
             served: crd.versions().map(Version::is_served).collect(),
+            cel_allowance,
             cel: OnceCell::new(),
         }
     }
 
     /// Reports the problems of these kinds in its CEL.
     pub(super) fn report_cel(&self, faults: &[cel::Fault], report: &mut Report) {
-        let problems = self.cel.get_or_init(|| cel::check(&self.schemas, self.options.kube_version));
+        let problems =
+            self.cel.get_or_init(|| cel::check_within(&self.schemas, self.options.kube_version, self.cel_allowance));
         problems.iter().filter(|problem| faults.contains(&problem.fault)).for_each(|problem| report.add_cel(problem));
     }
 }

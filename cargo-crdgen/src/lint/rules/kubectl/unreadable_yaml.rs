@@ -90,7 +90,7 @@ fn place_of_tab(text: &str, document: &Document, last: MarkId, at: usize) -> Tab
     let marks = document.marks.all();
     let mark = &marks[last];
     let mut around = std::iter::successors(Some(last), |id| document.marks.parent(*id));
-    if around.any(|id| is_flow(marks[id].style) && at < marks[id].span.end) {
+    if around.any(|id| marks[id].style.is_flow() && at < marks[id].span.end) {
         return TabPlace::Harmless;
     }
     let is_blank = |text: &str| text.trim_end().is_empty();
@@ -104,15 +104,16 @@ fn place_of_tab(text: &str, document: &Document, last: MarkId, at: usize) -> Tab
             TabPlace::Harmless
         }
         Style::Plain if !mark.span.is_empty() && is_blank(&text[mark.span.end..at]) => {
-            let parent = document.marks.parent(last).map_or(0, |parent| marks[parent].span.start);
-            TabPlace::AfterPlainText { indent: parent - text[..parent].rfind('\n').map_or(0, |end| end + 1) }
+            let holder = &marks[document.marks.parent(last).unwrap_or(last)];
+            let mut start = holder.span.start;
+            // A list that is not indented under its key starts after its first dash.
+            if matches!(holder.style, Style::List { .. }) && !text[start..].starts_with("- ") {
+                start = text[..start].rfind('-').unwrap_or(start);
+            }
+            TabPlace::AfterPlainText { indent: start - text[..start].rfind('\n').map_or(0, |end| end + 1) }
         }
         _ => TabPlace::Indentation,
     }
-}
-
-fn is_flow(style: Style) -> bool {
-    matches!(style, Style::List { flow: true } | Style::Object { flow: true })
 }
 
 fn check_question_marks(text: &Text<'_>, report: &mut Report) {
@@ -120,7 +121,7 @@ fn check_question_marks(text: &Text<'_>, report: &mut Report) {
     let is_for_crd =
         LazyCell::new(|| text.source.objects_of(text.document).any(|object| document::is_crd(object.value)));
     for (id, mark) in marks.all().iter().enumerate().filter(|(_, mark)| mark.style == Style::Plain) {
-        let is_in_brackets = marks.parent(id).is_some_and(|parent| is_flow(marks.all()[parent].style));
+        let is_in_brackets = marks.parent(id).is_some_and(|parent| marks.all()[parent].style.is_flow());
         let scalar = written.get(mark.span.clone()).unwrap_or_default();
         if is_in_brackets && scalar.contains('?') && *is_for_crd {
             report
