@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::proof::Verdict;
-use super::rules::{COMPATIBLE, Kind};
-use crate::finding::{Finding, Level, Rule};
 use crdgen_core::crd::SchemaPath;
+
+use super::proof::Conclusion;
+use super::rules::{COMPATIBLE, ChangeRule};
+use crate::finding::{Finding, Level, Rule};
 
 /// One difference between two releases of a CRD.
 #[derive(Clone, Debug)]
@@ -66,7 +67,7 @@ impl Changes {
         Self { crd: crd.to_owned(), version: None, list: Vec::new() }
     }
 
-    pub fn add(&mut self, kind: &'static Kind, path: &SchemaPath, effect: impl Into<String>) -> &mut Change {
+    pub fn add(&mut self, kind: &'static ChangeRule, path: &SchemaPath, effect: impl Into<String>) -> &mut Change {
         self.list.push_mut(Change {
             rule: &kind.rule,
             level: kind.rule.level,
@@ -82,13 +83,13 @@ impl Changes {
         self.add(&COMPATIBLE, path, effect);
     }
 
-    /// Records a new demand on values, which `verdict` says the old ones all meet, or not.
-    pub fn demand(&mut self, kind: &'static Kind, path: &SchemaPath, what: &str, verdict: Verdict) {
-        let harm = match verdict {
-            Verdict::Holds => return self.compatible(path, what),
-            Verdict::Fails(Some(example)) => format!("so manifests that give {example} are refused"),
-            Verdict::Fails(None) => "so some manifests that were valid are refused".to_owned(),
-            Verdict::Unknown => "which cannot be shown safe: requests that worked may be refused".to_owned(),
+    /// Records a new demand on values, which `conclusion` says the old ones all meet, or not.
+    pub fn demand(&mut self, kind: &'static ChangeRule, path: &SchemaPath, what: &str, conclusion: Conclusion) {
+        let harm = match conclusion {
+            Conclusion::Holds => return self.compatible(path, what),
+            Conclusion::Fails(Some(example)) => format!("so manifests that give {example} are refused"),
+            Conclusion::Fails(None) => "so some manifests that were valid are refused".to_owned(),
+            Conclusion::Unknown => "which cannot be shown safe: requests that worked may be refused".to_owned(),
         };
         self.add(kind, path, format!("{what}, {harm}"));
     }

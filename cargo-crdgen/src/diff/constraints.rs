@@ -2,31 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crdgen_core::crd::{Child, JsonType, KubeVersion, Schema, SchemaPath};
+use crdgen_core::server::Feature;
 use serde_json::Value;
 
-use super::fields::{Pair, Walk};
-use super::proof::{Formula, Kinds, PlaceId, Problem, Prover, Verdict};
-use super::rules::{self, Kind};
-use super::slot::{Filling, Key, Slot, list};
-use super::values::Values;
+use super::fields::{Comparison, Pair};
+use super::proof::{Conclusion, Filling, Formula, JsonKinds, Keyword, PlaceId, Prover, Question, Values, stored_child};
+use super::rules::{self, ChangeRule};
 use super::wording::{and_list, show};
 use crate::finding::Level;
-use crdgen_core::crd::{INT_OR_STRING, strings};
-use crdgen_core::crd::{KubeVersion, SchemaPath};
-use crdgen_core::server::Feature;
-
-/// Keywords that limit a value, each with the keyword that modifies it, if any.
-const LIMITS: [(&str, &str); 9] = [
-    ("minimum", "exclusiveMinimum"),
-    ("maximum", "exclusiveMaximum"),
-    ("multipleOf", ""),
-    ("minLength", ""),
-    ("maxLength", ""),
-    ("minItems", ""),
-    ("maxItems", ""),
-    ("minProperties", ""),
-    ("maxProperties", ""),
-];
 
 /// The longest pattern that a message quotes. The example of a refused string says more than a longer one would.
 const QUOTED_BYTES: usize = 40;
@@ -41,30 +25,30 @@ const RUST_INTEGERS: [(&str, f64, f64); 6] = [
     ("u32", 0.0, u32::MAX as f64),
 ];
 
-impl<'a> Walk<'a, '_> {
+impl<'a> Comparison<'a, '_> {
     /// Whether `demand` is true of every valid value here, null aside.
-    pub fn prove(&self, demand: impl FnOnce(&mut Problem<'a, '_>, PlaceId) -> Formula) -> Verdict {
-        self.prover.prove(&self.trail, |problem, place| Formula::is(place, Kinds::BLANK) | demand(problem, place))
+    pub fn prove(&self, demand: impl FnOnce(&mut Question<'a, '_>, PlaceId) -> Formula) -> Conclusion {
+        self.prover.prove(&self.route, |question, place| Formula::is(place, JsonKinds::BLANK) | demand(question, place))
     }
 
     /// Holds the old values to one keyword of the new schema, which is at `path`.
-    fn keyword(&mut self, kind: &'static Kind, new: &Value, keyword: &str, path: &SchemaPath, what: &str) {
-        let verdict = self.prove(|problem, place| problem.keyword(place, new, keyword));
-        self.changes.demand(kind, &path.child(keyword), what, verdict);
+    fn keyword(&mut self, kind: &'static ChangeRule, new: Schema<'_>, keyword: Keyword, path: &SchemaPath, what: &str) {
+        let conclusion = self.prove(|question, place| question.keyword(place, new, keyword));
+        self.changes.demand(kind, &path.child(keyword.name()), what, conclusion);
     }
 }
 
 /// Compares the types. False if they are so far apart that there is no point in comparing more.
-pub fn types(walk: &mut Walk<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) -> bool {
-    let (before, after) = (Kinds::typed(old.schema), Kinds::typed(new.schema));
+pub fn types(walk: &mut Comparison<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) -> bool {
+    let (before, after) = (JsonKinds::typed(old.schema), JsonKinds::typed(new.schema));
     if before == after {
         return true;
     }
-    let verdict = walk.prove(|_, place| Formula::is(place, after));
-    let holds = verdict == Verdict::Holds;
+    let conclusion = walk.prove(|_, place| Formula::is(place, after));
+    let holds = conclusion == Conclusion::Holds;
     let what = format!("was {} and is now {}", type_words(old.schema), type_words(new.schema));
-    if old.is_written() {
-        walk.changes.demand(&rules::TYPE_NARROWED, &path.child("type"), &what, verdict);
+    if old.is_described() {
+        walk.changes.demand(&rules::TYPE_NARROWED, &path.child("type"), &what, conclusion);
     } else if !holds {
         let effect = format!(
             "is now {} where undeclared values were kept, so manifests that already set it to anything else are refused",
@@ -76,16 +60,16 @@ pub fn types(walk: &mut Walk<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) ->
     holds
 }
 
-fn type_words(schema: &Value) -> String {
-    match schema["type"].as_str() {
-        _ if schema[INT_OR_STRING] == true => "an integer or string".to_owned(),
-        Some(name) if name.starts_with(['a', 'i', 'o']) => format!("an {name}"),
+fn type_words(schema: Schema<'_>) -> String {
+    match schema.json_type() {
+        _ if schema.is_int_or_string() => "an integer or string".to_owned(),
+        Some(name @ (JsonType::Array | JsonType::Integer | JsonType::Object)) => format!("an {name}"),
         Some(name) => format!("a {name}"),
         None => "untyped".to_owned(),
     }
 }
 
-pub fn compare(walk: &mut Walk<'_, '_>, pair: &Pair<'_>) {
+pub fn compare(walk: &mut Comparison<'_, '_>, pair: &Pair<'_>) {
     let Pair { old, new, path, .. } = pair;
     let known = walk.changes.list.len();
     required(walk, pair);
@@ -96,28 +80,29 @@ pub fn compare(walk: &mut Walk<'_, '_>, pair: &Pair<'_>) {
     unions(walk, old.schema, new.schema, path);
 }
 
-fn required(walk: &mut Walk<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) {
-    let [before, after] = [old, new].map(|slot| strings(&slot.schema["required"]).collect::<BTreeSet<&str>>());
+fn required(walk: &mut Comparison<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) {
+    let [before, after] = [old, new].map(|slot| slot.schema.required().collect::<BTreeSet<&str>>());
     for &name in after.difference(&before) {
         // A default fills the field in, and is judged on its own.
-        let is_filled = new.child(Key::Field(name)).is_some_and(|field| field.when_left_out() != Filling::Absent);
-        if !is_filled && walk.prove(|problem, place| problem.requires(place, name)) != Verdict::Holds {
+        let is_filled = stored_child(*new, Child::Field(name))
+            .is_some_and(|field| Filling::when_left_out(field) != Filling::Absent);
+        if !is_filled && walk.prove(|question, place| question.requires(place, name)) != Conclusion::Holds {
             let effect = "is now required, so manifests without it are refused";
-            walk.changes.add(&rules::FIELD_REQUIRED, &Slot::path_of(path, Key::Field(name)), effect);
+            walk.changes.add(&rules::FIELD_REQUIRED, &Child::Field(name).schema_path(path), effect);
         }
     }
-    for &name in before.difference(&after).filter(|name| new.schema["properties"].get(name).is_some()) {
-        walk.changes.compatible(&Slot::path_of(path, Key::Field(name)), "is no longer required");
+    for &name in before.difference(&after).filter(|name| new.schema.property(name).is_some()) {
+        walk.changes.compatible(&Child::Field(name).schema_path(path), "is no longer required");
     }
 }
 
 /// The values that `schema` lists. A nullable field has them in an `allOf`, where they do not refuse null.
-fn listed(schema: &Value) -> &[Value] {
-    let holders = std::iter::once(schema).chain(list(schema, "allOf"));
-    holders.map(|holder| list(holder, "enum")).find(|values| !values.is_empty()).unwrap_or_default()
+fn listed(schema: Schema<'_>) -> &[Value] {
+    let holders = std::iter::once(schema).chain(schema.all_of());
+    holders.map(Schema::choices).find(|values| !values.is_empty()).unwrap_or_default()
 }
 
-fn choices(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath) {
+fn choices(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath) {
     let (before, after) = (listed(old), listed(new));
     let only_in = |these: &[Value], those: &[Value]| {
         let those = Values::new(those);
@@ -131,10 +116,9 @@ fn choices(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath)
         return walk.changes.compatible(&path, "is no longer limited to listed values");
     }
     let (lost, gained) = (only_in(before, after), only_in(after, before));
-    let as_keyword = serde_json::json!({"enum": after});
-    match walk.prove(|problem, place| problem.keyword(place, &as_keyword, "enum")) {
-        Verdict::Holds if gained.is_empty() || before.is_empty() => {}
-        Verdict::Holds => walk.changes.compatible(&path, format!("also takes {gained}")),
+    match walk.prove(|_, place| Formula::listed(place, after)) {
+        Conclusion::Holds if gained.is_empty() || before.is_empty() => {}
+        Conclusion::Holds => walk.changes.compatible(&path, format!("also takes {gained}")),
         _ if before.is_empty() => {
             let effect = format!("now takes only {gained}, so manifests with any other value are refused");
             walk.changes.add(&rules::ENUM_NARROWED, &path, effect);
@@ -146,30 +130,37 @@ fn choices(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath)
     }
 }
 
-fn limits(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath) {
-    let mut limits = &LIMITS[..];
-    let range = (new["minimum"].as_f64(), new["maximum"].as_f64());
+fn limits(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath) {
+    let mut limits = &Keyword::LIMITS[..];
+    let end = |schema: Schema<'_>, keyword: Keyword| keyword.argument(schema).and_then(Value::as_f64);
+    let range = (end(new, Keyword::Minimum), end(new, Keyword::Maximum));
     if let Some(&(name, least, most)) =
         RUST_INTEGERS.iter().find(|(_, least, most)| range == (Some(*least), Some(*most)))
-        && old["maximum"].is_null()
-        && old["minimum"].as_f64() == Some(least).filter(|least| *least == 0.0)
-        && !["exclusiveMinimum", "exclusiveMaximum"].iter().any(|keyword| new[keyword] == true)
+        && old.maximum().is_none()
+        && end(old, Keyword::Minimum) == Some(least).filter(|least| *least == 0.0)
+        && !Keyword::Minimum.is_exclusive(new)
+        && !Keyword::Maximum.is_exclusive(new)
     {
-        let verdict = walk.prove(|_, place| Problem::between(place, least, most));
+        let conclusion = walk.prove(|_, place| Formula::between(place, least, most));
         let what = format!("is now held to the range of `{name}`");
-        walk.changes.demand(&rules::INTEGER_RANGE, &path.child("maximum"), &what, verdict);
-        limits = &LIMITS[2..];
+        walk.changes.demand(&rules::INTEGER_RANGE, &path.child("maximum"), &what, conclusion);
+        limits = &Keyword::LIMITS[2..];
     }
-    for &(keyword, exclusive) in limits {
-        let written = |schema: &Value| {
-            let exclusive = if schema[exclusive] == true { " (exclusive)" } else { "" };
-            let whole = schema[keyword].as_i64().map(|number| number.to_string());
-            whole.or(schema[keyword].as_f64().map(|number| number.to_string())).map(|number| number + exclusive)
-        };
-        if let Some(what) = difference(keyword, written(old), written(new)) {
+    for &keyword in limits {
+        if let Some(what) = difference(keyword.name(), written_limit(old, keyword), written_limit(new, keyword)) {
             walk.keyword(&rules::BOUND_TIGHTENED, new, keyword, path, &what);
         }
     }
+}
+
+/// The argument of one of [`Keyword::LIMITS`], spelled in one way however it is written.
+fn written_limit(schema: Schema<'_>, keyword: Keyword) -> Option<String> {
+    let argument = keyword.argument(schema)?;
+    let exclusive = if keyword.is_exclusive(schema) { " (exclusive)" } else { "" };
+    Some(match argument.as_i64() {
+        Some(whole) => format!("{whole}{exclusive}"),
+        None => format!("{}{exclusive}", argument.as_f64()?),
+    })
 }
 
 /// How a keyword changed, unless it did not.
@@ -185,9 +176,8 @@ fn difference(keyword: &str, before: Option<String>, after: Option<String>) -> O
 }
 
 /// Patterns and formats.
-fn text(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath, has_failed: bool) {
-    let changed = |keyword: &str| {
-        let [before, after] = [old, new].map(|schema| schema[keyword].as_str().filter(|text| !text.is_empty()));
+fn text(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath, has_failed: bool) {
+    let changed = |keyword: &str, before: Option<&str>, after: Option<&str>| {
         let quoted = |text: &str| format!("`{text}`");
         match (before, after) {
             _ if before == after => None,
@@ -196,18 +186,22 @@ fn text(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath, ha
             _ => difference(keyword, before.map(quoted), after.map(quoted)),
         }
     };
-    if let Some(what) = changed("pattern") {
-        walk.keyword(&rules::PATTERN_NARROWED, new, "pattern", path, &what);
+    if let Some(what) = changed("pattern", old.pattern(), new.pattern()) {
+        walk.keyword(&rules::PATTERN_NARROWED, new, Keyword::Pattern, path, &what);
     }
     // The same format can start to count when the type changes.
-    let retyped = (new["format"].is_string() && old["type"] != new["type"]).then(|| "keeps its `format`".to_owned());
-    let Some(what) = changed("format").or(retyped) else { return };
-    let verdict = walk.prove(|problem, place| problem.keyword(place, new, "format"));
-    if verdict != Verdict::Holds {
+    let retyped =
+        (new.format().is_some() && old.json_type() != new.json_type()).then(|| "keeps its `format`".to_owned());
+    let Some(what) = changed("format", old.format(), new.format()).or(retyped) else { return };
+    let conclusion = walk.prove(|question, place| question.keyword(place, new, Keyword::Format));
+    if conclusion != Conclusion::Holds {
         // No value is known to fail a format, but a format that refused nothing would be pointless.
-        let verdict =
-            if new["type"] == "string" { Verdict::Fails(Some("a string of another form".into())) } else { verdict };
-        return walk.changes.demand(&rules::FORMAT_NARROWED, &path.child("format"), &what, verdict);
+        let conclusion = if new.is(JsonType::String) {
+            Conclusion::Fails(Some("a string of another form".into()))
+        } else {
+            conclusion
+        };
+        return walk.changes.demand(&rules::FORMAT_NARROWED, &path.child("format"), &what, conclusion);
     }
     let checks_all = Feature::NumericFormats.since().max(Feature::NameFormats.since());
     if !has_failed && walk.prover.version < checks_all && fails_format_on(walk, new, checks_all) {
@@ -219,33 +213,33 @@ fn text(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath, ha
     }
 }
 
-fn fails_format_on(walk: &Walk<'_, '_>, new: &Value, version: KubeVersion) -> bool {
-    let demand =
-        |problem: &mut Problem<'_, '_>, place| Formula::is(place, Kinds::BLANK) | problem.keyword(place, new, "format");
-    Prover::new(version).prove(&walk.trail, demand) != Verdict::Holds
+fn fails_format_on(walk: &Comparison<'_, '_>, new: Schema<'_>, version: KubeVersion) -> bool {
+    let demand = |question: &mut Question<'_, '_>, place| {
+        Formula::is(place, JsonKinds::BLANK) | question.keyword(place, new, Keyword::Format)
+    };
+    Prover::new(version).prove(&walk.route, demand) != Conclusion::Holds
 }
 
-fn unions(walk: &mut Walk<'_, '_>, old: &Value, new: &Value, path: &SchemaPath) {
-    let known: HashSet<&Value> = list(old, "allOf").iter().collect();
+fn unions(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath) {
+    let known: HashSet<&Value> = old.all_of().map(|part| part.value).collect();
     // A list of values on its own is `choices`' business.
-    let is_judged = |part: &Value| {
-        part.as_object().is_some_and(|part| part.len() == 1)
-            && list(part, "enum") == listed(new)
-            && !listed(new).is_empty()
+    let is_judged = |part: Schema<'_>| {
+        let has_one_keyword = part.value.as_object().is_some_and(|keywords| keywords.len() == 1);
+        has_one_keyword && !part.choices().is_empty() && part.choices() == listed(new)
     };
-    let parts = list(new, "allOf").iter().enumerate().filter(|(_, part)| !known.contains(part) && !is_judged(part));
-    let mut verdicts: Vec<(SchemaPath, Verdict)> = parts
-        .map(|(index, part)| {
-            (path.child("allOf").index(index), walk.prove(|problem, place| problem.branch(place, part)))
-        })
-        .collect();
-    for keyword in
-        ["anyOf", "oneOf", "not"].into_iter().filter(|keyword| !new[keyword].is_null() && old[keyword] != new[keyword])
-    {
-        verdicts.push((path.child(keyword), walk.prove(|problem, place| problem.keyword(place, new, keyword))));
+    let mut conclusions: Vec<(SchemaPath, Conclusion)> = Vec::new();
+    for (index, part) in new.all_of().enumerate().filter(|(_, part)| !known.contains(part.value) && !is_judged(*part)) {
+        conclusions
+            .push((path.child("allOf").index(index), walk.prove(|question, place| question.branch(place, part))));
+    }
+    for keyword in [Keyword::AnyOf, Keyword::OneOf, Keyword::Not] {
+        if keyword.argument(new).is_some() && keyword.argument(old) != keyword.argument(new) {
+            let conclusion = walk.prove(|question, place| question.keyword(place, new, keyword));
+            conclusions.push((path.child(keyword.name()), conclusion));
+        }
     }
     // What a new variant adds is told by its fields and its tag.
-    for (path, verdict) in verdicts.into_iter().filter(|(_, verdict)| *verdict != Verdict::Holds) {
-        walk.changes.demand(&rules::UNION_NARROWED, &path, "changes what its variants demand", verdict);
+    for (path, conclusion) in conclusions.into_iter().filter(|(_, conclusion)| *conclusion != Conclusion::Holds) {
+        walk.changes.demand(&rules::UNION_NARROWED, &path, "changes what its variants demand", conclusion);
     }
 }

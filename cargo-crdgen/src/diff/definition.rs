@@ -2,21 +2,22 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use serde_json::Value;
+use crdgen_core::crd::{Crd, KubeVersion, SchemaPath};
 
 use super::change::Changes;
 use super::rules::{FIELD_REMOVED, NAME_REMOVED, UPDATE_REFUSED};
 use super::wording::show;
 use crate::finding::{Finding, Level};
-use crate::lint::{Options, lint_bytes};
-use crdgen_core::crd::strings;
-use crdgen_core::crd::{KubeVersion, SchemaPath};
+use crate::lint::{Options, lint_crd};
 
-pub fn compare(old: &Value, new: &Value, changes: &mut Changes) {
-    for steps in [&["spec", "scope"][..], &["spec", "group"], &["spec", "names", "kind"], &["spec", "names", "plural"]]
-    {
+/// What the server lets no update change.
+const IMMUTABLE: [&[&str]; 4] =
+    [&["spec", "scope"], &["spec", "group"], &["spec", "names", "kind"], &["spec", "names", "plural"]];
+
+pub fn compare(old: Crd<'_>, new: Crd<'_>, changes: &mut Changes) {
+    for steps in IMMUTABLE {
         let path = SchemaPath::root().descend(steps);
-        if let (Some(before), Some(after)) = (path.find(old), path.find(new))
+        if let (Some(before), Some(after)) = (path.find(old.value), path.find(new.value))
             && before != after
         {
             let (what, before, after) = (steps[steps.len() - 1], show(before), show(after));
@@ -24,36 +25,29 @@ pub fn compare(old: &Value, new: &Value, changes: &mut Changes) {
             changes.add(&UPDATE_REFUSED, &path, effect);
         }
     }
-    names(&old["spec"]["names"], &new["spec"]["names"], changes);
+    names(old, new, changes);
 
-    if old["spec"]["preserveUnknownFields"] == true && new["spec"]["preserveUnknownFields"] != true {
+    if old.preserves_unknown_fields() && !new.preserves_unknown_fields() {
         let path = SchemaPath::root().descend(&["spec", "preserveUnknownFields"]);
         changes.add(&FIELD_REMOVED, &path, "now prunes unknown fields, so resources that have any lose them");
     }
 }
 
-fn names(old: &Value, new: &Value, changes: &mut Changes) {
+fn names(old: Crd<'_>, new: Crd<'_>, changes: &mut Changes) {
     let path = SchemaPath::root().descend(&["spec", "names"]);
-    let or_default = |names: &Value, key: &str, default: fn(&str) -> String| {
-        let given = names[key].as_str().filter(|name| !name.is_empty());
-        given.map_or_else(|| default(names["kind"].as_str().unwrap_or_default()), str::to_owned)
-    };
-    let [before, after] = [old, new].map(|names| or_default(names, "listKind", |kind| format!("{kind}List")));
+    let (before, after) = (old.list_kind(), new.list_kind());
     if before != after {
         let effect = format!("answers lists as `{after}` instead of `{before}`, which typed clients cannot decode");
         changes.add(&NAME_REMOVED, &path.child("listKind"), effect);
     }
 
-    let aliases = |names: &Value| -> BTreeSet<String> {
-        let singular = or_default(names, "singular", str::to_lowercase);
-        strings(&names["shortNames"]).map(str::to_owned).chain([singular]).collect()
-    };
-    let categories = |names: &Value| strings(&names["categories"]).map(str::to_owned).collect::<BTreeSet<String>>();
+    let aliases = |crd: Crd<'_>| BTreeSet::from_iter(crd.short_names().map(str::to_owned).chain([crd.singular()]));
+    let categories = |crd: Crd<'_>| BTreeSet::from_iter(crd.categories().map(str::to_owned));
     for (noun, key, before, after) in [
         ("name", "shortNames", aliases(old), aliases(new)),
         ("category", "categories", categories(old), categories(new)),
     ] {
-        for name in before.difference(&after).filter(|name| new["plural"] != **name) {
+        for name in before.difference(&after).filter(|name| new.plural() != *name) {
             let effect = format!("loses the {noun} `{name}`, so `kubectl get {name}` no longer finds its resources");
             changes.add(&NAME_REMOVED, &path.child(key), effect);
         }
@@ -64,20 +58,15 @@ fn names(old: &Value, new: &Value, changes: &mut Changes) {
 }
 
 /// Reports what the server refuses in the new CRD and did not in the old.
-pub fn validity(old: &Value, new: &Value, kube_version: KubeVersion, changes: &mut Changes) {
-    let errors = |crd: &Value| -> Vec<Finding> {
-        let options = Options { profiles: Vec::new(), kube_version, ..Options::default() };
-        let findings = lint_bytes(crd.to_string().as_bytes(), &options).findings;
+pub fn validity(old: Crd<'_>, new: Crd<'_>, kube_version: KubeVersion, changes: &mut Changes) {
+    let errors = |crd: Crd<'_>| -> Vec<Finding> {
+        let findings = lint_crd(crd.value, &Options::for_server(kube_version));
         findings.into_iter().filter(|finding| finding.level == Level::Error).collect()
     };
     // Versions may have been reordered, so a place is known by its version's name.
-    let version_of = |crd: &Value, path: &SchemaPath| {
-        let version = path.steps().into_iter().take(3).fold(SchemaPath::root(), |path, step| path.push(step.clone()));
-        version.find(crd).and_then(|version| version["name"].as_str()).map(str::to_owned)
-    };
-    let identity = |crd: &Value, finding: &Finding| {
+    let identity = |crd: Crd<'_>, finding: &Finding| {
         let path = finding.path.clone().unwrap_or_default();
-        (finding.rule.name, version_of(crd, &path), path.field().to_string(), finding.message.clone())
+        (finding.rule.name, version_at(crd, &path), path.field(), finding.message.clone())
     };
     let refusals = errors(new);
     if refusals.is_empty() {
@@ -86,8 +75,15 @@ pub fn validity(old: &Value, new: &Value, kube_version: KubeVersion, changes: &m
     let earlier: HashSet<_> = errors(old).iter().map(|finding| identity(old, finding)).collect();
     for finding in refusals.into_iter().filter(|finding| !earlier.contains(&identity(new, finding))) {
         let path = finding.path.unwrap_or_default();
-        changes.version = version_of(new, &path);
+        changes.version = version_at(new, &path);
         let effect = format!("makes the server refuse the upgrade ({}): {}", finding.rule.name, finding.message);
         changes.add(&UPDATE_REFUSED, &path, effect).help = finding.help;
     }
+}
+
+/// The name of the version that `path` leads into.
+fn version_at(crd: Crd<'_>, path: &SchemaPath) -> Option<String> {
+    let steps = path.steps();
+    let version = crd.versions().find(|version| steps.starts_with(&version.path().steps()))?;
+    Some(version.name().to_owned())
 }

@@ -3,19 +3,18 @@
 //! If the same request gives the same value after pruning and defaulting, what remains is whether that value is still
 //! valid (`constraints`) and still merges in the same way (`merging`).
 
+use crdgen_core::crd::{Child, Declaration, EMBEDDED, SchemaPath, Slot, Version};
+
 use super::change::Changes;
-use super::proof::{Kinds, Problem, Prover};
+use super::proof::{Filling, JsonKinds, Prover, children, stored_child, takes_null};
 use super::rules::{DEFAULT_CHANGED, FIELD_REMOVED, NULL_CHANGED, TYPE_NARROWED};
-use super::slot::{Filling, Key, Slot};
 use super::wording::show;
 use super::{constraints, merging, validations};
-use crdgen_core::crd::EMBEDDED;
-use crdgen_core::crd::SchemaPath;
 
-/// Compares the root schemas of one version. The new one is at `path`.
-pub fn compare(old: Slot<'_>, new: Slot<'_>, path: &SchemaPath, prover: &Prover, changes: &mut Changes) {
-    let mut walk = Walk { prover, changes, trail: vec![(Key::Other, Some(old))] };
-    let pair = Pair { old, new, path: path.clone(), in_atomic: false };
+/// Compares the schemas of one version.
+pub fn compare(old: Version<'_>, new: Version<'_>, prover: &Prover, changes: &mut Changes) {
+    let mut walk = Comparison { prover, changes, route: vec![(Child::Other, Some(old.slot()))] };
+    let pair = Pair { old: old.slot(), new: new.slot(), path: new.schema_path(), in_atomic: false };
     if constraints::types(&mut walk, &pair) {
         walk.value(&pair);
     }
@@ -32,17 +31,17 @@ pub struct Pair<'a> {
 }
 
 /// A comparison in progress.
-pub struct Walk<'a, 'w> {
+pub struct Comparison<'a, 'w> {
     pub prover: &'w Prover,
     pub changes: &'w mut Changes,
     /// The old schemas down to the place that is being compared.
-    pub trail: Vec<(Key<'a>, Option<Slot<'a>>)>,
+    pub route: Vec<(Child<'a>, Option<Slot<'a>>)>,
 }
 
-impl<'a> Walk<'a, '_> {
+impl<'a> Comparison<'a, '_> {
     /// Whether some valid resource has a value of one of these kinds here.
-    pub fn may_be(&self, kinds: Kinds) -> bool {
-        self.prover.may_be(&self.trail, kinds)
+    pub fn may_be(&self, kinds: JsonKinds) -> bool {
+        self.prover.may_be(&self.route, kinds)
     }
 
     fn value(&mut self, pair: &Pair<'a>) {
@@ -50,7 +49,7 @@ impl<'a> Walk<'a, '_> {
         if old.is_like(*new) {
             return;
         }
-        if old.is_resource() != new.is_resource() && self.may_be(Kinds::OBJECT) {
+        if old.is_resource() != new.is_resource() && self.may_be(JsonKinds::OBJECT) {
             let effect = match new.is_resource() {
                 true => {
                     "is now an embedded resource, so values without a valid `apiVersion`, `kind` and `metadata` are refused"
@@ -64,25 +63,25 @@ impl<'a> Walk<'a, '_> {
         validations::compare(self, pair);
         merging::compare(self, pair);
 
-        let kinds = Kinds::typed(old.schema) & Kinds::typed(new.schema);
-        for key in Slot::keys(&[*old, *new]) {
-            if kinds.meets(if key == Key::Item { Kinds::ARRAY } else { Kinds::OBJECT }) {
-                self.trail.push((key, old.child(key)));
+        let kinds = JsonKinds::typed(old.schema) & JsonKinds::typed(new.schema);
+        for key in children(&[*old, *new]) {
+            if kinds.meets(JsonKinds::holding(key)) {
+                self.route.push((key, stored_child(*old, key)));
                 self.child(pair, key);
-                self.trail.pop();
+                self.route.pop();
             }
         }
     }
 
-    fn child(&mut self, parent: &Pair<'a>, key: Key<'a>) {
-        let path = Slot::path_of(&parent.path, key);
-        match (parent.old.child(key), parent.new.child(key)) {
+    fn child(&mut self, parent: &Pair<'a>, key: Child<'a>) {
+        let path = key.schema_path(&parent.path);
+        match (stored_child(parent.old, key), stored_child(parent.new, key)) {
             (None, None) => {}
             (None, Some(new)) => self.added(key, new, &path),
-            (Some(_), None) if !self.may_be(!Kinds::ABSENT) => {}
+            (Some(_), None) if !self.may_be(!JsonKinds::ABSENT) => {}
             (Some(_), None) => {
                 let effect = match key {
-                    Key::Field(_) => {
+                    Child::Field(_) => {
                         "is gone, so manifests that set it are refused or lose it, and stored objects lose it"
                     }
                     _ => "no longer keeps undeclared fields, so manifests that set any are refused or lose them",
@@ -90,7 +89,9 @@ impl<'a> Walk<'a, '_> {
                 self.changes.add(&FIELD_REMOVED, &path, effect);
             }
             (Some(old), Some(new)) => {
-                if new.is_named && !old.is_named {
+                if new.declaration == Declaration::Property
+                    && !matches!(old.declaration, Declaration::Property | Declaration::BuiltIn)
+                {
                     self.changes.compatible(&path, "is now declared");
                 }
                 let in_atomic = parent.in_atomic || merging::is_atomic(parent, key);
@@ -104,26 +105,26 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// No valid request has the field, so only a default can make a difference.
-    fn added(&mut self, key: Key<'a>, new: Slot<'a>, path: &SchemaPath) {
-        match new.when_left_out() {
-            Filling::Default(value) if self.may_be(Kinds::ABSENT) => {
+    fn added(&mut self, key: Child<'a>, new: Slot<'a>, path: &SchemaPath) {
+        match Filling::when_left_out(new) {
+            Filling::Default(value) if self.may_be(JsonKinds::ABSENT) => {
                 let effect =
                     format!("is new with the default {}, so every object that has its parent gains it", show(&value));
                 self.changes.add(&DEFAULT_CHANGED, &path.child("default"), effect);
             }
-            _ if key == Key::Other => self.changes.compatible(path, "now keeps undeclared fields"),
+            _ if key == Child::Other => self.changes.compatible(path, "now keeps undeclared fields"),
             _ => self.changes.compatible(path, "is new"),
         }
     }
 
     /// Compares what becomes of a value that a request leaves out, or gives as null.
-    fn blanks(&mut self, Pair { old, new, path, .. }: &Pair<'a>, key: Key<'a>) {
+    fn blanks(&mut self, Pair { old, new, path, .. }: &Pair<'a>, key: Child<'a>) {
         let worked = |walk: &Self, filling: &Filling| match filling {
-            Filling::Absent => walk.may_be(Kinds::ABSENT),
-            Filling::Null => walk.may_be(Kinds::NULL),
-            Filling::Default(_) => walk.may_be(!Kinds::BLANK),
+            Filling::Absent => walk.may_be(JsonKinds::ABSENT),
+            Filling::Null => walk.may_be(JsonKinds::NULL),
+            Filling::Default(_) => walk.may_be(!JsonKinds::BLANK),
         };
-        let (before, after) = (old.when_left_out(), new.when_left_out());
+        let (before, after) = (Filling::when_left_out(*old), Filling::when_left_out(*new));
         if before != after && worked(self, &before) {
             let effect = format!(
                 "when left out {}, and now {}, so such manifests store something else",
@@ -133,9 +134,9 @@ impl<'a> Walk<'a, '_> {
             self.changes.add(&DEFAULT_CHANGED, &path.child("default"), effect);
             return;
         }
-        let (before, after) = (old.when_null(key), new.when_null(key));
-        let is_refused = after == Filling::Null && !Problem::takes_null(new.schema);
-        let was_refused = before == Filling::Null && !Problem::takes_null(old.schema);
+        let (before, after) = (Filling::when_null(*old, key), Filling::when_null(*new, key));
+        let is_refused = after == Filling::Null && !takes_null(new.schema);
+        let was_refused = before == Filling::Null && !takes_null(old.schema);
         if (before != after || is_refused) && !was_refused && worked(self, &before) {
             let (now, harm) =
                 if is_refused { ("is refused".to_owned(), "fail") } else { (is(&after), "store something else") };

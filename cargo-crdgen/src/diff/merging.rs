@@ -2,77 +2,83 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use crdgen_core::crd::{Child, LIST_TYPE, ListType, MAP_TYPE, MapType, Schema};
 
-use super::fields::{Pair, Walk};
-use super::proof::{Kinds, Verdict};
+use super::fields::{Comparison, Pair};
+use super::proof::{Conclusion, Formula, JsonKinds};
 use super::rules::MERGE_CHANGED;
-use super::slot::Key;
 use super::wording::and_list;
-use crdgen_core::crd::{LIST_KEYS, LIST_TYPE, MAP_TYPE, strings};
 
 #[derive(PartialEq)]
-enum List<'a> {
+enum ListMerge<'a> {
     Atomic,
     Set,
     Keyed(BTreeSet<&'a str>),
 }
 
-impl<'a> List<'a> {
-    fn of(schema: &'a Value) -> Self {
-        match schema[LIST_TYPE].as_str() {
-            Some("set") => List::Set,
-            Some("map") => List::Keyed(strings(&schema[LIST_KEYS]).collect()),
-            _ => List::Atomic,
+impl<'a> ListMerge<'a> {
+    fn of(schema: Schema<'a>) -> Self {
+        match schema.list_type() {
+            ListType::Atomic => ListMerge::Atomic,
+            ListType::Set => ListMerge::Set,
+            ListType::Map => ListMerge::Keyed(schema.list_keys().collect()),
         }
     }
 
     /// Whether it may find duplicates in a list in which `old` found none.
     fn is_stricter_than(&self, old: &Self) -> bool {
         match (old, self) {
-            (_, List::Atomic) | (List::Set | List::Keyed(_), List::Set) => false,
-            (List::Keyed(old), List::Keyed(new)) => !new.is_superset(old),
+            (_, ListMerge::Atomic) | (ListMerge::Set | ListMerge::Keyed(_), ListMerge::Set) => false,
+            (ListMerge::Keyed(old), ListMerge::Keyed(new)) => !new.is_superset(old),
             _ => true,
         }
     }
 
     fn words(&self) -> String {
         match self {
-            List::Atomic => "an atomic list".to_owned(),
-            List::Set => "a set".to_owned(),
-            List::Keyed(keys) => format!("a list keyed by {}", and_list(keys.iter().map(|key| format!("`{key}`")))),
+            ListMerge::Atomic => "an atomic list".to_owned(),
+            ListMerge::Set => "a set".to_owned(),
+            ListMerge::Keyed(keys) => {
+                format!("a list keyed by {}", and_list(keys.iter().map(|key| format!("`{key}`"))))
+            }
         }
     }
 }
 
 /// Whether both schemas replace `parent` whole, rather than merging its child at `key`.
-pub fn is_atomic(parent: &Pair<'_>, key: Key<'_>) -> bool {
+pub fn is_atomic(parent: &Pair<'_>, key: Child<'_>) -> bool {
     [parent.old.schema, parent.new.schema].into_iter().all(|schema| match key {
-        Key::Item => !matches!(List::of(schema), List::Keyed(_)),
-        _ => schema[MAP_TYPE] == "atomic",
+        Child::Item => !matches!(ListMerge::of(schema), ListMerge::Keyed(_)),
+        _ => schema.map_type() == MapType::Atomic,
     })
 }
 
-pub fn compare(walk: &mut Walk<'_, '_>, pair: &Pair<'_>) {
-    let (before, after) = (List::of(pair.old.schema), List::of(pair.new.schema));
-    if before != after && walk.may_be(Kinds::ARRAY) {
-        let has_no_pair = || {
-            walk.prove(|problem, place| problem.keyword(place, &json!({"maxItems": 1}), "maxItems")) == Verdict::Holds
-        };
-        let duplicates = (after.is_stricter_than(&before) && !has_no_pair()).then_some("repeated items are refused");
-        let apply = (!pair.in_atomic).then_some(match after {
-            List::Atomic => "managers that shared it conflict",
-            _ => "server-side apply adds items where it replaced them",
-        });
-        let what = format!("was {} and is now {}", before.words(), after.words());
-        match and_list(duplicates.into_iter().chain(apply).map(str::to_owned)) {
-            harm if harm.is_empty() => walk.changes.compatible(&pair.path.child(LIST_TYPE), what),
-            harm => _ = walk.changes.add(&MERGE_CHANGED, &pair.path.child(LIST_TYPE), format!("{what}, so {harm}")),
+pub fn compare(walk: &mut Comparison<'_, '_>, pair: &Pair<'_>) {
+    let (before, after) = (ListMerge::of(pair.old.schema), ListMerge::of(pair.new.schema));
+    if before != after && walk.may_be(JsonKinds::ARRAY) {
+        let mut harms = Vec::new();
+        if after.is_stricter_than(&before)
+            && walk.prove(|_, place| Formula::at_most_items(place, 1)) != Conclusion::Holds
+        {
+            harms.push("repeated items are refused".to_owned());
+        }
+        if !pair.in_atomic {
+            let harm = match after {
+                ListMerge::Atomic => "managers that shared it conflict",
+                _ => "server-side apply adds items where it replaced them",
+            };
+            harms.push(harm.to_owned());
+        }
+        let (path, what) = (pair.path.child(LIST_TYPE), format!("was {} and is now {}", before.words(), after.words()));
+        if harms.is_empty() {
+            walk.changes.compatible(&path, what);
+        } else {
+            walk.changes.add(&MERGE_CHANGED, &path, format!("{what}, so {}", and_list(harms)));
         }
     }
 
-    let [before, after] = [pair.old, pair.new].map(|slot| slot.schema[MAP_TYPE] == "atomic");
-    if before != after && !pair.in_atomic && walk.may_be(Kinds::OBJECT) {
+    let [before, after] = [pair.old, pair.new].map(|slot| slot.schema.map_type() == MapType::Atomic);
+    if before != after && !pair.in_atomic && walk.may_be(JsonKinds::OBJECT) {
         let effect = match after {
             true => "is now atomic, so managers that shared its fields conflict",
             false => "is no longer atomic, so server-side apply merges it where it replaced it",

@@ -21,45 +21,42 @@ mod fields;
 mod merging;
 mod proof;
 mod rules;
-mod slot;
 mod storage;
 mod subresources;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod validations;
-mod values;
 mod versions;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crdgen_core::crd::{Crd, KubeVersion, SchemaPath};
 use serde_json::Value;
 
 pub use change::Change;
 pub use rules::RULES;
 pub use summary::summary;
 
-use crate::document::name_of;
 use change::Changes;
-use crdgen_core::crd::{KubeVersion, SchemaPath};
 use proof::Prover;
 
 /// The changes from the CRDs `old` to the CRDs `new`, which are matched by name, on a server of that version.
 pub fn diff<'a>(old: &[&'a Value], new: &[&'a Value], version: KubeVersion) -> Vec<Change> {
-    let by_name = |crds: &[&'a Value]| -> BTreeMap<&'a str, &'a Value> {
-        crds.iter().map(|crd| (name_of(crd).unwrap_or_default(), *crd)).collect()
+    let by_name = |crds: &[&'a Value]| -> BTreeMap<&'a str, Crd<'a>> {
+        crds.iter().map(|value| Crd::new(value)).map(|crd| (crd.name(), crd)).collect()
     };
     let (old, new) = (by_name(old), by_name(new));
     let names: BTreeSet<&str> = old.keys().chain(new.keys()).copied().collect();
     names.into_iter().flat_map(|name| compare(name, old.get(name).copied(), new.get(name).copied(), version)).collect()
 }
 
-fn compare(name: &str, old: Option<&Value>, new: Option<&Value>, version: KubeVersion) -> Vec<Change> {
+fn compare(name: &str, old: Option<Crd<'_>>, new: Option<Crd<'_>>, version: KubeVersion) -> Vec<Change> {
     let mut changes = Changes::new(name);
     match (old, new) {
         (Some(old), Some(new)) if old == new => {}
-        (Some(old), Some(_)) if old["apiVersion"] == "apiextensions.k8s.io/v1beta1" => {
+        (Some(old), Some(_)) if old.is_v1beta1() => {
             let effect = "was written for `apiextensions.k8s.io/v1beta1`, so the upgrade cannot be shown safe";
             changes.add(&rules::INCOMPARABLE, &SchemaPath::root().child("apiVersion"), effect);
         }

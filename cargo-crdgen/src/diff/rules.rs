@@ -3,7 +3,7 @@
 use crate::finding::{Level, Rule};
 
 /// A rule, and the help that its findings carry.
-pub struct Kind {
+pub struct ChangeRule {
     pub rule: Rule,
     pub help: &'static str,
 }
@@ -11,7 +11,7 @@ pub struct Kind {
 /// Declares each kind from its name, level, summary, account of the harm, and help. The last two are its explanation.
 macro_rules! kinds {
     ($($constant:ident = $name:literal, $level:ident, $summary:literal, $harm:literal, $help:literal;)*) => {
-        $(pub static $constant: Kind = Kind {
+        $(pub static $constant: ChangeRule = ChangeRule {
             rule: Rule {
                 name: $name,
                 profiles: &[],

@@ -2,27 +2,26 @@
 //!
 //! Only its pruning and defaults apply to them, never its validation.
 
+use crdgen_core::crd::{Child, SchemaPath, Slot, Version};
+
 use super::change::Changes;
-use super::proof::Kinds;
+use super::proof::{Filling, JsonKinds, children, stored_child};
 use super::rules::STORAGE_CHANGED;
-use super::slot::{Key, Slot};
-use super::versions::Version;
-use crdgen_core::crd::SchemaPath;
 
 /// Reports what `writers` can send that `after` stores differently from `before`.
-pub fn compare(writers: &[Slot<'_>], before: &Version<'_>, after: &Version<'_>, changes: &mut Changes) {
+pub fn compare(writers: &[Slot<'_>], before: Version<'_>, after: Version<'_>, changes: &mut Changes) {
     report(writers, None, [before, after], difference, changes);
 }
 
 /// Reports fields that are already in `store`, and that the version `after` shows while `before` hid them.
 pub fn revealed(
     writers: &[Slot<'_>],
-    store: &Version<'_>,
-    before: &Version<'_>,
-    after: &Version<'_>,
+    store: Version<'_>,
+    before: Version<'_>,
+    after: Version<'_>,
     changes: &mut Changes,
 ) {
-    let is_revealed = |place: &Place<'_>| {
+    let is_revealed = |place: &WrittenField<'_>| {
         (place.is_stored && place.before.is_none() && place.after.is_some()).then_some(
             "is new in this version but already in stored objects, so its clients read a value that was hidden",
         )
@@ -34,11 +33,11 @@ pub fn revealed(
 fn report(
     writers: &[Slot<'_>],
     store: Option<Slot<'_>>,
-    [before, after]: [&Version<'_>; 2],
-    judge: impl Fn(&Place<'_>) -> Option<&'static str>,
+    [before, after]: [Version<'_>; 2],
+    judge: impl Fn(&WrittenField<'_>) -> Option<&'static str>,
     changes: &mut Changes,
 ) {
-    changes.version = Some(after.name.to_owned());
+    changes.version = Some(after.name().to_owned());
     let broken = changes.broken();
     walk(writers, store, [before.slot(), after.slot()], &after.schema_path(), &mut |place| {
         if let Some(effect) = judge(place)
@@ -50,8 +49,8 @@ fn report(
 }
 
 /// A place that some writer keeps, whose parent both schemas keep.
-struct Place<'a> {
-    key: Key<'a>,
+struct WrittenField<'a> {
+    key: Child<'a>,
     path: SchemaPath,
     before: Option<Slot<'a>>,
     after: Option<Slot<'a>>,
@@ -60,15 +59,19 @@ struct Place<'a> {
     may_be_null: bool,
 }
 
-fn difference(place: &Place<'_>) -> Option<&'static str> {
+fn difference(place: &WrittenField<'_>) -> Option<&'static str> {
     let key = place.key;
     match (place.before, place.after) {
         (Some(_), None) => Some("is not kept by this version, in which objects are stored, so other versions lose it"),
         (None, Some(_)) => Some("is now kept in storage, so requests to other versions store a value that was dropped"),
-        (Some(before), Some(after)) if place.may_be_absent && before.when_left_out() != after.when_left_out() => {
+        (Some(before), Some(after))
+            if place.may_be_absent && Filling::when_left_out(before) != Filling::when_left_out(after) =>
+        {
             Some("has another default in storage, so objects that leave it out read differently in other versions")
         }
-        (Some(before), Some(after)) if place.may_be_null && before.when_null(key) != after.when_null(key) => {
+        (Some(before), Some(after))
+            if place.may_be_null && Filling::when_null(before, key) != Filling::when_null(after, key) =>
+        {
             Some("treats null differently in storage, so a null sent to another version reads differently")
         }
         _ => None,
@@ -80,31 +83,31 @@ fn walk<'a>(
     store: Option<Slot<'a>>,
     [before, after]: [Slot<'a>; 2],
     path: &SchemaPath,
-    visit: &mut impl FnMut(&Place<'a>),
+    visit: &mut impl FnMut(&WrittenField<'a>),
 ) {
     if before.is_like(after) {
         return;
     }
-    for key in Slot::keys(&[writers, &[before, after]].concat()) {
-        let holder = if key == Key::Item { Kinds::ARRAY } else { Kinds::OBJECT };
-        let parents = writers.iter().filter(|writer| Kinds::typed(writer.schema).meets(holder));
-        let children: Vec<Slot<'a>> = parents.clone().filter_map(|writer| writer.child(key)).collect();
-        if children.is_empty() {
+    for key in children(&[writers, &[before, after]].concat()) {
+        let holder = JsonKinds::holding(key);
+        let parents = writers.iter().filter(|writer| JsonKinds::typed(writer.schema).meets(holder));
+        let written: Vec<Slot<'a>> = parents.clone().filter_map(|writer| stored_child(*writer, key)).collect();
+        if written.is_empty() {
             continue;
         }
-        let store = store.and_then(|store| store.child(key));
-        let place = Place {
+        let store = store.and_then(|store| stored_child(store, key));
+        let place = WrittenField {
             key,
-            path: Slot::path_of(path, key),
-            before: before.child(key),
-            after: after.child(key),
+            path: key.schema_path(path),
+            before: stored_child(before, key),
+            after: stored_child(after, key),
             is_stored: store.is_some(),
-            may_be_absent: matches!(key, Key::Field(name) if parents.clone().any(|writer| !writer.always_has(name))),
-            may_be_null: children.iter().any(|child| child.keeps_null(key)),
+            may_be_absent: matches!(key, Child::Field(name) if parents.clone().any(|writer| !writer.always_has(name))),
+            may_be_null: written.iter().any(|child| child.keeps_null(key)),
         };
         visit(&place);
         if let (Some(before), Some(after)) = (place.before, place.after) {
-            walk(&children, store, [before, after], &place.path, visit);
+            walk(&written, store, [before, after], &place.path, visit);
         }
     }
 }

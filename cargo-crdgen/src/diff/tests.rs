@@ -1,12 +1,12 @@
 //! Random schemas and changes to them, judged by the model of the server.
 
+use crdgen_core::crd::{KubeVersion, Schema};
+use crdgen_core::server::Validator;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::diff;
+use super::{diff, rules};
 use crate::finding::Level;
-use crdgen_core::crd::KubeVersion;
-use crdgen_core::server::{admit, prune};
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
 
@@ -103,7 +103,7 @@ fn is_breaking(old: &Value, new: &Value) -> bool {
         json!({"spec": {"versions": [version]}})
     };
     let changes = diff(&[&crd(old)], &[&crd(new)], KubeVersion::default());
-    changes.iter().any(|change| change.level == Level::Error && change.rule.name != "update-refused")
+    changes.iter().any(|change| change.level == Level::Error && *change.rule != rules::UPDATE_REFUSED.rule)
 }
 
 #[test]
@@ -119,18 +119,12 @@ fn what_is_called_compatible_stores_the_same() {
         }
         compatible += 1;
         let (before, after) = (holder(&old), holder(&new));
+        let [before, after] = [&before, &after].map(|root| Validator::new(Schema::new(root), KubeVersion::default()));
         for request in (0..60).map(|_| json!({"spec": value(rng, &old, 0)})).chain([json!({})]) {
-            let mut pruned = request.clone();
-            prune(&before, &mut pruned);
-            let stored = admit(&before, &request, KubeVersion::default());
-            if pruned == request && stored.is_ok() {
-                tried += 1;
-                assert_eq!(
-                    admit(&after, &request, KubeVersion::default()),
-                    stored,
-                    "seed {seed}: {request}\n{old}\n{new}"
-                );
-            }
+            let has_unknown_fields = !before.prune(&mut request.clone()).is_empty();
+            let Some(stored) = before.admit(&request).into_stored().filter(|_| !has_unknown_fields) else { continue };
+            tried += 1;
+            assert_eq!(after.admit(&request).into_stored(), Some(stored), "seed {seed}: {request}\n{old}\n{new}");
         }
     }
     assert!(compatible > 800 && tried > 15_000, "only {compatible} compatible changes and {tried} requests");

@@ -2,26 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use crdgen_core::crd::{Child, JsonType, ListType, Schema, Slot, VALIDATIONS, ValidationRule};
 
-use super::fields::{Pair, Walk};
-use super::proof::{Verdict, cel_format};
+use super::fields::{Comparison, Pair};
+use super::proof::{Conclusion, cel_format, children, stored_child};
 use super::rules;
-use super::slot::{Key, Slot, list};
 use super::wording::shorten;
-use crdgen_core::crd::{LIST_TYPE, VALIDATIONS};
 
-pub fn compare(walk: &mut Walk<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) {
-    fn identity(rule: &Value) -> (&str, bool) {
-        (rule["rule"].as_str().unwrap_or_default(), rule["optionalOldSelf"] == true)
+pub fn compare(walk: &mut Comparison<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) {
+    fn identity(rule: ValidationRule<'_>) -> (&str, bool) {
+        (rule.expression(), rule.has_optional_old_self())
     }
-    let [before, after] =
-        [old, new].map(|slot| list(slot.schema, VALIDATIONS).iter().map(identity).collect::<BTreeSet<_>>());
+    let [before, after] = [old, new].map(|slot| BTreeSet::from_iter(slot.schema.rules().map(identity)));
     let mut retyped = Vec::new();
     if !after.is_empty() {
         find_retyped(*old, *new, "self", &mut retyped);
     }
-    for (index, rule) in list(new.schema, VALIDATIONS).iter().enumerate() {
+    for (index, rule) in new.schema.rules().enumerate() {
         let (text, _) = identity(rule);
         // A name with other characters is spelled differently in a rule.
         let is_retyped = retyped
@@ -31,9 +28,9 @@ pub fn compare(walk: &mut Walk<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) 
         if is_old && !is_retyped {
             continue;
         }
-        let verdict = walk.prove(|problem, place| problem.rule(place, rule, is_retyped));
+        let conclusion = walk.prove(|question, place| question.rule(place, rule, is_retyped));
         let what = match is_old {
-            true if verdict == Verdict::Holds => continue,
+            true if conclusion == Conclusion::Holds => continue,
             true => format!("changes a type under the rule `{}`", shorten(text)),
             false => format!("has the new rule `{}`", shorten(text)),
         };
@@ -41,7 +38,7 @@ pub fn compare(walk: &mut Walk<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) 
             &rules::RULE_TIGHTENED,
             &path.child(VALIDATIONS).index(index).child("rule"),
             &what,
-            verdict,
+            conclusion,
         );
     }
     for (text, _) in before.difference(&after) {
@@ -51,23 +48,23 @@ pub fn compare(walk: &mut Walk<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) 
 
 /// Collects the names of the fields, at or under `name`, in which CEL sees the same value as another type.
 fn find_retyped<'a>(old: Slot<'a>, new: Slot<'a>, name: &'a str, found: &mut Vec<&'a str>) {
-    if old.is_like(new) || !old.is_written() || !new.is_written() {
+    if old.is_like(new) || !old.is_described() || !new.is_described() {
         return;
     }
-    let cel_type = |schema: &Value| {
+    let cel_type = |schema: Schema<'_>| {
         (
-            cel_format(schema).map(str::to_owned),
-            schema["type"] == "number",
-            schema["additionalProperties"].is_object(),
-            schema[LIST_TYPE].as_str().is_some_and(|kind| kind != "atomic"),
+            cel_format(schema),
+            schema.is(JsonType::Number),
+            schema.values().is_some(),
+            schema.list_type() != ListType::Atomic,
         )
     };
     if cel_type(old.schema) != cel_type(new.schema) {
         found.push(name);
     }
-    for key in Slot::keys(&[old, new]) {
-        if let (Some(old), Some(new)) = (old.child(key), new.child(key)) {
-            find_retyped(old, new, if let Key::Field(name) = key { name } else { name }, found);
+    for key in children(&[old, new]) {
+        if let (Some(old), Some(new)) = (stored_child(old, key), stored_child(new, key)) {
+            find_retyped(old, new, if let Child::Field(name) = key { name } else { name }, found);
         }
     }
 }

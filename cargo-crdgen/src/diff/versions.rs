@@ -1,92 +1,52 @@
 //! Which versions are served and stored, and how objects get from one to another.
 
-use serde_json::Value;
+use std::collections::HashMap;
+
+use crdgen_core::crd::{Crd, SchemaPath, Slot, Version};
 
 use super::change::Changes;
 use super::proof::Prover;
 use super::rules::{CONVERSION_CHANGED, UPDATE_REFUSED, VERSION_REMOVED};
-use super::slot::{Slot, list};
 use super::{fields, storage, subresources};
 use crate::finding::Level;
-use crdgen_core::crd::strings;
-use crdgen_core::crd::{Located, SchemaPath};
 
-/// An entry of `spec.versions`.
-#[derive(Clone)]
-pub struct Version<'a> {
-    pub name: &'a str,
-    pub node: Located<'a>,
-}
-
-impl<'a> Version<'a> {
-    fn all(crd: &'a Value) -> Vec<Self> {
-        crdgen_core::crd::Crd::new(crd)
-            .versions()
-            .map(crdgen_core::crd::Version::located)
-            .map(|node| Self { name: node.text("name").unwrap_or_default(), node })
-            .collect()
-    }
-
-    pub fn slot(&self) -> Slot<'a> {
-        Slot::root(self.node.value)
-    }
-
-    pub fn schema_path(&self) -> SchemaPath {
-        self.node.path.descend(&["schema", "openAPIV3Schema"])
-    }
-
-    fn is_served(&self) -> bool {
-        self.node.flag("served")
-    }
-
-    fn is_stored(&self) -> bool {
-        self.node.flag("storage")
-    }
-}
-
-/// The versions of one CRD, before and after.
-struct Versions<'a> {
-    old: Vec<Version<'a>>,
-    new: Vec<Version<'a>>,
-}
-
-impl<'a> Versions<'a> {
-    fn successor(&self, old: &Version<'_>) -> Option<&Version<'a>> {
-        self.new.iter().find(|new| new.name == old.name)
-    }
-
-    /// The versions that clients could use and still can.
-    fn in_use(&self) -> impl Iterator<Item = (&Version<'a>, &Version<'a>)> {
-        let pairs = self.old.iter().filter_map(|old| Some((old, self.successor(old)?)));
-        pairs.filter(|(old, new)| old.is_served() && new.is_served())
-    }
-}
-
-pub fn compare(old: &Value, new: &Value, prover: &Prover, changes: &mut Changes) {
-    let versions = Versions { old: Version::all(old), new: Version::all(new) };
-    membership(&versions, &old["status"]["storedVersions"], changes);
-    for (old, new) in versions.in_use() {
-        changes.version = Some(new.name.to_owned());
-        fields::compare(old.slot(), new.slot(), &new.schema_path(), prover, changes);
+pub fn compare(old: Crd<'_>, new: Crd<'_>, prover: &Prover, changes: &mut Changes) {
+    membership(old, new, changes);
+    for (old, new) in in_use(old, new) {
+        changes.version = Some(new.name().to_owned());
+        fields::compare(old, new, prover, changes);
         subresources::compare(old, new, prover, changes);
         presentation(old, new, changes);
     }
-    conversion(&versions, &old["spec"]["conversion"], &new["spec"]["conversion"], changes);
+    if conversion(old, new, changes) {
+        through_storage(old, new, changes);
+    }
 }
 
-fn membership(versions: &Versions<'_>, stored_versions: &Value, changes: &mut Changes) {
+/// Each version of `these`, with the version of the same name in `those`.
+fn matched<'a>(these: Crd<'a>, those: Crd<'a>) -> impl Iterator<Item = (Version<'a>, Option<Version<'a>>)> {
+    let by_name: HashMap<&str, Version<'a>> = those.versions().map(|version| (version.name(), version)).collect();
+    these.versions().map(move |version| (version, by_name.get(version.name()).copied()))
+}
+
+/// The versions that clients could use and still can, before and after.
+fn in_use<'a>(old: Crd<'a>, new: Crd<'a>) -> impl Iterator<Item = (Version<'a>, Version<'a>)> {
+    let pairs = matched(old, new).filter_map(|(old, new)| Some((old, new?)));
+    pairs.filter(|(old, new)| old.is_served() && new.is_served())
+}
+
+fn membership(old_crd: Crd<'_>, new_crd: Crd<'_>, changes: &mut Changes) {
     let list_path = SchemaPath::root().descend(&["spec", "versions"]);
-    for old in &versions.old {
-        changes.version = Some(old.name.to_owned());
-        let new = versions.successor(old);
-        let was_stored = old.is_stored() || strings(stored_versions).any(|name| name == old.name);
+    for (old, new) in matched(old_crd, new_crd) {
+        changes.version = Some(old.name().to_owned());
+        let was_stored = old.is_storage() || old_crd.stored_versions().any(|name| name == old.name());
         if new.is_none() && was_stored {
             let effect =
                 "is gone though objects are stored in it, so every cluster that has the CRD refuses the upgrade";
             changes.add(&UPDATE_REFUSED, &list_path, effect).help =
                 Some("keep it listed until its objects are migrated and `status.storedVersions` drops it".to_owned());
         } else if old.is_served() && !new.is_some_and(Version::is_served) {
-            let path = new.map_or(list_path.clone(), |new| new.node.path.child("served"));
+            let path = new.map_or(list_path.clone(), |new| new.path().child("served"));
             changes.add(&VERSION_REMOVED, &path, "is no longer served, so manifests and clients that name it fail");
         } else if new.is_none() {
             let effect =
@@ -94,79 +54,69 @@ fn membership(versions: &Versions<'_>, stored_versions: &Value, changes: &mut Ch
             changes.add(&VERSION_REMOVED, &list_path, effect).level = Level::Warning;
         }
     }
-    for new in &versions.new {
-        changes.version = Some(new.name.to_owned());
-        let old = versions.old.iter().find(|old| old.name == new.name);
+    for (new, old) in matched(new_crd, old_crd) {
+        changes.version = Some(new.name().to_owned());
         if new.is_served() && !old.is_some_and(Version::is_served) {
-            changes.compatible(&new.node.path, "is now served");
+            changes.compatible(&new.path(), "is now served");
         }
-        if new.is_stored() && !old.is_some_and(Version::is_stored) {
-            changes.compatible(&new.node.path.child("storage"), "is now the storage version");
+        if new.is_storage() && !old.is_some_and(Version::is_storage) {
+            changes.compatible(&new.path().child("storage"), "is now the storage version");
         }
     }
 }
 
 /// What only people see.
-fn presentation(old: &Version<'_>, new: &Version<'_>, changes: &mut Changes) {
-    if new.node.flag("deprecated") && !old.node.flag("deprecated") {
-        changes.compatible(&new.node.path.child("deprecated"), "is now deprecated");
+fn presentation(old: Version<'_>, new: Version<'_>, changes: &mut Changes) {
+    if new.is_deprecated() && !old.is_deprecated() {
+        changes.compatible(&new.path().child("deprecated"), "is now deprecated");
     }
-    let columns = "additionalPrinterColumns";
-    if list(old.node.value, columns) != list(new.node.value, columns) {
-        changes.compatible(&new.node.path.child(columns), "shows other columns in `kubectl get`");
+    let [before, after] = [old, new].map(|version| version.printer_columns().map(|column| column.value));
+    if !before.eq(after) {
+        changes.compatible(&new.path().child("additionalPrinterColumns"), "shows other columns in `kubectl get`");
     }
 }
 
-/// Follows an object from the version that a request names into storage, and back.
-fn conversion(versions: &Versions<'_>, old: &Value, new: &Value, changes: &mut Changes) {
-    let Some(old_store) = versions.old.iter().find(|version| version.is_stored()) else { return };
-    let Some(new_store) = versions.new.iter().find(|version| version.is_stored()) else { return };
-    let has_moved = old_store.name != new_store.name;
-    let crosses = |store: &Version<'_>| versions.in_use().any(|(version, _)| version.name != store.name);
-    let (old_hook, new_hook) = (webhook(old), webhook(new));
-
+/// Reports objects that are converted in another way, and says whether they are converted as before. A webhook's
+/// certificate and protocol versions do not change what it answers.
+fn conversion(old: Crd<'_>, new: Crd<'_>, changes: &mut Changes) -> bool {
+    let (Some(old_store), Some(new_store)) = (old.storage_version(), new.storage_version()) else { return true };
+    let has_moved = old_store.name() != new_store.name();
     // An unserved version may still have objects stored in it, which are converted whenever they are read.
-    let converted_before = versions.old.len() > 1;
-    let how = match (&old_hook, &new_hook) {
-        (Some(_), None) if converted_before => Some("no longer converts through its webhook"),
-        (None, Some(_)) if converted_before || has_moved => Some("now converts through a webhook"),
-        (Some(old), Some(new)) if old != new && converted_before => Some("converts through another webhook"),
-        (Some(_), Some(_)) if has_moved => {
-            Some("stores another version, so its webhook converts requests that it did not")
-        }
-        _ => None,
+    let converted_before = old.versions().len() > 1;
+    let how = match (old.webhook_address(), new.webhook_address()) {
+        (Some(_), None) if converted_before => "no longer converts through its webhook",
+        (None, Some(_)) if converted_before || has_moved => "now converts through a webhook",
+        (Some(old), Some(new)) if old != new && converted_before => "converts through another webhook",
+        (Some(_), Some(_)) if has_moved => "stores another version, so its webhook converts requests that it did not",
+        _ => return true,
     };
-    if let Some(how) = how {
-        changes.version = None;
-        let effect = format!("{how}, which cannot be shown safe: objects may be stored or read differently");
-        changes.add(&CONVERSION_CHANGED, &SchemaPath::root().descend(&["spec", "conversion"]), effect);
-        return;
-    }
+    changes.version = None;
+    let effect = format!("{how}, which cannot be shown safe: objects may be stored or read differently");
+    changes.add(&CONVERSION_CHANGED, &SchemaPath::root().descend(&["spec", "conversion"]), effect);
+    false
+}
+
+/// Follows an object from the version that a request names into storage, and back.
+fn through_storage(old: Crd<'_>, new: Crd<'_>, changes: &mut Changes) {
+    let (Some(old_store), Some(new_store)) = (old.storage_version(), new.storage_version()) else { return };
+    let crosses = |store: Version<'_>| in_use(old, new).any(|(version, _)| version.name() != store.name());
     if !crosses(old_store) && !crosses(new_store) {
         return;
     }
 
     // A webhook may put anything into the storage version. Without one, only what a served version lets in gets there.
-    let writers: Vec<Slot<'_>> = match new_hook {
-        Some(_) => vec![old_store.slot()],
-        None => versions.old.iter().filter(|version| version.is_served()).map(Version::slot).collect(),
+    let writers: Vec<Slot<'_>> = if new.has_conversion_webhook() {
+        vec![old_store.slot()]
+    } else {
+        old.versions().filter(|version| version.is_served()).map(Version::slot).collect()
     };
     storage::compare(&writers, old_store, new_store, changes);
-    if let Some(still_read) = versions.successor(old_store).filter(|_| has_moved) {
+    if let Some(still_read) = new.version(old_store.name()).filter(|version| !version.is_storage()) {
         storage::compare(&writers, old_store, still_read, changes);
     }
-    if new_hook.is_none() {
-        for (old, new) in versions.in_use().filter(|(version, _)| version.name != old_store.name) {
-            storage::revealed(&writers, old_store, old, new, changes);
+    if !new.has_conversion_webhook() {
+        for (before, after) in in_use(old, new).filter(|(version, _)| version.name() != old_store.name()) {
+            storage::revealed(&writers, old_store, before, after, changes);
         }
     }
-}
-
-/// Which webhook converts, if one does. Its certificate and protocol versions do not change what it answers.
-fn webhook(conversion: &Value) -> Option<[Value; 5]> {
-    let client = &conversion["webhook"]["clientConfig"];
-    let service = &client["service"];
-    let port = if service["port"].is_null() { &Value::from(443) } else { &service["port"] };
-    let address = [&client["url"], &service["namespace"], &service["name"], &service["path"], port];
-    (conversion["strategy"] == "Webhook").then(|| address.map(Value::clone))
 }

@@ -2,49 +2,50 @@
 
 use std::rc::Rc;
 
+use crdgen_core::crd::StringFormat;
+use crdgen_core::server::regex;
 use serde_json::Value;
 
-use super::strings::{Found, Strings};
-use super::{Kinds, Test};
-use crdgen_core::server::{Format, regex};
+use super::{JsonKinds, Predicate};
+use crate::sample::strings::{Found, Strings};
 
 /// How many numbers are tried before giving up on finding one that passes every fact.
 const TRIES: usize = 2_000;
 
 /// Every string of the first format has the second too.
-const NARROWER_FORMATS: [(&str, &str); 6] = [
-    ("uuid3", "uuid"),
-    ("uuid4", "uuid"),
-    ("uuid5", "uuid"),
-    ("isbn10", "isbn"),
-    ("isbn13", "isbn"),
-    ("k8s-short-name", "k8s-long-name"),
+const NARROWER_FORMATS: [(StringFormat, StringFormat); 6] = [
+    (StringFormat::Uuid3, StringFormat::Uuid),
+    (StringFormat::Uuid4, StringFormat::Uuid),
+    (StringFormat::Uuid5, StringFormat::Uuid),
+    (StringFormat::Isbn10, StringFormat::Isbn),
+    (StringFormat::Isbn13, StringFormat::Isbn),
+    (StringFormat::ShortName, StringFormat::LongName),
 ];
 
 /// One value of a domain.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Sample {
+pub enum Specimen {
     Absent,
     Value(Value),
     /// A string, list or object of this size.
-    Sized(Kinds, i128),
+    Sized(JsonKinds, i128),
     /// The search was cut short, so the domain may or may not be empty.
     NotFound,
 }
 
 #[derive(Clone)]
 pub struct Domain {
-    kinds: Kinds,
+    kinds: JsonKinds,
     /// Every value that is left, once they can be listed.
     values: Option<Rc<[Value]>>,
     /// What is assumed beyond that.
-    facts: Vec<(Test, bool)>,
-    pub sample: Sample,
+    facts: Vec<(Predicate, bool)>,
+    pub specimen: Specimen,
 }
 
 impl Default for Domain {
     fn default() -> Self {
-        Self { kinds: !Kinds::NONE, values: None, facts: Vec::new(), sample: Sample::Absent }
+        Self { kinds: !JsonKinds::NONE, values: None, facts: Vec::new(), specimen: Specimen::Absent }
     }
 }
 
@@ -55,89 +56,89 @@ impl Domain {
     }
 
     /// Whether `test` is true or false of every value that is left, where that is quick to see.
-    pub fn decide(&self, test: &Test) -> Option<bool> {
+    pub fn decide(&self, test: &Predicate) -> Option<bool> {
         match test {
             _ if !test.kinds().meets(self.kinds) => return Some(false),
-            Test::Is(kinds) => return (!self.kinds.meets(!*kinds)).then_some(true),
+            Predicate::Is(kinds) => return (!self.kinds.meets(!*kinds)).then_some(true),
             _ => {}
         }
         if let Some((_, truth)) = self.facts.iter().find(|(fact, _)| fact == test) {
             return Some(*truth);
         }
-        let mut verdicts = self.values.as_ref()?.iter().map(|value| evaluate(test, value));
-        let first = verdicts.next()??;
-        verdicts.all(|verdict| verdict == Some(first)).then_some(first)
+        let mut conclusions = self.values.as_ref()?.iter().map(|value| evaluate(test, value));
+        let first = conclusions.next()??;
+        conclusions.all(|conclusion| conclusion == Some(first)).then_some(first)
     }
 
     /// This domain with one more fact, unless no value is left.
-    pub fn with(&self, test: &Test, truth: bool, strings: &mut Strings) -> Option<Domain> {
+    pub fn with(&self, test: &Predicate, truth: bool, strings: &mut Strings) -> Option<Domain> {
         let mut next = self.clone();
         match (test, truth) {
             (_, true) => next.kinds = next.kinds & test.kinds(),
-            (Test::Is(kinds), false) => next.kinds = next.kinds & !*kinds,
+            (Predicate::Is(kinds), false) => next.kinds = next.kinds & !*kinds,
             _ => {}
         }
-        if !matches!(test, Test::Is(_)) {
+        if !matches!(test, Predicate::Is(_)) {
             next.facts.push((test.clone(), truth));
         }
         let values: Option<Rc<[Value]>> = match (&self.values, test) {
             (Some(values), _) => {
                 Some(values.iter().filter(|value| evaluate(test, value) != Some(!truth)).cloned().collect())
             }
-            (None, Test::Among(values)) if truth => {
+            (None, Predicate::Among(values)) if truth => {
                 Some(values.list().iter().filter(|value| self.admits(value)).cloned().collect())
             }
             _ => None,
         };
         if let Some(values) = values {
-            next.sample = Sample::Value(values.first()?.clone());
-            next.kinds = values.iter().map(Kinds::of).fold(Kinds::NONE, |all, kind| all | kind);
+            next.specimen = Specimen::Value(values.first()?.clone());
+            next.kinds = values.iter().map(JsonKinds::of).fold(JsonKinds::NONE, |all, kind| all | kind);
             next.values = Some(values);
         } else {
-            next.sample = next.kinds.each().find_map(|kind| next.sample_of(kind, strings))?;
+            next.specimen = next.kinds.each().find_map(|kind| next.specimen_of(kind, strings))?;
         }
         Some(next)
     }
 
     fn admits(&self, value: &Value) -> bool {
-        self.kinds.meets(Kinds::of(value))
+        self.kinds.meets(JsonKinds::of(value))
             && self.facts.iter().all(|(test, truth)| evaluate(test, value) != Some(!truth))
     }
 
-    fn first_admitted(&self, values: impl IntoIterator<Item = impl Into<Value>>) -> Option<Sample> {
+    fn first_admitted(&self, values: impl IntoIterator<Item = impl Into<Value>>) -> Option<Specimen> {
         for (tried, value) in values.into_iter().map(Into::into).enumerate() {
             if self.admits(&value) {
-                return Some(Sample::Value(value));
+                return Some(Specimen::Value(value));
             } else if tried == TRIES {
-                return Some(Sample::NotFound);
+                return Some(Specimen::NotFound);
             }
         }
         None
     }
 
     /// A value of one kind, or `None` if there is certainly none.
-    fn sample_of(&self, kind: Kinds, strings: &mut Strings) -> Option<Sample> {
+    fn specimen_of(&self, kind: JsonKinds, strings: &mut Strings) -> Option<Specimen> {
         match kind {
-            Kinds::ABSENT => Some(Sample::Absent),
-            Kinds::NULL => self.first_admitted([Value::Null]),
-            Kinds::BOOLEAN => self.first_admitted([true, false]),
-            Kinds::INTEGER => self.integer(),
-            Kinds::FRACTION => self.fraction(),
-            Kinds::STRING => self.string(strings),
-            _ => self.whole_range(kind, 0).map(|(least, _)| Sample::Sized(kind, least)),
+            JsonKinds::ABSENT => Some(Specimen::Absent),
+            JsonKinds::NULL => self.first_admitted([Value::Null]),
+            JsonKinds::BOOLEAN => self.first_admitted([true, false]),
+            JsonKinds::INTEGER => self.integer(),
+            JsonKinds::FRACTION => self.fraction(),
+            JsonKinds::STRING => self.string(strings),
+            _ => self.whole_range(kind, 0).map(|(least, _)| Specimen::Sized(kind, least)),
         }
     }
 
     /// The bounds on the size of a value of this kind: each with whether it is strict, and whether it is a lower one.
-    fn bounds(&self, kind: Kinds) -> impl Iterator<Item = (f64, bool, bool)> {
+    fn bounds(&self, kind: JsonKinds) -> impl Iterator<Item = (f64, bool, bool)> {
         self.facts.iter().filter_map(move |fact| match *fact {
-            (Test::Reaches { of, bound, strictly }, truth) if of.meets(kind) => Some((bound, strictly, truth)),
+            (Predicate::Reaches { of, bound, strictly }, truth) if of.meets(kind) => Some((bound, strictly, truth)),
             _ => None,
         })
     }
 
     /// The least and the greatest whole size, unless there is none.
-    fn whole_range(&self, kind: Kinds, floor: i64) -> Option<(i128, i128)> {
+    fn whole_range(&self, kind: JsonKinds, floor: i64) -> Option<(i128, i128)> {
         let (mut least, mut most) = (i128::from(floor), i128::from(i64::MAX));
         for (bound, strictly, is_lower) in self.bounds(kind) {
             let first = first_whole(bound, strictly);
@@ -148,7 +149,7 @@ impl Domain {
 
     fn factors(&self, wanted: bool) -> impl Iterator<Item = f64> {
         self.facts.iter().filter_map(move |fact| match *fact {
-            (Test::MultipleOf(factor), truth) if truth == wanted => Some(factor),
+            (Predicate::MultipleOf(factor), truth) if truth == wanted => Some(factor),
             _ => None,
         })
     }
@@ -158,8 +159,8 @@ impl Domain {
         self.factors(true).any(|multiple| self.factors(false).any(|factor| divides(factor, multiple)))
     }
 
-    fn integer(&self) -> Option<Sample> {
-        let (least, most) = self.whole_range(Kinds::INTEGER, i64::MIN)?;
+    fn integer(&self) -> Option<Specimen> {
+        let (least, most) = self.whole_range(JsonKinds::INTEGER, i64::MIN)?;
         if self.factors_clash() || self.factors(false).any(|factor| factor == 1.0) {
             return None;
         }
@@ -171,11 +172,11 @@ impl Domain {
         self.first_admitted(upwards.chain(downwards).map(|n| n as i64))
     }
 
-    fn fraction(&self) -> Option<Sample> {
+    fn fraction(&self) -> Option<Specimen> {
         // Every double beyond this is whole.
         let edge = 2f64.powi(52);
         let (mut low, mut high) = (-edge, edge);
-        for (bound, _, is_lower) in self.bounds(Kinds::FRACTION) {
+        for (bound, _, is_lower) in self.bounds(JsonKinds::FRACTION) {
             if is_lower { low = low.max(bound) } else { high = high.min(bound) }
         }
         if low > high || self.factors_clash() || self.factors(true).any(|factor| factor.fract() == 0.0) {
@@ -185,12 +186,12 @@ impl Domain {
         let step = self.factors(true).next().unwrap_or(0.5);
         let nearby = [1.0, -1.0, 3.0, -3.0].map(|steps| ((near / step).round() + steps) * step);
         let tried = nearby.into_iter().chain([low.midpoint(high), low, high]).filter(|number| number.fract() != 0.0);
-        self.first_admitted(tried).or((low < high).then_some(Sample::NotFound))
+        self.first_admitted(tried).or((low < high).then_some(Specimen::NotFound))
     }
 
-    fn string(&self, strings: &mut Strings) -> Option<Sample> {
-        let (least, most) = self.whole_range(Kinds::STRING, 0)?;
-        let has_format = |name, truth| self.facts.contains(&(Test::Format(name), truth));
+    fn string(&self, strings: &mut Strings) -> Option<Specimen> {
+        let (least, most) = self.whole_range(JsonKinds::STRING, 0)?;
+        let has_format = |name, truth| self.facts.contains(&(Predicate::Format(name), truth));
         if NARROWER_FORMATS.iter().any(|&(narrow, wide)| has_format(narrow, true) && has_format(wide, false)) {
             return None;
         }
@@ -198,8 +199,8 @@ impl Domain {
         let mut excluded: Vec<String> = Vec::new();
         for (test, truth) in &self.facts {
             match test {
-                Test::Matches(pattern) => patterns.push((pattern.clone(), *truth)),
-                Test::Among(values) => {
+                Predicate::Matches(pattern) => patterns.push((pattern.clone(), *truth)),
+                Predicate::Among(values) => {
                     excluded.extend(values.list().iter().filter_map(Value::as_str).map(::regex::escape))
                 }
                 _ => {}
@@ -209,13 +210,13 @@ impl Domain {
             patterns.push((format!("^(?:{})$", excluded.join("|")).into(), false));
         }
         if patterns.is_empty() {
-            return Some(Sample::Sized(Kinds::STRING, least));
+            return Some(Specimen::Sized(JsonKinds::STRING, least));
         }
         match strings.find(patterns, least as u64, most as u64) {
             Found::None => None,
-            Found::One(text) if self.admits(&Value::from(&*text)) => Some(Sample::Value(text.into())),
+            Found::One(text) if self.admits(&Value::from(&*text)) => Some(Specimen::Value(text.into())),
             // The search knows nothing of formats.
-            Found::One(_) | Found::GaveUp => Some(Sample::NotFound),
+            Found::One(_) | Found::GaveUp => Some(Specimen::NotFound),
         }
     }
 }
@@ -236,16 +237,16 @@ fn divides(factor: f64, number: f64) -> bool {
 }
 
 /// Whether `test` is true of `value`, if that can be told.
-fn evaluate(test: &Test, value: &Value) -> Option<bool> {
-    if let Test::Among(values) = test {
+fn evaluate(test: &Predicate, value: &Value) -> Option<bool> {
+    if let Predicate::Among(values) = test {
         return Some(values.contains(value));
     }
-    if !test.kinds().meets(Kinds::of(value)) {
+    if !test.kinds().meets(JsonKinds::of(value)) {
         return Some(false);
     }
     match (test, value) {
-        (Test::Is(_), _) => Some(true),
-        (&Test::Reaches { bound, strictly, .. }, _) => {
+        (Predicate::Is(_), _) => Some(true),
+        (&Predicate::Reaches { bound, strictly, .. }, _) => {
             let size = match value {
                 Value::String(text) => text.chars().count() as i128,
                 Value::Array(items) => items.len() as i128,
@@ -255,12 +256,12 @@ fn evaluate(test: &Test, value: &Value) -> Option<bool> {
             };
             Some(size >= first_whole(bound, strictly))
         }
-        (&Test::MultipleOf(factor), _) => match value.as_i64() {
+        (&Predicate::MultipleOf(factor), _) => match value.as_i64() {
             Some(whole) if factor.fract() == 0.0 => Some(whole.checked_rem(factor as i64) == Some(0)),
             _ => value.as_f64().map(|number| divides(factor, number)),
         },
-        (Test::Matches(pattern), Value::String(text)) => regex::is_match(pattern, text),
-        (Test::Format(name), Value::String(text)) => Format::named(name).map(|format| format.admits(text)),
+        (Predicate::Matches(pattern), Value::String(text)) => regex::is_match(pattern, text),
+        (Predicate::Format(format), Value::String(text)) => Some(format.admits(text)),
         _ => None,
     }
 }

@@ -3,17 +3,16 @@
 use std::ops::{BitAnd, BitOr, Not};
 use std::rc::Rc;
 
+use crdgen_core::crd::{Child, JsonType, Schema, StringFormat};
 use serde_json::Value;
 
-use super::PlaceId;
-use crate::diff::values::Values;
-use crdgen_core::crd::INT_OR_STRING;
+use super::{PlaceId, Values};
 
 /// A set of the kinds of JSON value. Being absent is a kind too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kinds(u8);
+pub struct JsonKinds(u8);
 
-impl Kinds {
+impl JsonKinds {
     pub const NONE: Self = Self(0);
     pub const ABSENT: Self = Self(1);
     pub const STRING: Self = Self(2);
@@ -41,17 +40,22 @@ impl Kinds {
     }
 
     /// The values other than null that have the type of `schema`.
-    pub fn typed(schema: &Value) -> Self {
-        match schema["type"].as_str() {
-            _ if schema[INT_OR_STRING] == true => Self::INTEGER | Self::STRING,
-            Some("boolean") => Self::BOOLEAN,
-            Some("integer") => Self::INTEGER,
-            Some("number") => Self::NUMBER,
-            Some("string") => Self::STRING,
-            Some("array") => Self::ARRAY,
-            Some("object") => Self::OBJECT,
-            _ => !Self::BLANK,
+    pub fn typed(schema: Schema<'_>) -> Self {
+        match schema.json_type() {
+            _ if schema.is_int_or_string() => Self::INTEGER | Self::STRING,
+            Some(JsonType::Boolean) => Self::BOOLEAN,
+            Some(JsonType::Integer) => Self::INTEGER,
+            Some(JsonType::Number) => Self::NUMBER,
+            Some(JsonType::String) => Self::STRING,
+            Some(JsonType::Array) => Self::ARRAY,
+            Some(JsonType::Object) => Self::OBJECT,
+            None => !Self::BLANK,
         }
+    }
+
+    /// The kind of value that can have `child`.
+    pub fn holding(child: Child<'_>) -> Self {
+        if child == Child::Item { Self::ARRAY } else { Self::OBJECT }
     }
 
     pub fn meets(self, other: Self) -> bool {
@@ -64,7 +68,7 @@ impl Kinds {
     }
 }
 
-impl BitOr for Kinds {
+impl BitOr for JsonKinds {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -72,7 +76,7 @@ impl BitOr for Kinds {
     }
 }
 
-impl BitAnd for Kinds {
+impl BitAnd for JsonKinds {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -80,7 +84,7 @@ impl BitAnd for Kinds {
     }
 }
 
-impl Not for Kinds {
+impl Not for JsonKinds {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -90,19 +94,19 @@ impl Not for Kinds {
 
 /// Something that is true or false of one value. A test for one kind of value is false of the others.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Test {
-    Is(Kinds),
+pub enum Predicate {
+    Is(JsonKinds),
     Among(Values),
     /// A value of the kinds `of` whose size is at least `bound`, or above it if `strictly`. A number is its own size.
     Reaches {
-        of: Kinds,
+        of: JsonKinds,
         bound: f64,
         strictly: bool,
     },
     MultipleOf(f64),
     Matches(Rc<str>),
-    Format(&'static str),
-    /// A list whose items all pass the problem's quantifier with this number.
+    Format(StringFormat),
+    /// A list whose items all pass the question's quantifier with this number.
     Every(usize),
     /// A whole number that a request writes with a point, as `1.0`.
     HasPoint,
@@ -110,17 +114,17 @@ pub enum Test {
     Opaque,
 }
 
-impl Test {
+impl Predicate {
     /// The kinds of value that it can be true of.
-    pub fn kinds(&self) -> Kinds {
+    pub fn kinds(&self) -> JsonKinds {
         match self {
-            Test::Is(kinds) | Test::Reaches { of: kinds, .. } => *kinds,
-            Test::Among(values) => values.list().iter().map(Kinds::of).fold(Kinds::NONE, BitOr::bitor),
-            Test::MultipleOf(_) => Kinds::NUMBER,
-            Test::Matches(_) | Test::Format(_) => Kinds::STRING,
-            Test::Every(_) => Kinds::ARRAY,
-            Test::HasPoint => Kinds::INTEGER,
-            Test::Opaque => !Kinds::NONE,
+            Predicate::Is(kinds) | Predicate::Reaches { of: kinds, .. } => *kinds,
+            Predicate::Among(values) => values.list().iter().map(JsonKinds::of).fold(JsonKinds::NONE, BitOr::bitor),
+            Predicate::MultipleOf(_) => JsonKinds::NUMBER,
+            Predicate::Matches(_) | Predicate::Format(_) => JsonKinds::STRING,
+            Predicate::Every(_) => JsonKinds::ARRAY,
+            Predicate::HasPoint => JsonKinds::INTEGER,
+            Predicate::Opaque => !JsonKinds::NONE,
         }
     }
 }
@@ -129,7 +133,7 @@ impl Test {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Formula {
     Constant(bool),
-    Fact(PlaceId, Test),
+    Fact(PlaceId, Predicate),
     /// Between `least` and `most` of the parts are true. No part is constant.
     Count {
         least: usize,
@@ -139,8 +143,8 @@ pub enum Formula {
 }
 
 impl Formula {
-    pub fn is(place: PlaceId, kinds: Kinds) -> Self {
-        Formula::Fact(place, Test::Is(kinds))
+    pub fn is(place: PlaceId, kinds: JsonKinds) -> Self {
+        Formula::Fact(place, Predicate::Is(kinds))
     }
 
     pub fn count(least: usize, most: usize, parts: impl IntoIterator<Item = Formula>) -> Self {
@@ -174,7 +178,7 @@ impl Formula {
     }
 
     /// Calls `visit` on each fact.
-    pub fn visit<'f>(&'f self, visit: &mut impl FnMut(PlaceId, &'f Test)) {
+    pub fn visit<'f>(&'f self, visit: &mut impl FnMut(PlaceId, &'f Predicate)) {
         match self {
             Formula::Constant(_) => {}
             Formula::Fact(place, test) => visit(*place, test),

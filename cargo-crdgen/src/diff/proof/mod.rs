@@ -2,24 +2,27 @@
 //!
 //! Schema keywords (`schema`) and CEL rules (`cel`) are both put as a [`Formula`] over facts about places in a resource.
 //! The `solver` then looks for a resource that meets the old schema and fails the demand, asking `domain` which facts
-//! can hold of one value together. Whatever is not understood counts as possible, so [`Verdict::Holds`] is a proof.
+//! can hold of one value together. Whatever is not understood counts as possible, so [`Conclusion::Holds`] is a proof.
 
 mod cel;
 mod domain;
 mod formula;
-mod problem;
+mod question;
 mod schema;
+mod slots;
 mod solver;
-mod strings;
+mod values;
 
 use std::cell::{Cell, RefCell};
 
-pub use cel::cel_format;
-pub use formula::{Formula, Kinds, Test};
-pub use problem::{PlaceId, Problem};
+use crdgen_core::crd::{Child, KubeVersion, Slot};
 
-use super::slot::{Key, Slot};
-use crdgen_core::crd::KubeVersion;
+pub use cel::cel_format;
+pub use formula::{Formula, JsonKinds, Predicate};
+pub use question::{PlaceId, Question};
+pub use schema::{Keyword, takes_null};
+pub use slots::{Filling, children, stored_child, sure_fields};
+pub use values::Values;
 
 /// The most steps that one proof may take, and all the proofs about one CRD. Past the second, only short proofs finish.
 const STEPS_EACH: usize = 3_000_000;
@@ -30,11 +33,11 @@ const STEPS_AT_LEAST: usize = 5_000;
 const ANCESTORS: usize = 8;
 
 /// The old schemas from a version's root down to one place, each with how it hangs from the one before.
-pub type Trail<'a> = [(Key<'a>, Option<Slot<'a>>)];
+pub type Route<'a> = [(Child<'a>, Option<Slot<'a>>)];
 
 /// The answer to [`Prover::prove`].
 #[derive(Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Conclusion {
     Holds,
     /// Some value fails it. The text describes one, when that can be done in a few words.
     Fails(Option<String>),
@@ -45,7 +48,7 @@ pub enum Verdict {
 pub struct Prover {
     pub version: KubeVersion,
     steps_left: Cell<usize>,
-    strings: RefCell<strings::Strings>,
+    strings: RefCell<crate::sample::strings::Strings>,
     rules: RefCell<cel::Parsed>,
 }
 
@@ -54,34 +57,34 @@ impl Prover {
         Self { version, steps_left: Cell::new(STEPS_IN_ALL), strings: RefCell::default(), rules: RefCell::default() }
     }
 
-    /// Whether `demand` is true of the place at the end of `trail`, in every valid resource that has its parent.
+    /// Whether `demand` is true of the place at the end of `route`, in every valid resource that has its parent.
     pub fn prove<'a>(
         &self,
-        trail: &Trail<'a>,
-        demand: impl FnOnce(&mut Problem<'a, '_>, PlaceId) -> Formula,
-    ) -> Verdict {
-        let (mut problem, place) = Problem::new(self, &trail[trail.len().saturating_sub(ANCESTORS + 1)..]);
-        let demand = demand(&mut problem, place);
+        route: &Route<'a>,
+        demand: impl FnOnce(&mut Question<'a, '_>, PlaceId) -> Formula,
+    ) -> Conclusion {
+        let (mut question, place) = Question::new(self, &route[route.len().saturating_sub(ANCESTORS + 1)..]);
+        let demand = demand(&mut question, place);
         let mut mentioned = Vec::new();
         let mut is_understood = true;
         demand.visit(&mut |place, test| {
             mentioned.push(place);
-            is_understood &= *test != Test::Opaque;
+            is_understood &= *test != Predicate::Opaque;
         });
         let was_spent = self.is_spent();
-        let conditions = problem.conditions(!demand);
+        let conditions = question.conditions(!demand);
 
         let mut size = 0;
         conditions.iter().for_each(|condition| condition.visit(&mut |_, _| size += 1));
         let allowance = self.steps_left.get().clamp(STEPS_AT_LEAST, STEPS_EACH);
         let mut strings = self.strings.borrow_mut();
-        let mut solver = solver::Solver::new(problem.place_count(), allowance, &mut strings);
+        let mut solver = solver::Solver::new(question.place_count(), allowance, &mut strings);
         let is_possible = solver.solve(conditions);
         self.steps_left.set(self.steps_left.get().saturating_sub(size + allowance - solver.steps_left));
         match is_possible {
-            false => Verdict::Holds,
-            true if solver.gave_up() || !is_understood || was_spent => Verdict::Unknown,
-            true => Verdict::Fails(problem.describe(place, mentioned, &solver.domains)),
+            false => Conclusion::Holds,
+            true if solver.gave_up() || !is_understood || was_spent => Conclusion::Unknown,
+            true => Conclusion::Fails(question.describe(place, mentioned, &solver.domains)),
         }
     }
 
@@ -90,8 +93,8 @@ impl Prover {
         self.steps_left.get() == 0
     }
 
-    /// Whether some valid resource may have a value of one of these `kinds` at the end of `trail`.
-    pub fn may_be(&self, trail: &Trail<'_>, kinds: Kinds) -> bool {
-        self.prove(trail, |_, place| !Formula::is(place, kinds)) != Verdict::Holds
+    /// Whether some valid resource may have a value of one of these `kinds` at the end of `route`.
+    pub fn may_be(&self, route: &Route<'_>, kinds: JsonKinds) -> bool {
+        self.prove(route, |_, place| !Formula::is(place, kinds)) != Conclusion::Holds
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::domain::{Domain, Sample};
-use super::strings::Strings;
-use super::{Formula, PlaceId, Test};
+use super::domain::{Domain, Specimen};
+use super::{Formula, PlaceId, Predicate};
+use crate::sample::strings::Strings;
 
 pub struct Solver<'s> {
     /// What has been assumed of each place. After a success, the resource that was found.
@@ -22,7 +22,7 @@ impl<'s> Solver<'s> {
 
     /// Whether a success only means that no contradiction was found.
     pub fn gave_up(&self) -> bool {
-        self.steps_left == 0 || self.domains.iter().any(|domain| domain.sample == Sample::NotFound)
+        self.steps_left == 0 || self.domains.iter().any(|domain| domain.specimen == Specimen::NotFound)
     }
 
     /// False only if the conditions cannot all be true. The caller then takes back what was assumed.
@@ -104,7 +104,7 @@ impl<'s> Solver<'s> {
         }
     }
 
-    fn assume(&mut self, place: PlaceId, test: &Test, truth: bool) -> bool {
+    fn assume(&mut self, place: PlaceId, test: &Predicate, truth: bool) -> bool {
         if let Some(known) = self.domains[place].decide(test) {
             return known == truth;
         }
@@ -140,8 +140,8 @@ fn independent_groups(conditions: Vec<Formula>) -> Vec<Vec<Formula>> {
 }
 
 /// The first fact about the place that is mentioned most. In a union that is the tag, which settles the most.
-fn busiest_fact(conditions: &[Formula]) -> (PlaceId, Test) {
-    let mut mentions: BTreeMap<PlaceId, (usize, &Test)> = BTreeMap::new();
+fn busiest_fact(conditions: &[Formula]) -> (PlaceId, Predicate) {
+    let mut mentions: BTreeMap<PlaceId, (usize, &Predicate)> = BTreeMap::new();
     for condition in conditions {
         condition.visit(&mut |place, test| mentions.entry(place).or_insert((0, test)).0 += 1);
     }

@@ -9,13 +9,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use cel::common::ast::{LiteralValue, operators as op};
+use crdgen_core::crd::{Child, JsonType, Schema, StringFormat, ValidationRule};
+use crdgen_core::server::cel::syntax::{self, ExprKind, Id, Loop, Tree};
 use serde_json::Value;
 
-use super::{Formula, Kinds, PlaceId, Problem, Test};
-use crate::diff::slot::Key;
-use crate::diff::values::{Values, stored};
-use crdgen_core::server::Format;
-use crdgen_core::server::cel::syntax::{self, Id, Kind, Loop, Tree};
+use super::values::stored;
+use super::{Formula, JsonKinds, PlaceId, Predicate, Question, Values};
 
 /// Putting a conditional repeats its parts, so past this much formula the rest of a rule is left unknown.
 const MAX_FACTS: usize = 5_000;
@@ -24,30 +23,32 @@ const MAX_FACTS: usize = 5_000;
 pub type Parsed = HashMap<String, Option<Rc<Tree>>>;
 
 /// The format of `schema`, if it makes CEL see a string as another type.
-pub fn cel_format(schema: &Value) -> Option<&'static str> {
-    let format = Format::named(schema["format"].as_str()?)?.name;
-    (schema["type"] == "string" && matches!(format, "byte" | "date" | "date-time" | "duration")).then_some(format)
+pub fn cel_format(schema: Schema<'_>) -> Option<StringFormat> {
+    use StringFormat::{Byte, Date, DateTime, Duration};
+    schema
+        .string_format()
+        .filter(|format| schema.is(JsonType::String) && matches!(format, Byte | Date | DateTime | Duration))
 }
 
-impl Problem<'_, '_> {
+impl Question<'_, '_> {
     /// That the value at `place` passes `rule`, an entry of `x-kubernetes-validations`. If a value that it reads
     /// `is_retyped`, the same text no longer means what it did in the old rules.
-    pub fn rule(&mut self, place: PlaceId, rule: &Value, is_retyped: bool) -> Formula {
-        let text = rule["rule"].as_str().unwrap_or_default();
+    pub fn rule(&mut self, place: PlaceId, rule: ValidationRule<'_>, is_retyped: bool) -> Formula {
+        let text = rule.expression();
         let parse = || syntax::parse(text, self.prover.version).ok().map(Rc::new);
         let tree = self.prover.rules.borrow_mut().entry(text.to_owned()).or_insert_with(parse).clone();
         let Some(tree) = tree else { return self.unknown(format!("#{place} {text}")) };
 
         let mut scope = vec![("self", Binding::Place(place))];
         let mut is_skipped = Formula::Constant(false);
-        if rule["optionalOldSelf"] == true {
+        if rule.has_optional_old_self() {
             scope.push(("oldSelf", Binding::Named(format!("optional before #{place}"))));
-        } else if tree.nodes.iter().any(|node| matches!(&node.kind, Kind::Ident(name) if name == "oldSelf")) {
+        } else if tree.nodes.iter().any(|node| matches!(&node.kind, ExprKind::Ident(name) if name == "oldSelf")) {
             let before = self.before(place);
             scope.push(("oldSelf", Binding::Place(before)));
-            is_skipped = Formula::is(before, Kinds::BLANK);
+            is_skipped = Formula::is(before, JsonKinds::BLANK);
         }
-        let mut reader = Reader { problem: self, tree: &tree, scope, is_retyped, within: None, facts: 0 };
+        let mut reader = RuleReader { question: self, tree: &tree, scope, is_retyped, within: None, facts: 0 };
         is_skipped | reader.truth(tree.root()).yes
     }
 }
@@ -97,8 +98,8 @@ enum Relation {
     Greater,
 }
 
-struct Reader<'r, 'a, 'p> {
-    problem: &'r mut Problem<'a, 'p>,
+struct RuleReader<'r, 'a, 'p> {
+    question: &'r mut Question<'a, 'p>,
     tree: &'r Tree,
     scope: Vec<(&'r str, Binding)>,
     is_retyped: bool,
@@ -107,7 +108,7 @@ struct Reader<'r, 'a, 'p> {
     facts: usize,
 }
 
-impl<'r> Reader<'r, '_, '_> {
+impl<'r> RuleReader<'r, '_, '_> {
     fn truth(&mut self, id: Id) -> Truth {
         let size = |truth: &Truth| {
             let mut facts = 0;
@@ -127,22 +128,22 @@ impl<'r> Reader<'r, '_, '_> {
     }
 
     fn unknown(&mut self, aspect: &str, text: &str) -> Formula {
-        self.problem.unknown(format!("{aspect} {} {text}", self.is_retyped))
+        self.question.unknown(format!("{aspect} {} {text}", self.is_retyped))
     }
 
     fn understand(&mut self, id: Id) -> Option<Truth> {
         let (name, args) = match &self.tree[id].kind {
-            Kind::Literal(_) => {
+            ExprKind::Literal(_) => {
                 return Some(Truth::new(Formula::Constant(true), Formula::Constant(self.literal(id)?.as_bool()?)));
             }
-            Kind::Select { operand, field, test: true } => {
+            ExprKind::Select { operand, field, test: true } => {
                 let parent = self.place(*operand)?;
                 let field = self.field(parent, field)?;
-                return Some(Truth::new(Formula::is(parent, Kinds::OBJECT), self.is_set(field)));
+                return Some(Truth::new(Formula::is(parent, JsonKinds::OBJECT), self.is_set(field)));
             }
-            Kind::Loop(fold) => return self.quantifier(fold).or_else(|| self.exists_one(fold)),
-            Kind::Call { name, args, .. } => (&**name, &args[..]),
-            _ => return self.test(id, Kinds::BOOLEAN, Test::Among(Values::new([&Value::Bool(true)]))),
+            ExprKind::Loop(fold) => return self.quantifier(fold).or_else(|| self.exists_one(fold)),
+            ExprKind::Call { name, args, .. } => (&**name, &args[..]),
+            _ => return self.test(id, JsonKinds::BOOLEAN, Predicate::Among(Values::new([&Value::Bool(true)]))),
         };
         match (name, args) {
             (op::LOGICAL_NOT, &[inner]) => Some(self.truth(inner).negated()),
@@ -164,9 +165,9 @@ impl<'r> Reader<'r, '_, '_> {
                 Some(self.compare(a, Relation::Less, b).negated())
             }
             (op::IN, &[value, list]) => {
-                let Kind::List(entries) = &self.tree[list].kind else { return None };
+                let ExprKind::List(entries) = &self.tree[list].kind else { return None };
                 let values = entries.iter().map(|entry| self.literal(entry.value)).collect::<Option<Vec<Value>>>()?;
-                self.test(value, !Kinds::BLANK, Test::Among(Values::new(&values)))
+                self.test(value, !JsonKinds::BLANK, Predicate::Among(Values::new(&values)))
             }
             ("matches" | "startsWith" | "endsWith" | "contains", &[value, argument]) => {
                 let argument = self.tree.string(argument)?;
@@ -176,7 +177,7 @@ impl<'r> Reader<'r, '_, '_> {
                     "endsWith" => format!("{}$", regex::escape(argument)),
                     _ => regex::escape(argument),
                 };
-                self.test(value, Kinds::STRING, Test::Matches(pattern.into()))
+                self.test(value, JsonKinds::STRING, Predicate::Matches(pattern.into()))
             }
             ("hasValue", &[optional]) => {
                 self.optional_place(optional).map(|place| Truth::new(Formula::Constant(true), self.is_set(place)))
@@ -186,7 +187,7 @@ impl<'r> Reader<'r, '_, '_> {
     }
 
     /// `test` of the value of `id`, which is an error unless that value is of these `kinds`.
-    fn test(&mut self, id: Id, kinds: Kinds, test: Test) -> Option<Truth> {
+    fn test(&mut self, id: Id, kinds: JsonKinds, test: Predicate) -> Option<Truth> {
         let place = self.place(id)?;
         Some(Truth::new(Formula::is(place, kinds), Formula::Fact(place, test)))
     }
@@ -221,7 +222,7 @@ impl<'r> Reader<'r, '_, '_> {
         // Beyond this a double does not hold every integer.
         let number = constant.as_f64().filter(|number| number.abs() < 2f64.powi(53));
         let measure = |place, of| {
-            let reaches = |strictly| Some(Formula::Fact(place, Test::Reaches { of, bound: number?, strictly }));
+            let reaches = |strictly| Some(Formula::Fact(place, Predicate::Reaches { of, bound: number?, strictly }));
             let holds = match relation {
                 Relation::Equal => reaches(false)? & !reaches(true)?,
                 Relation::Less => !reaches(false)?,
@@ -240,21 +241,21 @@ impl<'r> Reader<'r, '_, '_> {
         match self.call(id) {
             Some(("size", &[value])) => {
                 let place = self.place(value)?;
-                let typed = Kinds::typed(self.problem.slot(place)?.schema);
-                measure(place, typed & (Kinds::STRING | Kinds::ARRAY | Kinds::OBJECT))
+                let typed = JsonKinds::typed(self.question.slot(place)?.schema);
+                measure(place, typed & (JsonKinds::STRING | JsonKinds::ARRAY | JsonKinds::OBJECT))
             }
             Some(("orValue", &[optional, fallback])) => {
                 let (place, fallback) = (self.optional_place(optional)?, self.literal(fallback)?);
                 let (set, fallback_holds) = match relation {
                     Relation::Equal => (equals(place, constant), stored(&fallback) == stored(constant)),
-                    Relation::Less => (measure(place, Kinds::NUMBER)?, fallback.as_f64()? < number?),
-                    Relation::Greater => (measure(place, Kinds::NUMBER)?, fallback.as_f64()? > number?),
+                    Relation::Less => (measure(place, JsonKinds::NUMBER)?, fallback.as_f64()? < number?),
+                    Relation::Greater => (measure(place, JsonKinds::NUMBER)?, fallback.as_f64()? > number?),
                 };
                 let unset = Truth::new(Formula::Constant(true), Formula::Constant(fallback_holds));
                 Some(Truth::new(Formula::Constant(true), self.is_set(place)).choose(set, unset))
             }
             _ if relation == Relation::Equal => self.place(id).map(|place| equals(place, constant)),
-            _ => measure(self.place(id)?, Kinds::NUMBER),
+            _ => measure(self.place(id)?, JsonKinds::NUMBER),
         }
     }
 
@@ -264,10 +265,10 @@ impl<'r> Reader<'r, '_, '_> {
         let [variable] = &fold.variables[..] else { return None };
         let list = self.place(fold.range)?;
         // One item stands for all, so an inner loop must be over something that depends on the outer one's item.
-        let is_own = self.within.is_none_or(|outer| self.problem.is_within(list, outer));
-        (is_own && self.problem.slot(list)?.schema["type"] == "array").then_some(())?;
+        let is_own = self.within.is_none_or(|outer| self.question.is_within(list, outer));
+        (is_own && self.question.slot(list)?.schema.is(JsonType::Array)).then_some(())?;
 
-        let item = self.problem.child(list, Key::Item);
+        let item = self.question.child(list, Child::Item);
         self.scope.push((variable, Binding::Place(item)));
         let outer = self.within.replace(item);
         let body = self.truth(predicate);
@@ -276,8 +277,8 @@ impl<'r> Reader<'r, '_, '_> {
 
         // `exists(p)` is `!all(!p)`.
         let body = if joint == op::LOGICAL_AND { body } else { body.negated() };
-        let (all_true, none_false) = (self.problem.every(list, body.yes), self.problem.every(list, !body.no));
-        let all = Truth { yes: all_true, no: Formula::is(list, Kinds::ARRAY) & !none_false };
+        let (all_true, none_false) = (self.question.every(list, body.yes), self.question.every(list, !body.no));
+        let all = Truth { yes: all_true, no: Formula::is(list, JsonKinds::ARRAY) & !none_false };
         Some(if joint == op::LOGICAL_AND { all } else { all.negated() })
     }
 
@@ -294,11 +295,11 @@ impl<'r> Reader<'r, '_, '_> {
             (op::CONDITIONAL, &[condition, one, zero]) => {
                 ((self.tree.int(one)?, self.tree.int(zero)?) == (1, 0)).then(|| vec![self.truth(condition)])
             }
-            ("size", &[list]) if let Kind::Loop(fold) = &self.tree[list].kind => {
+            ("size", &[list]) if let ExprKind::Loop(fold) = &self.tree[list].kind => {
                 let (_, &[_, appended, _]) = self.call(fold.step)? else { return None };
                 // `filter` appends the item itself, which cannot fail, as what `map` appends can.
                 let appends = self.tree.children(*self.call(appended)?.1.get(1)?);
-                (appends.len() == 1 && matches!(self.tree[appends[0]].kind, Kind::Ident(_))).then_some(())?;
+                (appends.len() == 1 && matches!(self.tree[appends[0]].kind, ExprKind::Ident(_))).then_some(())?;
                 self.picked(fold)
             }
             _ => None,
@@ -309,7 +310,7 @@ impl<'r> Reader<'r, '_, '_> {
     fn picked(&mut self, fold: &Loop) -> Option<Vec<Truth>> {
         let (op::CONDITIONAL, &[condition, _, _]) = self.call(fold.step)? else { return None };
         match (&self.tree[fold.range].kind, &self.tree[condition].kind, &fold.variables[..]) {
-            (Kind::List(entries), Kind::Ident(name), [variable]) if name == variable => {
+            (ExprKind::List(entries), ExprKind::Ident(name), [variable]) if name == variable => {
                 entries.iter().map(|entry| (!entry.optional).then(|| self.truth(entry.value))).collect()
             }
             _ => None,
@@ -319,13 +320,13 @@ impl<'r> Reader<'r, '_, '_> {
     fn is_boolean(&self, id: Id) -> bool {
         let is_logic =
             |name| [op::LOGICAL_NOT, op::LOGICAL_AND, op::LOGICAL_OR, op::EQUALS, op::NOT_EQUALS].contains(&name);
-        matches!(self.tree[id].kind, Kind::Select { test: true, .. } | Kind::Literal(LiteralValue::Boolean(_)))
+        matches!(self.tree[id].kind, ExprKind::Select { test: true, .. } | ExprKind::Literal(LiteralValue::Boolean(_)))
             || self.call(id).is_some_and(|(name, _)| is_logic(name))
     }
 }
 
 fn equals(place: PlaceId, constant: &Value) -> Truth {
-    Truth::new(!Formula::is(place, Kinds::BLANK), Formula::Fact(place, Test::Among(Values::new([constant]))))
+    Truth::new(!Formula::is(place, JsonKinds::BLANK), Formula::Fact(place, Predicate::Among(Values::new([constant]))))
 }
 
 /// That from `least` to `most` of the parts are true. An error in any part is an error of the whole.
