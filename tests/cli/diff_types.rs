@@ -73,6 +73,14 @@ fn field_options_on_a_new_field_are_compatible() {
 }
 
 #[test]
+fn a_field_with_a_serde_default_is_compatible_at_any_depth() {
+    let old = crd!(crdgen_core::SafeCrd, { #[serde(default)] s: S, l: Vec<S> } #[derive(Default)] struct S { a: u8 });
+    let new = crd!(crdgen_core::SafeCrd, { #[serde(default)] s: S, l: Vec<S>, #[serde(default)] paused: bool }
+        #[derive(Default)] struct S { a: u8, #[serde(default)] tags: Vec<String> });
+    only_adds(&old, &new);
+}
+
+#[test]
 fn an_optional_field_is_compatible_in_a_struct_or_variant() {
     let old = crd!(crdgen_core::SafeCrd, { a: E } #[serde(tag = "type")] enum E { A, B { x: u8 } });
     let new = crd!(crdgen_core::SafeCrd, { a: E, b: Option<u8> } #[serde(tag = "type")] enum E { A, B { x: u8, y: Option<u8> } });
@@ -109,7 +117,7 @@ fn the_move_from_kubes_derive_is_a_few_rules_to_review() {
     let summary = cargo_crdgen::diff::summary(&Vec::from_iter(found.iter().map(|change| (change, None))));
     assert_eq!(
         Vec::from_iter(rules),
-        ["default-changed", "integer-range-enforced", "merge-changed", "null-handling-changed", "pattern-narrowed"],
+        ["default-changed", "merge-changed", "null-handling-changed", "pattern-narrowed"],
         "{summary}"
     );
 }

@@ -9,9 +9,20 @@ use crdgen_tests::{Cluster, field_changes, widget_crd};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+/// Whether `after` is `before` with more fields.
+fn only_gains(before: &Value, after: &Value) -> bool {
+    match (before, after) {
+        (Value::Object(fields), _) => {
+            fields.iter().all(|(name, field)| after.get(name).is_some_and(|it| only_gains(field, it)))
+        }
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| only_gains(a, b)),
+        _ => before == after,
+    }
+}
+
 /// The offline suite holds `diff` to the labels of `fixtures/upgrades/fields.yaml`.
 #[test]
-fn witnesses_break_and_nothing_breaks_a_compatible_change() {
+fn witnesses_and_examples_break_and_nothing_breaks_a_compatible_change() {
     let (cluster, cases) = (Cluster::shared(), field_changes());
     let witnesses: Vec<&Value> = cases.iter().filter_map(|case| case.get("witness")).collect();
     let mut wrong = Vec::new();
@@ -31,8 +42,18 @@ fn witnesses_break_and_nothing_breaks_a_compatible_change() {
     for (index, case) in cases.iter().enumerate() {
         let breaks = |holder: Value| {
             let spec = json!({format!("f{index}"): holder});
-            stored(&old, "Strict", &spec).is_some_and(|before| stored(&new, "Ignore", &spec) != Some(before))
+            let Some(before) = stored(&old, "Strict", &spec) else { return false };
+            let is_kept =
+                |after: Value| if case["gains"] == true { only_gains(&before, &after) } else { before == after };
+            !stored(&new, "Ignore", &spec).is_some_and(is_kept)
         };
+        let [before, after] = ["old", "new"].map(|side| widget_crd("example.com", json!({"value": case[side]})));
+        let changes = diff(&[&before], &[&after], KubeVersion::default());
+        for example in changes.iter().filter_map(|change| change.example.as_ref()).filter(|it| it.earlier.is_empty()) {
+            if !breaks(example.resource["spec"].clone()) {
+                wrong.push(format!("the example {} is false for {case}", example.resource["spec"]));
+            }
+        }
         match case.get("witness") {
             Some(witness) if !breaks(json!({"value": witness})) => wrong.push(format!("not broken: {case}")),
             Some(_) => {}

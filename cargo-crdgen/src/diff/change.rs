@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use crdgen_core::crd::SchemaPath;
+use crdgen_core::crd::{FieldPath, SchemaPath};
 
-use super::proof::Conclusion;
 use super::rules::{COMPATIBLE, ChangeRule};
-use crate::finding::{Finding, Level, Rule};
+use crate::finding::{Example, Finding, Level, Rule};
 
 /// One difference between two releases of a CRD.
 #[derive(Clone, Debug)]
@@ -25,12 +24,19 @@ pub struct Change {
     pub effect: String,
     /// What to do about it.
     pub help: Option<String>,
+    /// A resource that the old CRD stores, and that the new one refuses or stores differently.
+    pub example: Option<Example>,
 }
 
 impl Change {
     /// The field as a resource spells it, such as `spec.ports[*].name`, if the change is about one.
     pub fn field(&self) -> Option<String> {
         Some(self.path.field().to_string()).filter(|field| !field.is_empty())
+    }
+
+    /// The `path` of a waiver that covers this change and as little else as can be: its field, or else its place.
+    pub fn waiver_path(&self) -> Option<String> {
+        self.field().or_else(|| Some(self.path.to_string()).filter(|_| !self.path.is_root()))
     }
 
     /// What changed: a field, a version or the CRD.
@@ -49,6 +55,7 @@ impl Change {
             crd: Some(self.crd.clone()),
             path: self.path.last().map(|_| self.path.clone()),
             help: self.help.clone(),
+            example: self.example.clone(),
             ..Finding::new(self.rule, format!("{} {}", self.subject(), self.effect))
         }
     }
@@ -76,6 +83,7 @@ impl Changes {
             path: path.clone(),
             effect: effect.into(),
             help: (kind.rule.level != Level::Note).then(|| kind.help.to_owned()),
+            example: None,
         })
     }
 
@@ -83,20 +91,9 @@ impl Changes {
         self.add(&COMPATIBLE, path, effect);
     }
 
-    /// Records a new demand on values, which `conclusion` says the old ones all meet, or not.
-    pub fn demand(&mut self, kind: &'static ChangeRule, path: &SchemaPath, what: &str, conclusion: Conclusion) {
-        let harm = match conclusion {
-            Conclusion::Holds => return self.compatible(path, what),
-            Conclusion::Fails(Some(example)) => format!("so manifests that give {example} are refused"),
-            Conclusion::Fails(None) => "so some manifests that were valid are refused".to_owned(),
-            Conclusion::Unknown => "which cannot be shown safe: requests that worked may be refused".to_owned(),
-        };
-        self.add(kind, path, format!("{what}, {harm}"));
-    }
-
-    /// The versions and fields that have an error so far.
-    pub fn broken(&self) -> HashSet<(Option<String>, Option<String>)> {
-        let errors = self.list.iter().filter(|change| change.level == Level::Error);
-        errors.map(|change| (change.version.clone(), change.field())).collect()
+    /// The fields of the version that is being compared that have an error so far.
+    pub fn broken_fields(&self) -> HashSet<FieldPath> {
+        let errors = self.list.iter().filter(|change| change.level == Level::Error && change.version == self.version);
+        errors.map(|change| change.path.field()).collect()
     }
 }

@@ -1,63 +1,55 @@
-//! Whether the values that were valid at one place still are. Each new check must follow from the old schema.
+//! Whether the values that were valid at one field still are. Each new check must follow from the old schema.
 
 use std::collections::{BTreeSet, HashSet};
 
-use crdgen_core::crd::{Child, JsonType, KubeVersion, Schema, SchemaPath};
-use crdgen_core::server::Feature;
+use crdgen_core::crd::{Child, FieldStep, JsonType, Schema};
+use crdgen_core::server::{Cause, Feature, Violation};
 use serde_json::Value;
 
-use super::fields::{Comparison, Pair};
-use super::proof::{Conclusion, Filling, Formula, JsonKinds, Keyword, PlaceId, Prover, Question, Values, stored_child};
+use super::comparison::{Comparison, Doubt, is_from};
+use super::fields::Pair;
+use super::integers::IntegerFormat;
 use super::rules::{self, ChangeRule};
 use super::wording::{and_list, show};
 use crate::finding::Level;
+use crate::proof::{Formula, JsonKinds, Keyword, PlaceId, Prover, Question, Sketch, Values};
 
 /// The longest pattern that a message quotes. The example of a refused string says more than a longer one would.
 const QUOTED_BYTES: usize = 40;
 
-/// The Rust integers whose whole range a schema can state.
-const RUST_INTEGERS: [(&str, f64, f64); 6] = [
-    ("i8", i8::MIN as f64, i8::MAX as f64),
-    ("u8", 0.0, u8::MAX as f64),
-    ("i16", i16::MIN as f64, i16::MAX as f64),
-    ("u16", 0.0, u16::MAX as f64),
-    ("i32", i32::MIN as f64, i32::MAX as f64),
-    ("u32", 0.0, u32::MAX as f64),
-];
-
-impl<'a> Comparison<'a, '_> {
-    /// Whether `demand` is true of every valid value here, null aside.
-    pub fn prove(&self, demand: impl FnOnce(&mut Question<'a, '_>, PlaceId) -> Formula) -> Conclusion {
-        self.prover.prove(&self.route, |question, place| Formula::is(place, JsonKinds::BLANK) | demand(question, place))
-    }
-
-    /// Holds the old values to one keyword of the new schema, which is at `path`.
-    fn keyword(&mut self, kind: &'static ChangeRule, new: Schema<'_>, keyword: Keyword, path: &SchemaPath, what: &str) {
-        let conclusion = self.prove(|question, place| question.keyword(place, new, keyword));
-        self.changes.demand(kind, &path.child(keyword.name()), what, conclusion);
-    }
-}
-
 /// Compares the types. False if they are so far apart that there is no point in comparing more.
-pub fn types(walk: &mut Comparison<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) -> bool {
+pub fn types<'a>(comparison: &mut Comparison<'a, '_>, Pair { old, new, path, .. }: &Pair<'a>) -> bool {
     let (before, after) = (JsonKinds::typed(old.schema), JsonKinds::typed(new.schema));
     if before == after {
         return true;
     }
-    let conclusion = walk.prove(|_, place| Formula::is(place, after));
-    let holds = conclusion == Conclusion::Holds;
     let what = format!("was {} and is now {}", type_words(old.schema), type_words(new.schema));
+    let Some(sketch) = comparison.refute(|_, place| Formula::is(place, after)) else {
+        if old.is_described() {
+            comparison.changes.compatible(&path.child("type"), what);
+        }
+        return true;
+    };
+    let is_its_refusal = &|violation: &Violation| violation.cause == Cause::WrongType && is_from(violation, path);
     if old.is_described() {
-        walk.changes.demand(&rules::TYPE_NARROWED, &path.child("type"), &what, conclusion);
-    } else if !holds {
+        comparison.report(&Doubt {
+            rule: &rules::TYPE_NARROWED,
+            path: path.child("type"),
+            what,
+            sketch,
+            is_its_refusal,
+        });
+    } else {
         let effect = format!(
             "is now {} where undeclared values were kept, so manifests that already set it to anything else are refused",
             type_words(new.schema)
         );
-        walk.changes.add(&rules::TYPE_NARROWED, &path.child("type"), effect).help =
-            Some("choose a name that no manifest uses, and waive this".to_owned());
+        let example = comparison.now_refused(&sketch, is_its_refusal);
+        let change = comparison.changes.add(&rules::TYPE_NARROWED, &path.child("type"), effect);
+        change.help = Some("choose a name that no manifest uses, and waive this".to_owned());
+        change.example = example;
     }
-    holds
+    false
 }
 
 fn type_words(schema: Schema<'_>) -> String {
@@ -69,87 +61,138 @@ fn type_words(schema: Schema<'_>) -> String {
     }
 }
 
-pub fn compare(walk: &mut Comparison<'_, '_>, pair: &Pair<'_>) {
-    let Pair { old, new, path, .. } = pair;
-    let known = walk.changes.list.len();
-    required(walk, pair);
-    choices(walk, old.schema, new.schema, path);
-    limits(walk, old.schema, new.schema, path);
-    let has_failed = walk.changes.list[known..].iter().any(|change| change.level == Level::Error);
-    text(walk, old.schema, new.schema, path, has_failed);
-    unions(walk, old.schema, new.schema, path);
+pub fn compare<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
+    let known = comparison.changes.list.len();
+    required(comparison, pair);
+    choices(comparison, pair);
+    limits(comparison, pair);
+    let has_failed = comparison.changes.list[known..].iter().any(|change| change.level == Level::Error);
+    if let Some(what) = text_change(Keyword::Pattern, pair.old.schema.pattern(), pair.new.schema.pattern()) {
+        keyword(comparison, pair, Keyword::Pattern, what);
+    }
+    format(comparison, pair, has_failed);
+    junctors(comparison, pair);
+    if pair.difference.fills_inside {
+        unchanged_keywords(comparison, pair);
+    }
 }
 
-fn required(walk: &mut Comparison<'_, '_>, Pair { old, new, path, .. }: &Pair<'_>) {
-    let [before, after] = [old, new].map(|slot| slot.schema.required().collect::<BTreeSet<&str>>());
-    for &name in after.difference(&before) {
-        // A default fills the field in, and is judged on its own.
-        let is_filled = stored_child(*new, Child::Field(name))
-            .is_some_and(|field| Filling::when_left_out(field) != Filling::Absent);
-        if !is_filled && walk.prove(|question, place| question.requires(place, name)) != Conclusion::Holds {
-            let effect = "is now required, so manifests without it are refused";
-            walk.changes.add(&rules::FIELD_REQUIRED, &Child::Field(name).schema_path(path), effect);
+/// The rule that reports a stricter `keyword`.
+fn rule_of(keyword: Keyword) -> &'static ChangeRule {
+    match keyword {
+        Keyword::Enum => &rules::ENUM_NARROWED,
+        Keyword::Pattern => &rules::PATTERN_NARROWED,
+        Keyword::Format => &rules::FORMAT_NARROWED,
+        Keyword::AllOf | Keyword::AnyOf | Keyword::OneOf | Keyword::Not => &rules::UNION_NARROWED,
+        _ => &rules::BOUND_TIGHTENED,
+    }
+}
+
+/// Whether `violation` may come from `keyword` of the new schema.
+fn is_refusal_by(violation: &Violation, pair: &Pair<'_>, keyword: Keyword) -> bool {
+    let is_its_cause = match keyword {
+        Keyword::AllOf => return is_from(violation, &pair.path.child(keyword.name())),
+        Keyword::Enum => violation.cause == Cause::NotInEnum,
+        Keyword::Pattern => violation.cause == Cause::Pattern,
+        Keyword::Format => matches!(violation.cause, Cause::Format | Cause::WrongType | Cause::Range),
+        Keyword::Minimum | Keyword::Maximum | Keyword::MultipleOf => violation.cause == Cause::Range,
+        Keyword::MinLength | Keyword::MinItems | Keyword::MinProperties => violation.cause == Cause::TooShort,
+        Keyword::MaxLength | Keyword::MaxItems | Keyword::MaxProperties => violation.cause == Cause::TooLong,
+        Keyword::AnyOf | Keyword::OneOf => {
+            matches!(violation.cause, Cause::NoBranch { .. } | Cause::SeveralBranches { .. })
         }
+        Keyword::Not => violation.cause == Cause::Negated,
+    };
+    is_its_cause && violation.schema_path.as_ref() == Some(&pair.path)
+}
+
+/// Holds the old values to one keyword of the new schema, which has changed as `what` says.
+fn keyword<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>, keyword: Keyword, what: String) {
+    match comparison.refute(|question, place| question.keyword(place, pair.new.schema, keyword)) {
+        Some(sketch) => report(comparison, pair, keyword, what, sketch),
+        None => comparison.changes.compatible(&pair.path.child(keyword.name()), what),
+    }
+}
+
+fn report<'a>(
+    comparison: &mut Comparison<'a, '_>,
+    pair: &Pair<'a>,
+    keyword: Keyword,
+    what: String,
+    sketch: Sketch<'a>,
+) {
+    let is_its_refusal = &|violation: &Violation| is_refusal_by(violation, pair, keyword);
+    let path = pair.path.child(keyword.name());
+    comparison.report(&Doubt { rule: rule_of(keyword), path, what, sketch, is_its_refusal });
+}
+
+fn required<'a>(comparison: &mut Comparison<'a, '_>, Pair { old, new, path, .. }: &Pair<'a>) {
+    let [before, after] = [old, new].map(|slot| BTreeSet::from_iter(slot.schema.required()));
+    for &name in after.difference(&before) {
+        let Some(sketch) = comparison.refute(|question, place| question.requires(place, name)) else { continue };
+        let example = comparison.now_refused(&sketch, |violation| {
+            let field = violation.path.last().and_then(FieldStep::name);
+            violation.cause == Cause::Required && field == Some(name) && is_from(violation, path)
+        });
+        let effect = "is now required, so manifests without it are refused";
+        comparison.changes.add(&rules::FIELD_REQUIRED, &Child::Field(name).schema_path(path), effect).example = example;
     }
     for &name in before.difference(&after).filter(|name| new.schema.property(name).is_some()) {
-        walk.changes.compatible(&Child::Field(name).schema_path(path), "is no longer required");
+        comparison.changes.compatible(&Child::Field(name).schema_path(path), "is no longer required");
     }
 }
 
-/// The values that `schema` lists. A nullable field has them in an `allOf`, where they do not refuse null.
+/// The values that `schema` lists. A nullable field has them in a junctor of one branch, where they do not refuse null.
 fn listed(schema: Schema<'_>) -> &[Value] {
-    let holders = std::iter::once(schema).chain(schema.all_of());
+    let only_branch = schema.any_of().filter(|_| schema.any_of().len() == 1);
+    let holders = std::iter::once(schema).chain(schema.all_of()).chain(only_branch);
     holders.map(Schema::choices).find(|values| !values.is_empty()).unwrap_or_default()
 }
 
-fn choices(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath) {
-    let (before, after) = (listed(old), listed(new));
+fn choices<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
+    let (before, after) = (listed(pair.old.schema), listed(pair.new.schema));
+    if before == after {
+        return;
+    }
+    let path = pair.path.child(Keyword::Enum.name());
+    if after.is_empty() {
+        return comparison.changes.compatible(&path, "is no longer limited to listed values");
+    }
     let only_in = |these: &[Value], those: &[Value]| {
         let those = Values::new(those);
         and_list(Values::new(these).list().iter().filter(|one| !one.is_null() && !those.contains(one)).map(show))
     };
-    if before == after {
-        return;
-    }
-    let path = path.child("enum");
-    if after.is_empty() {
-        return walk.changes.compatible(&path, "is no longer limited to listed values");
-    }
     let (lost, gained) = (only_in(before, after), only_in(after, before));
-    match walk.prove(|_, place| Formula::listed(place, after)) {
-        Conclusion::Holds if gained.is_empty() || before.is_empty() => {}
-        Conclusion::Holds => walk.changes.compatible(&path, format!("also takes {gained}")),
-        _ if before.is_empty() => {
-            let effect = format!("now takes only {gained}, so manifests with any other value are refused");
-            walk.changes.add(&rules::ENUM_NARROWED, &path, effect);
+    let Some(sketch) = comparison.refute(|_, place| Formula::listed(place, after)) else {
+        if !gained.is_empty() && !before.is_empty() {
+            comparison.changes.compatible(&path, format!("also takes {gained}"));
         }
-        _ => {
-            let effect = format!("no longer takes {lost}, so manifests with such a value are refused");
-            walk.changes.add(&rules::ENUM_NARROWED, &path, effect);
-        }
-    }
+        return;
+    };
+    let effect = if before.is_empty() {
+        format!("now takes only {gained}, so manifests with any other value are refused")
+    } else {
+        format!("no longer takes {lost}, so manifests with such a value are refused")
+    };
+    let example = comparison.now_refused(&sketch, |violation| {
+        matches!(violation.cause, Cause::NotInEnum | Cause::NoBranch { .. }) && is_from(violation, &pair.path)
+    });
+    comparison.changes.add(&rules::ENUM_NARROWED, &path, effect).example = example;
 }
 
-fn limits(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath) {
-    let mut limits = &Keyword::LIMITS[..];
-    let end = |schema: Schema<'_>, keyword: Keyword| keyword.argument(schema).and_then(Value::as_f64);
-    let range = (end(new, Keyword::Minimum), end(new, Keyword::Maximum));
-    if let Some(&(name, least, most)) =
-        RUST_INTEGERS.iter().find(|(_, least, most)| range == (Some(*least), Some(*most)))
-        && old.maximum().is_none()
-        && end(old, Keyword::Minimum) == Some(least).filter(|least| *least == 0.0)
-        && !Keyword::Minimum.is_exclusive(new)
-        && !Keyword::Maximum.is_exclusive(new)
-    {
-        let conclusion = walk.prove(|_, place| Formula::between(place, least, most));
-        let what = format!("is now held to the range of `{name}`");
-        walk.changes.demand(&rules::INTEGER_RANGE, &path.child("maximum"), &what, conclusion);
-        limits = &Keyword::LIMITS[2..];
-    }
-    for &keyword in limits {
-        if let Some(what) = difference(keyword.name(), written_limit(old, keyword), written_limit(new, keyword)) {
-            walk.keyword(&rules::BOUND_TIGHTENED, new, keyword, path, &what);
+fn limits<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
+    let (old, new) = (pair.old.schema, pair.new.schema);
+    let mut spelled_out = None;
+    for limit in Keyword::LIMITS {
+        let Some(what) = change_of(limit, written_limit(old, limit), written_limit(new, limit)) else { continue };
+        match IntegerFormat::of(old).filter(|format| format.is_spelled_out_by(old, new, limit)) {
+            Some(format) => spelled_out = Some((format, limit)),
+            None => keyword(comparison, pair, limit, what),
         }
+    }
+    if let Some((format, limit)) = spelled_out {
+        let effect = format!("is now held to the range of its format, `{}`", format.name);
+        comparison.changes.add(&rules::INTEGER_RANGE, &pair.path.child(limit.name()), effect);
     }
 }
 
@@ -164,7 +207,8 @@ fn written_limit(schema: Schema<'_>, keyword: Keyword) -> Option<String> {
 }
 
 /// How a keyword changed, unless it did not.
-fn difference(keyword: &str, before: Option<String>, after: Option<String>) -> Option<String> {
+fn change_of(keyword: Keyword, before: Option<String>, after: Option<String>) -> Option<String> {
+    let keyword = keyword.name();
     match (before, after) {
         (Some(before), Some(after)) if before != after => {
             Some(format!("changes its `{keyword}` from {before} to {after}"))
@@ -175,71 +219,107 @@ fn difference(keyword: &str, before: Option<String>, after: Option<String>) -> O
     }
 }
 
-/// Patterns and formats.
-fn text(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath, has_failed: bool) {
-    let changed = |keyword: &str, before: Option<&str>, after: Option<&str>| {
-        let quoted = |text: &str| format!("`{text}`");
-        match (before, after) {
-            _ if before == after => None,
-            (None, Some(text)) if text.len() > QUOTED_BYTES => Some(format!("gains a `{keyword}`")),
-            (Some(a), Some(b)) if a.len().max(b.len()) > QUOTED_BYTES => Some(format!("changes its `{keyword}`")),
-            _ => difference(keyword, before.map(quoted), after.map(quoted)),
-        }
-    };
-    if let Some(what) = changed("pattern", old.pattern(), new.pattern()) {
-        walk.keyword(&rules::PATTERN_NARROWED, new, Keyword::Pattern, path, &what);
-    }
-    // The same format can start to count when the type changes.
-    let retyped =
-        (new.format().is_some() && old.json_type() != new.json_type()).then(|| "keeps its `format`".to_owned());
-    let Some(what) = changed("format", old.format(), new.format()).or(retyped) else { return };
-    let conclusion = walk.prove(|question, place| question.keyword(place, new, Keyword::Format));
-    if conclusion != Conclusion::Holds {
-        // No value is known to fail a format, but a format that refused nothing would be pointless.
-        let conclusion = if new.is(JsonType::String) {
-            Conclusion::Fails(Some("a string of another form".into()))
-        } else {
-            conclusion
-        };
-        return walk.changes.demand(&rules::FORMAT_NARROWED, &path.child("format"), &what, conclusion);
-    }
-    let checks_all = Feature::NumericFormats.since().max(Feature::NameFormats.since());
-    if !has_failed && walk.prover.version < checks_all && fails_format_on(walk, new, checks_all) {
-        let effect = format!(
-            "{what}, so manifests with other values are refused by later servers, though not by {}",
-            walk.prover.version
-        );
-        walk.changes.add(&rules::FORMAT_NARROWED, &path.child("format"), effect).level = Level::Warning;
+/// The same, for a pattern or a format.
+fn text_change(keyword: Keyword, before: Option<&str>, after: Option<&str>) -> Option<String> {
+    let quoted = |text: &str| format!("`{text}`");
+    match (before, after) {
+        _ if before == after => None,
+        (None, Some(text)) if text.len() > QUOTED_BYTES => Some(format!("gains a `{}`", keyword.name())),
+        (Some(a), Some(b)) if a.len().max(b.len()) > QUOTED_BYTES => Some(format!("changes its `{}`", keyword.name())),
+        _ => change_of(keyword, before.map(quoted), after.map(quoted)),
     }
 }
 
-fn fails_format_on(walk: &Comparison<'_, '_>, new: Schema<'_>, version: KubeVersion) -> bool {
-    let demand = |question: &mut Question<'_, '_>, place| {
+/// `has_failed` says whether another keyword already refuses some of the field's values.
+fn format<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>, has_failed: bool) {
+    let (old, new) = (pair.old.schema, pair.new.schema);
+    if IntegerFormat::of(old).zip(IntegerFormat::of(new)).is_some_and(|(before, after)| after.includes(before)) {
+        return;
+    }
+    let what = match text_change(Keyword::Format, old.format(), new.format()) {
+        Some(what) => what,
+        // The same format can start to count when the type changes.
+        None if new.format().is_some() && old.json_type() != new.json_type() => "keeps its `format`".to_owned(),
+        None => return,
+    };
+    let check = |question: &mut Question<'a, '_>, place: PlaceId| {
         Formula::is(place, JsonKinds::BLANK) | question.keyword(place, new, Keyword::Format)
     };
-    Prover::new(version).prove(&walk.route, demand) != Conclusion::Holds
+    if let Some(sketch) = comparison.refute(check) {
+        return report(comparison, pair, Keyword::Format, what, sketch);
+    }
+    let (version, checks_all) =
+        (comparison.prover.version, Feature::NumericFormats.since().max(Feature::NameFormats.since()));
+    if !has_failed && version < checks_all && Prover::new(checks_all).refute(&comparison.route, check).is_some() {
+        let effect =
+            format!("{what}, so manifests with other values are refused by later servers, though not by {version}");
+        comparison.changes.add(&rules::FORMAT_NARROWED, &pair.path.child("format"), effect).level = Level::Warning;
+    }
 }
 
-fn unions(walk: &mut Comparison<'_, '_>, old: Schema<'_>, new: Schema<'_>, path: &SchemaPath) {
-    let known: HashSet<&Value> = old.all_of().map(|part| part.value).collect();
-    // A list of values on its own is `choices`' business.
+/// What a new variant adds is told by its fields and its tag, so a junctor that refuses nothing new has no note.
+fn junctors<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
+    let (old, new) = (pair.old.schema, pair.new.schema);
+    let what = || "changes what its variants demand".to_owned();
+    // A list of values on its own is for `choices` to judge.
     let is_judged = |part: Schema<'_>| {
         let has_one_keyword = part.value.as_object().is_some_and(|keywords| keywords.len() == 1);
         has_one_keyword && !part.choices().is_empty() && part.choices() == listed(new)
     };
-    let mut conclusions: Vec<(SchemaPath, Conclusion)> = Vec::new();
+
+    let known: HashSet<&Value> = old.all_of().map(|part| part.value).collect();
     for (index, part) in new.all_of().enumerate().filter(|(_, part)| !known.contains(part.value) && !is_judged(*part)) {
-        conclusions
-            .push((path.child("allOf").index(index), walk.prove(|question, place| question.branch(place, part))));
+        let Some(sketch) = comparison.refute(|question, place| question.branch(place, part)) else { continue };
+        let path = pair.path.child(Keyword::AllOf.name()).index(index);
+        let is_its_refusal = &|violation: &Violation| is_from(violation, &path);
+        comparison.report(&Doubt {
+            rule: &rules::UNION_NARROWED,
+            path: path.clone(),
+            what: what(),
+            sketch,
+            is_its_refusal,
+        });
     }
-    for keyword in [Keyword::AnyOf, Keyword::OneOf, Keyword::Not] {
-        if keyword.argument(new).is_some() && keyword.argument(old) != keyword.argument(new) {
-            let conclusion = walk.prove(|question, place| question.keyword(place, new, keyword));
-            conclusions.push((path.child(keyword.name()), conclusion));
+    for junctor in [Keyword::AnyOf, Keyword::OneOf, Keyword::Not] {
+        let is_list_of_values = junctor == Keyword::AnyOf && new.any_of().len() == 1 && new.any_of().all(is_judged);
+        if junctor.argument(old) != junctor.argument(new)
+            && !is_list_of_values
+            && let Some(sketch) = comparison.refute(|question, place| question.keyword(place, new, junctor))
+        {
+            report(comparison, pair, junctor, what(), sketch);
         }
     }
-    // What a new variant adds is told by its fields and its tag.
-    for (path, conclusion) in conclusions.into_iter().filter(|(_, conclusion)| *conclusion != Conclusion::Holds) {
-        walk.changes.demand(&rules::UNION_NARROWED, &path, "changes what its variants demand", conclusion);
+}
+
+/// Holds the values to the checks that have not changed, now that other defaults are filled in inside them.
+fn unchanged_keywords<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
+    let (old, new) = (pair.old.schema, pair.new.schema);
+    let known: HashSet<&Value> = old.all_of().map(|part| part.value).collect();
+    for keyword in [Keyword::Enum, Keyword::MaxProperties].into_iter().chain(Keyword::JUNCTORS) {
+        let is_unchanged = keyword == Keyword::AllOf || keyword.argument(old) == keyword.argument(new);
+        if keyword.argument(new).is_none() || !is_unchanged {
+            continue;
+        }
+        let sketch = comparison.refute_again(|question, place| match keyword {
+            Keyword::AllOf => {
+                let kept = new.all_of().filter(|part| known.contains(part.value));
+                Formula::all(kept.map(|part| question.branch(place, part)))
+            }
+            _ => question.keyword(place, new, keyword),
+        });
+        let Some(sketch) = sketch else { continue };
+        let doubt = Doubt {
+            rule: rule_of(keyword),
+            path: pair.path.child(keyword.name()),
+            what: format!("is checked by its `{}` with other defaults filled in", keyword.name()),
+            sketch,
+            is_its_refusal: &|violation| is_refusal_by(violation, pair, keyword),
+        };
+        // A changed default is reported as such, which covers what cannot be shown safe about it.
+        if pair.difference.changes_default {
+            comparison.report_if_shown(&doubt);
+        } else {
+            comparison.report(&doubt);
+        }
     }
 }

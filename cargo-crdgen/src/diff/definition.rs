@@ -7,8 +7,8 @@ use crdgen_core::crd::{Crd, KubeVersion, SchemaPath};
 use super::change::Changes;
 use super::rules::{FIELD_REMOVED, NAME_REMOVED, UPDATE_REFUSED};
 use super::wording::show;
-use crate::finding::{Finding, Level};
-use crate::lint::{Options, lint_crd};
+use crate::finding::Finding;
+use crate::lint::refusals;
 
 /// What the server lets no update change.
 const IMMUTABLE: [&[&str]; 4] =
@@ -59,21 +59,17 @@ fn names(old: Crd<'_>, new: Crd<'_>, changes: &mut Changes) {
 
 /// Reports what the server refuses in the new CRD and did not in the old.
 pub fn validity(old: Crd<'_>, new: Crd<'_>, kube_version: KubeVersion, changes: &mut Changes) {
-    let errors = |crd: Crd<'_>| -> Vec<Finding> {
-        let findings = lint_crd(crd.value, &Options::for_server(kube_version));
-        findings.into_iter().filter(|finding| finding.level == Level::Error).collect()
-    };
     // Versions may have been reordered, so a place is known by its version's name.
     let identity = |crd: Crd<'_>, finding: &Finding| {
         let path = finding.path.clone().unwrap_or_default();
         (finding.rule.name, version_at(crd, &path), path.field(), finding.message.clone())
     };
-    let refusals = errors(new);
-    if refusals.is_empty() {
+    let refused = refusals(new.value, kube_version);
+    if refused.is_empty() {
         return;
     }
-    let earlier: HashSet<_> = errors(old).iter().map(|finding| identity(old, finding)).collect();
-    for finding in refusals.into_iter().filter(|finding| !earlier.contains(&identity(new, finding))) {
+    let earlier: HashSet<_> = refusals(old.value, kube_version).iter().map(|finding| identity(old, finding)).collect();
+    for finding in refused.into_iter().filter(|finding| !earlier.contains(&identity(new, finding))) {
         let path = finding.path.unwrap_or_default();
         changes.version = version_at(new, &path);
         let effect = format!("makes the server refuse the upgrade ({}): {}", finding.rule.name, finding.message);
@@ -83,7 +79,6 @@ pub fn validity(old: Crd<'_>, new: Crd<'_>, kube_version: KubeVersion, changes: 
 
 /// The name of the version that `path` leads into.
 fn version_at(crd: Crd<'_>, path: &SchemaPath) -> Option<String> {
-    let steps = path.steps();
-    let version = crd.versions().find(|version| steps.starts_with(&version.path().steps()))?;
+    let version = crd.versions().nth(path.version_index()?)?;
     Some(version.name().to_owned())
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use crdgen_core::crd::{Child, LIST_TYPE, ListType, MAP_TYPE, MapType, Schema};
+use crdgen_core::server::Cause;
 
-use super::fields::{Comparison, Pair};
-use super::proof::{Conclusion, Formula, JsonKinds};
+use super::comparison::{Comparison, is_from};
+use super::fields::Pair;
 use super::rules::MERGE_CHANGED;
 use super::wording::and_list;
+use crate::proof::{Formula, JsonKinds};
 
 #[derive(PartialEq)]
 enum ListMerge<'a> {
@@ -45,22 +47,28 @@ impl<'a> ListMerge<'a> {
     }
 }
 
-/// Whether both schemas replace `parent` whole, rather than merging its child at `key`.
-pub fn is_atomic(parent: &Pair<'_>, key: Child<'_>) -> bool {
-    [parent.old.schema, parent.new.schema].into_iter().all(|schema| match key {
+/// Whether both schemas replace `parent` whole, rather than merging its `child`.
+pub fn is_atomic(parent: &Pair<'_>, child: Child<'_>) -> bool {
+    [parent.old.schema, parent.new.schema].into_iter().all(|schema| match child {
         Child::Item => !matches!(ListMerge::of(schema), ListMerge::Keyed(_)),
         _ => schema.map_type() == MapType::Atomic,
     })
 }
 
-pub fn compare(walk: &mut Comparison<'_, '_>, pair: &Pair<'_>) {
+pub fn compare<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
     let (before, after) = (ListMerge::of(pair.old.schema), ListMerge::of(pair.new.schema));
-    if before != after && walk.may_be(JsonKinds::ARRAY) {
+    if before != after && comparison.may_be(JsonKinds::ARRAY) {
         let mut harms = Vec::new();
+        let mut example = None;
         if after.is_stricter_than(&before)
-            && walk.prove(|_, place| Formula::at_most_items(place, 1)) != Conclusion::Holds
+            && let Some(sketch) = comparison.refute(|question, place| {
+                // A search makes the items equal by giving each its plainest value.
+                question.two_items(place);
+                Formula::at_most_items(place, 1)
+            })
         {
             harms.push("repeated items are refused".to_owned());
+            example = comparison.now_refused(&sketch, |it| it.cause == Cause::Duplicate && is_from(it, &pair.path));
         }
         if !pair.in_atomic {
             let harm = match after {
@@ -71,18 +79,18 @@ pub fn compare(walk: &mut Comparison<'_, '_>, pair: &Pair<'_>) {
         }
         let (path, what) = (pair.path.child(LIST_TYPE), format!("was {} and is now {}", before.words(), after.words()));
         if harms.is_empty() {
-            walk.changes.compatible(&path, what);
+            comparison.changes.compatible(&path, what);
         } else {
-            walk.changes.add(&MERGE_CHANGED, &path, format!("{what}, so {}", and_list(harms)));
+            comparison.changes.add(&MERGE_CHANGED, &path, format!("{what}, so {}", and_list(harms))).example = example;
         }
     }
 
     let [before, after] = [pair.old, pair.new].map(|slot| slot.schema.map_type() == MapType::Atomic);
-    if before != after && !pair.in_atomic && walk.may_be(JsonKinds::OBJECT) {
+    if before != after && !pair.in_atomic && comparison.may_be(JsonKinds::OBJECT) {
         let effect = match after {
             true => "is now atomic, so managers that shared its fields conflict",
             false => "is no longer atomic, so server-side apply merges it where it replaced it",
         };
-        walk.changes.add(&MERGE_CHANGED, &pair.path.child(MAP_TYPE), effect);
+        comparison.changes.add(&MERGE_CHANGED, &pair.path.child(MAP_TYPE), effect);
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! A change is breaking when the server refuses the update, or when a request that worked is now refused or stores
 //! something else. "Worked" means under strict field validation; otherwise every new field would be breaking, as someone
-//! may have been sending it as junk. What cannot be shown safe is an error too.
+//! may have been sending it as junk. A value that a new field gains by default does not count, since no client could set
+//! or read it before. What cannot be shown safe is an error too.
 //!
 //! ```
 //! use crdgen_core::crd::KubeVersion;
@@ -15,11 +16,14 @@
 //! ```
 
 mod change;
+mod comparison;
 mod constraints;
+mod defaults;
 mod definition;
 mod fields;
+mod integers;
 mod merging;
-mod proof;
+mod names;
 mod rules;
 mod storage;
 mod subresources;
@@ -37,10 +41,10 @@ use serde_json::Value;
 
 pub use change::Change;
 pub use rules::RULES;
-pub use summary::summary;
+pub use summary::{incomplete_summary, summary};
 
+use crate::proof::Prover;
 use change::Changes;
-use proof::Prover;
 
 /// The changes from the CRDs `old` to the CRDs `new`, which are matched by name, on a server of that version.
 pub fn diff<'a>(old: &[&'a Value], new: &[&'a Value], version: KubeVersion) -> Vec<Change> {
@@ -49,7 +53,13 @@ pub fn diff<'a>(old: &[&'a Value], new: &[&'a Value], version: KubeVersion) -> V
     };
     let (old, new) = (by_name(old), by_name(new));
     let names: BTreeSet<&str> = old.keys().chain(new.keys()).copied().collect();
-    names.into_iter().flat_map(|name| compare(name, old.get(name).copied(), new.get(name).copied(), version)).collect()
+    let mut clashes = names::clashes(&old, &new);
+    let mut changes = Vec::new();
+    for name in names {
+        changes.extend(compare(name, old.get(name).copied(), new.get(name).copied(), version));
+        changes.extend(clashes.remove(name).into_iter().flat_map(|clash| clash.list));
+    }
+    changes
 }
 
 fn compare(name: &str, old: Option<Crd<'_>>, new: Option<Crd<'_>>, version: KubeVersion) -> Vec<Change> {

@@ -45,6 +45,12 @@ kinds! {
         "Scripts that give kubectl the old singular, short name or category fail, and typed clients cannot decode a \
          list that comes back under another `listKind`.",
         "keep the old name beside the new one";
+    NAME_TAKEN = "name-taken", Error, "A new name is already in use on the clusters that are upgraded",
+        "Within an API group, plurals, singulars and short names must all differ, and so must kinds and list kinds. The \
+         server stores a CRD that asks for a name in use, and sets `NamesAccepted=False`. A new CRD is then never served, \
+         and an existing one does not get the name. That holds for the CRD's own plural and singular, and for the names \
+         of a CRD that the release leaves out, until someone deletes it.",
+        "choose another name";
     VERSION_REMOVED = "version-removed", Error, "A version is no longer served",
         "Every manifest and client that names the version gets `404 Not Found`. Dropping a version that was already \
          unserved is a warning: the server refuses it only where `status.storedVersions` still lists that version.",
@@ -81,11 +87,11 @@ kinds! {
     BOUND_TIGHTENED = "bound-tightened", Error, "A limit on a number, length or count is tighter",
         "Manifests with a value between the old limit and the new one are refused.",
         "keep the old limit, and report such values from the operator instead";
-    INTEGER_RANGE = "integer-range-enforced", Error, "An integer is now held to the range of its Rust type",
-        "`SafeCrd` states the range of `i32`, `u32` and their kin, where kube's derive leaves it open. The server now \
-         refuses numbers outside it. If the Rust type is unchanged, the operator could never read such a number, so no \
-         working resource has one.",
-        "if the field's Rust type did not change, waive this rule";
+    INTEGER_RANGE = "integer-range-enforced", Note, "A new bound only spells out the range of an integer's format",
+        "`SafeCrd` states the range of `i32`, `u32` and their kin, where kube's derive gives only a `format`. The server \
+         now refuses numbers outside it. The operator could never read such a number, so no working resource has one. A \
+         bound inside the old format's range is `bound-tightened`.",
+        "nothing";
     PATTERN_NARROWED = "pattern-narrowed", Error, "A pattern matches fewer strings",
         "Manifests with a string that only the old schema took are refused. The two patterns are compared by what they \
          match, not by their text, and the finding shows a shortest such string.",
@@ -98,8 +104,9 @@ kinds! {
         "The server stores a null in a nullable field, and otherwise drops it or puts the default in its place. Templates \
          and typed clients often send nulls, so a change in either direction changes what they store.",
         "keep `nullable` as it was";
-    DEFAULT_CHANGED = "default-changed", Error, "A default is new, different or gone",
-        "The same manifest now stores another value. A new default also appears in stored objects as they are read.",
+    DEFAULT_CHANGED = "default-changed", Error, "The default of an existing field is new, different or gone",
+        "The same manifest now stores another value. A new default also appears in stored objects as they are read. A \
+         new field with a default is compatible, unless that default makes a rule or a junctor refuse a resource.",
         "leave the schema's default as it was, and choose the value in the operator";
     MERGE_CHANGED = "merge-changed", Error, "A list or map is merged or keyed differently",
         "`x-kubernetes-list-type`, `-list-map-keys` and `-map-type` decide what server-side apply does. After a change, \
@@ -111,9 +118,10 @@ kinds! {
          variant to a Rust enum is safe.",
         "keep the old variants as they were, and add a new one";
     RULE_TIGHTENED = "rule-tightened", Error, "A CEL rule may refuse what was accepted",
-        "A new or changed rule is safe if the old schema and rules imply it, which can be shown for comparisons with \
-         constants, `has`, `size`, `in`, `matches`, `all`, `exists` and logic over them. Any other rule cannot be shown \
-         safe, and neither can one whose field changed its type.",
+        "A new or changed rule is safe if the old schema and rules imply it once the new defaults are filled in. That can \
+         be shown for comparisons with constants, `has`, `size`, `in`, `matches`, `all`, `exists` and logic over them, for \
+         a rule that only gains guards or alternatives, and for one that reads only new fields. Otherwise crdgen searches \
+         for a resource that is now refused. If it finds none, the finding says that the rule cannot be shown safe.",
         "make the rule apply only when a new field is set, or waive this if it cannot refuse a valid resource";
     COMPATIBLE = "compatible-change", Note, "Something was added or loosened",
         "Every request that worked still does, and stores the same. `--format markdown` lists these for release notes.",

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crdgen_core::crd::{Child, Scale, SchemaPath, Version};
 
 use super::change::Changes;
-use super::proof::{Conclusion, Formula, JsonKinds, PlaceId, Prover};
 use super::rules::{SELECTABLE_FIELD_REMOVED, SUBRESOURCE_CHANGED};
+use crate::proof::{Formula, JsonKinds, PlaceId, Prover, Route};
 
 pub fn compare(old: Version<'_>, new: Version<'_>, prover: &Prover, changes: &mut Changes) {
     let path = new.path().child("subresources");
@@ -46,10 +46,10 @@ struct StoredResources<'a> {
 impl StoredResources<'_> {
     /// Whether `demand` is true of the field at a path such as `.spec.replicas` in all of them.
     fn all_meet(&self, field: &str, demand: impl FnOnce(PlaceId) -> Formula) -> bool {
-        let conclusion = self.prover.prove(&[(Child::Other, Some(self.version.slot()))], |question, root| {
+        let exception = self.prover.refute(&Route::new(self.version.slot(), None), |question, root| {
             demand(field.split('.').skip(1).fold(root, |place, name| question.child(place, Child::Field(name))))
         });
-        conclusion == Conclusion::Holds
+        exception.is_none()
     }
 
     fn only_have(&self, field: &str, kinds: JsonKinds) -> bool {

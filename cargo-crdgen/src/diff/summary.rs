@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Change;
 use crate::finding::Level;
-use crate::markdown::{code, inline, sentence};
+use crate::markdown::{code, inline, joined, sentence};
 
 /// The most fields that an entry lists without folding them away.
 const UNFOLDED: usize = 8;
@@ -14,8 +14,16 @@ const UNFOLDED: usize = 8;
 /// Each change comes with the reason for which it was waived, if it was. Fields that changed in the same way share an
 /// entry, so that a change made everywhere is read once.
 pub fn summary(changes: &[(&Change, Option<&str>)]) -> String {
+    incomplete_summary(changes, &[])
+}
+
+/// The [`summary`] of a comparison that had to leave out the files `unread`, which it names.
+pub fn incomplete_summary(changes: &[(&Change, Option<&str>)], unread: &[&str]) -> String {
     let mut text = String::from("## CRD changes\n");
-    if changes.is_empty() {
+    if !unread.is_empty() {
+        let files = joined(unread.iter().map(|file| code(file)), "and");
+        text += &format!("\n**Incomplete:** {files} could not be read, so there may be other changes.\n");
+    } else if changes.is_empty() {
         text += "\nNone.\n";
     }
     for of_crd in changes.chunk_by(|(a, _), (b, _)| a.crd == b.crd) {

@@ -78,6 +78,7 @@ fn change_here(rng: &mut Rng, target: &mut Value, depth: usize) {
         2 if target["type"] == "integer" => target["default"] = rng.u8(..3).into(),
         3 if target["properties"].is_object() => target["properties"]["c"] = schema(rng, depth + 1),
         4..7 if !keywords.is_empty() => _ = target.as_object_mut().unwrap().remove(rng.choice(&keywords).unwrap()),
+        8 if target["properties"].is_object() => target["properties"]["c"] = json!({"type": "integer", "default": 1}),
         7 if depth < 2 => *target = schema(rng, 1),
         _ => constrain(rng, target, 0),
     }
@@ -124,7 +125,10 @@ fn what_is_called_compatible_stores_the_same() {
             let has_unknown_fields = !before.prune(&mut request.clone()).is_empty();
             let Some(stored) = before.admit(&request).into_stored().filter(|_| !has_unknown_fields) else { continue };
             tried += 1;
-            assert_eq!(after.admit(&request).into_stored(), Some(stored), "seed {seed}: {request}\n{old}\n{new}");
+            // What new fields gain by default is pruned again.
+            let mut upgraded = after.admit(&request).into_stored();
+            upgraded.iter_mut().for_each(|value| _ = before.prune(value));
+            assert_eq!(upgraded, Some(stored), "seed {seed}: {request}\n{old}\n{new}");
         }
     }
     assert!(compatible > 800 && tried > 15_000, "only {compatible} compatible changes and {tried} requests");

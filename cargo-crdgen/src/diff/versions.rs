@@ -2,19 +2,23 @@
 
 use std::collections::HashMap;
 
-use crdgen_core::crd::{Crd, SchemaPath, Slot, Version};
+use crdgen_core::crd::{Crd, SchemaPath, Version};
+use crdgen_core::server::Admission;
 
 use super::change::Changes;
-use super::proof::Prover;
 use super::rules::{CONVERSION_CHANGED, UPDATE_REFUSED, VERSION_REMOVED};
+use super::storage::Writer;
+use super::wording::and_list;
 use super::{fields, storage, subresources};
 use crate::finding::Level;
+use crate::proof::{Endpoint, Prover};
 
 pub fn compare(old: Crd<'_>, new: Crd<'_>, prover: &Prover, changes: &mut Changes) {
     membership(old, new, changes);
+    let (before, after) = (Admission::new(old, prover.version), Admission::new(new, prover.version));
     for (old, new) in in_use(old, new) {
         changes.version = Some(new.name().to_owned());
-        fields::compare(old, new, prover, changes);
+        fields::compare(Endpoint::new(&before, old), Endpoint::new(&after, new), prover, changes);
         subresources::compare(old, new, prover, changes);
         presentation(old, new, changes);
     }
@@ -99,24 +103,30 @@ fn conversion(old: Crd<'_>, new: Crd<'_>, changes: &mut Changes) -> bool {
 /// Follows an object from the version that a request names into storage, and back.
 fn through_storage(old: Crd<'_>, new: Crd<'_>, changes: &mut Changes) {
     let (Some(old_store), Some(new_store)) = (old.storage_version(), new.storage_version()) else { return };
-    let crosses = |store: Version<'_>| in_use(old, new).any(|(version, _)| version.name() != store.name());
-    if !crosses(old_store) && !crosses(new_store) {
-        return;
-    }
-
+    let in_use: Vec<(Version<'_>, Version<'_>)> = in_use(old, new).collect();
+    let converted = in_use.iter().map(|(version, _)| version.name().to_owned()).filter(|name| name != old_store.name());
+    let converted = and_list(converted);
     // A webhook may put anything into the storage version. Without one, only what a served version lets in gets there.
-    let writers: Vec<Slot<'_>> = if new.has_conversion_webhook() {
-        vec![old_store.slot()]
-    } else {
-        old.versions().filter(|version| version.is_served()).map(Version::slot).collect()
+    let writers: Vec<Writer<'_>> = match new.has_conversion_webhook() {
+        true if converted.is_empty() => return,
+        true => vec![Writer { version: &converted, slot: old_store.slot() }],
+        false => {
+            let served = old.versions().filter(|version| version.is_served());
+            served.map(|version| Writer { version: version.name(), slot: version.slot() }).collect()
+        }
     };
-    storage::compare(&writers, old_store, new_store, changes);
-    if let Some(still_read) = new.version(old_store.name()).filter(|version| !version.is_storage()) {
-        storage::compare(&writers, old_store, still_read, changes);
+
+    if new_store.name() != old_store.name() && !in_use.is_empty() {
+        storage::compare(&writers, old_store, new_store, changes);
+    }
+    // Objects stay in the old storage version until they are written again. What its own requests store has been compared.
+    if let Some(still_read) = new.version(old_store.name()) {
+        let others: Vec<Writer<'_>> = writers.iter().copied().filter(|it| it.version != old_store.name()).collect();
+        storage::compare(&others, old_store, still_read, changes);
     }
     if !new.has_conversion_webhook() {
-        for (before, after) in in_use(old, new).filter(|(version, _)| version.name() != old_store.name()) {
-            storage::revealed(&writers, old_store, before, after, changes);
+        for (before, after) in in_use.iter().filter(|(version, _)| version.name() != old_store.name()) {
+            storage::revealed(&writers, old_store, [*before, *after], changes);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::domain::{Domain, Specimen};
+use super::domain::Domain;
 use super::{Formula, PlaceId, Predicate};
 use crate::sample::strings::Strings;
 
@@ -18,11 +18,6 @@ pub struct Solver<'s> {
 impl<'s> Solver<'s> {
     pub fn new(places: usize, steps: usize, strings: &'s mut Strings) -> Self {
         Self { domains: vec![Domain::default(); places], steps_left: steps, replaced: Vec::new(), strings }
-    }
-
-    /// Whether a success only means that no contradiction was found.
-    pub fn gave_up(&self) -> bool {
-        self.steps_left == 0 || self.domains.iter().any(|domain| domain.specimen == Specimen::NotFound)
     }
 
     /// False only if the conditions cannot all be true. The caller then takes back what was assumed.

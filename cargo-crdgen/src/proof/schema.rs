@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crdgen_core::crd::{AdditionalProperties, Child, JsonType, Schema, StringFormat};
+use crdgen_core::crd::{AdditionalProperties, Child, JsonType, Schema, Slot, StringFormat};
 use crdgen_core::server::Feature;
 use serde_json::Value;
 
@@ -207,7 +207,9 @@ impl Question<'_, '_> {
     fn has_only(&mut self, place: PlaceId, names: &[&str]) -> Formula {
         let Some(slot) = self.slot(place) else { return Formula::Constant(true) };
         let mut checks = Vec::new();
-        for surplus in slot.names().filter(|name| names.binary_search(name).is_err()) {
+        let gained =
+            self.places[place].new_slot.into_iter().flat_map(Slot::names).filter(|name| slot.field(name).is_none());
+        for surplus in slot.names().chain(gained).filter(|name| names.binary_search(name).is_err()) {
             checks.push(Formula::is(self.child(place, Child::Field(surplus)), JsonKinds::ABSENT));
         }
         if stored_child(slot, Child::Other).is_some() {

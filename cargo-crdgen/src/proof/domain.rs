@@ -100,7 +100,13 @@ impl Domain {
         Some(next)
     }
 
-    fn admits(&self, value: &Value) -> bool {
+    /// Whether the request must leave the value to its default.
+    pub fn is_left_out(&self) -> bool {
+        self.facts.contains(&(Predicate::LeftOut, true))
+    }
+
+    /// Whether `value` is one of those that are left, as far as that can be told.
+    pub fn admits(&self, value: &Value) -> bool {
         self.kinds.meets(JsonKinds::of(value))
             && self.facts.iter().all(|(test, truth)| evaluate(test, value) != Some(!truth))
     }
@@ -237,7 +243,7 @@ fn divides(factor: f64, number: f64) -> bool {
 }
 
 /// Whether `test` is true of `value`, if that can be told.
-fn evaluate(test: &Predicate, value: &Value) -> Option<bool> {
+pub fn evaluate(test: &Predicate, value: &Value) -> Option<bool> {
     if let Predicate::Among(values) = test {
         return Some(values.contains(value));
     }

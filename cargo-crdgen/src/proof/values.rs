@@ -1,6 +1,7 @@
 //! Values, compared as the server compares them.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -19,7 +20,7 @@ pub fn stored(value: &Value) -> Value {
 }
 
 /// Some [`stored`] values in order, which is quick to search and to clone.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Values(Rc<(Vec<Value>, HashSet<Value>)>);
 
 impl Values {
@@ -36,6 +37,12 @@ impl Values {
     /// Whether it has `value`, which must be as it is stored.
     pub fn contains(&self, value: &Value) -> bool {
         self.0.1.contains(value)
+    }
+}
+
+impl fmt::Debug for Values {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.list().fmt(out)
     }
 }
 

@@ -26,6 +26,14 @@ impl Filling {
         if slot.keeps_null(child) { Self::Null } else { Self::by_default(slot) }
     }
 
+    /// The default, if that is what it is.
+    pub fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Default(value) => Some(value),
+            Self::Absent | Self::Null => None,
+        }
+    }
+
     /// The default, with the defaults inside it filled in.
     fn by_default(slot: Slot<'_>) -> Self {
         let Some(mut value) = slot.schema.default().cloned() else { return Self::Absent };

@@ -110,6 +110,8 @@ pub enum Predicate {
     Every(usize),
     /// A whole number that a request writes with a point, as `1.0`.
     HasPoint,
+    /// A field that a request leaves out, and that the server fills in.
+    LeftOut,
     /// Something that is not understood, and is known only to agree with itself.
     Opaque,
 }
@@ -124,7 +126,7 @@ impl Predicate {
             Predicate::Matches(_) | Predicate::Format(_) => JsonKinds::STRING,
             Predicate::Every(_) => JsonKinds::ARRAY,
             Predicate::HasPoint => JsonKinds::INTEGER,
-            Predicate::Opaque => !JsonKinds::NONE,
+            Predicate::LeftOut | Predicate::Opaque => !JsonKinds::NONE,
         }
     }
 }
@@ -175,6 +177,13 @@ impl Formula {
 
     pub fn implies(self, consequence: Formula) -> Self {
         !self | consequence
+    }
+
+    /// How many facts it holds.
+    pub fn size(&self) -> usize {
+        let mut facts = 0;
+        self.visit(&mut |_, _| facts += 1);
+        facts
     }
 
     /// Calls `visit` on each fact.

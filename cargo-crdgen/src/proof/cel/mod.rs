@@ -3,24 +3,28 @@
 //! An expression is true, false or an error, and a rule passes only when it is true. So each expression becomes two
 //! formulas. One that is not understood becomes unknowns that are named by its text, so it still agrees with itself.
 
+mod loosening;
 mod operands;
-
-use std::collections::HashMap;
-use std::rc::Rc;
+mod shapes;
+mod uses;
 
 use cel::common::ast::{LiteralValue, operators as op};
 use crdgen_core::crd::{Child, JsonType, Schema, StringFormat, ValidationRule};
-use crdgen_core::server::cel::syntax::{self, ExprKind, Id, Loop, Tree};
+use crdgen_core::server::cel::syntax::{ExprKind, Id, Loop, Tree};
 use serde_json::Value;
 
+pub use loosening::only_loosens;
+pub use shapes::{call, selections};
+pub use uses::{Access, FieldUse};
+
+use super::question::Link;
 use super::values::stored;
 use super::{Formula, JsonKinds, PlaceId, Predicate, Question, Values};
+use shapes::quantified;
+use uses::UseFinder;
 
 /// Putting a conditional repeats its parts, so past this much formula the rest of a rule is left unknown.
 const MAX_FACTS: usize = 5_000;
-
-/// Rules by their text. `None` if one does not parse.
-pub type Parsed = HashMap<String, Option<Rc<Tree>>>;
 
 /// The format of `schema`, if it makes CEL see a string as another type.
 pub fn cel_format(schema: Schema<'_>) -> Option<StringFormat> {
@@ -30,26 +34,75 @@ pub fn cel_format(schema: Schema<'_>) -> Option<StringFormat> {
         .filter(|format| schema.is(JsonType::String) && matches!(format, Byte | Date | DateTime | Duration))
 }
 
-impl Question<'_, '_> {
-    /// That the value at `place` passes `rule`, an entry of `x-kubernetes-validations`. If a value that it reads
-    /// `is_retyped`, the same text no longer means what it did in the old rules.
-    pub fn rule(&mut self, place: PlaceId, rule: ValidationRule<'_>, is_retyped: bool) -> Formula {
-        let text = rule.expression();
-        let parse = || syntax::parse(text, self.prover.version).ok().map(Rc::new);
-        let tree = self.prover.rules.borrow_mut().entry(text.to_owned()).or_insert_with(parse).clone();
-        let Some(tree) = tree else { return self.unknown(format!("#{place} {text}")) };
+/// What a rule is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// What it says of the values that the schema stores.
+    AsItWas,
+    /// What it says of them after the upgrade, when the same text may mean something else.
+    AfterUpgrade,
+    /// Which fields it uses.
+    Mentions,
+    /// That, and when each is missed.
+    Uses,
+}
 
+impl<'a, 'p> Question<'a, 'p> {
+    /// That the value at `place` passes `rule`.
+    pub fn rule(&mut self, place: PlaceId, rule: ValidationRule<'_>) -> Formula {
+        self.passes(place, rule, Purpose::AsItWas)
+    }
+
+    /// That it passes `rule` of the new schema, defaults aside.
+    pub fn new_rule(&mut self, place: PlaceId, rule: ValidationRule<'_>) -> Formula {
+        self.passes(place, rule, Purpose::AfterUpgrade)
+    }
+
+    fn passes(&mut self, place: PlaceId, rule: ValidationRule<'_>, purpose: Purpose) -> Formula {
+        let passes = self.read(place, rule, purpose, |reader, runs| !runs | reader.truth(reader.tree.root()).yes);
+        passes.unwrap_or_else(|| self.unknown(format!("#{place} {}", rule.expression())))
+    }
+
+    /// That `rule` runs and gives false, and not an error.
+    pub(super) fn rule_is_false(&mut self, place: PlaceId, rule: ValidationRule<'_>) -> Formula {
+        let is_false =
+            self.read(place, rule, Purpose::AsItWas, |reader, runs| runs & reader.truth(reader.tree.root()).no);
+        is_false.unwrap_or(Formula::Constant(false))
+    }
+
+    /// Each use of a field in `rule`, which is on the value at `place`.
+    pub fn uses(&mut self, place: PlaceId, rule: ValidationRule<'_>) -> Vec<FieldUse> {
+        let is_there = !Formula::is(place, JsonKinds::BLANK);
+        let uses = self.read(place, rule, Purpose::Uses, |reader, runs| UseFinder::find(reader, is_there & runs));
+        uses.unwrap_or_default()
+    }
+
+    /// The same, without working out when a read misses its field.
+    pub fn mentions(&mut self, place: PlaceId, rule: ValidationRule<'_>) -> Vec<FieldUse> {
+        self.read(place, rule, Purpose::Mentions, |reader, runs| UseFinder::find(reader, runs)).unwrap_or_default()
+    }
+
+    /// Gives `job` a reader for `rule`, and when the server runs the rule. `None` if it does not parse.
+    fn read<T>(
+        &mut self,
+        place: PlaceId,
+        rule: ValidationRule<'_>,
+        purpose: Purpose,
+        job: impl FnOnce(&mut RuleReader<'_, 'a, 'p>, Formula) -> T,
+    ) -> Option<T> {
+        let tree = self.prover.tree(rule)?;
         let mut scope = vec![("self", Binding::Place(place))];
-        let mut is_skipped = Formula::Constant(false);
-        if rule.has_optional_old_self() {
-            scope.push(("oldSelf", Binding::Named(format!("optional before #{place}"))));
-        } else if tree.nodes.iter().any(|node| matches!(&node.kind, ExprKind::Ident(name) if name == "oldSelf")) {
-            let before = self.before(place);
-            scope.push(("oldSelf", Binding::Place(before)));
-            is_skipped = Formula::is(before, JsonKinds::BLANK);
+        let mut runs = Formula::Constant(true);
+        if tree.nodes.iter().any(|node| matches!(&node.kind, ExprKind::Ident(name) if name == "oldSelf")) {
+            let before = self.intern(place, Link::Before);
+            if rule.has_optional_old_self() {
+                scope.push(("oldSelf", Binding::Optional(before)));
+            } else {
+                scope.push(("oldSelf", Binding::Place(before)));
+                runs = !Formula::is(before, JsonKinds::BLANK);
+            }
         }
-        let mut reader = RuleReader { question: self, tree: &tree, scope, is_retyped, within: None, facts: 0 };
-        is_skipped | reader.truth(tree.root()).yes
+        Some(job(&mut RuleReader { question: self, tree: &tree, scope, purpose, within: None, facts: 0 }, runs))
     }
 }
 
@@ -86,6 +139,13 @@ impl Truth {
 #[derive(Clone)]
 enum Binding {
     Place(PlaceId),
+    /// An optional that holds the value at this place, if there is one.
+    Optional(PlaceId),
+    /// The key of the entry `value` in `map`.
+    Key {
+        map: PlaceId,
+        value: PlaceId,
+    },
     /// A value that is known only by this name.
     Named(String),
 }
@@ -102,7 +162,7 @@ struct RuleReader<'r, 'a, 'p> {
     question: &'r mut Question<'a, 'p>,
     tree: &'r Tree,
     scope: Vec<(&'r str, Binding)>,
-    is_retyped: bool,
+    purpose: Purpose,
     /// The item that the innermost `all` or `exists` is about.
     within: Option<PlaceId>,
     facts: usize,
@@ -110,25 +170,20 @@ struct RuleReader<'r, 'a, 'p> {
 
 impl<'r> RuleReader<'r, '_, '_> {
     fn truth(&mut self, id: Id) -> Truth {
-        let size = |truth: &Truth| {
-            let mut facts = 0;
-            [&truth.yes, &truth.no].into_iter().for_each(|formula| formula.visit(&mut |_, _| facts += 1));
-            facts
-        };
         if self.facts < MAX_FACTS
             && let Some(truth) = self.understand(id)
         {
-            self.facts = self.facts.max(size(&truth));
+            self.facts = self.facts.max(truth.yes.size() + truth.no.size());
             if self.facts < MAX_FACTS {
                 return truth;
             }
         }
         let text = self.text(id);
-        Truth::new(self.unknown("defined", &text), self.unknown("true", &text))
+        Truth::new(self.unknown("defined", &text) & self.finds_its_fields(id), self.unknown("true", &text))
     }
 
     fn unknown(&mut self, aspect: &str, text: &str) -> Formula {
-        self.question.unknown(format!("{aspect} {} {text}", self.is_retyped))
+        self.question.unknown(format!("{aspect} {text}"))
     }
 
     fn understand(&mut self, id: Id) -> Option<Truth> {
@@ -136,10 +191,9 @@ impl<'r> RuleReader<'r, '_, '_> {
             ExprKind::Literal(_) => {
                 return Some(Truth::new(Formula::Constant(true), Formula::Constant(self.literal(id)?.as_bool()?)));
             }
-            ExprKind::Select { operand, field, test: true } => {
-                let parent = self.place(*operand)?;
-                let field = self.field(parent, field)?;
-                return Some(Truth::new(Formula::is(parent, JsonKinds::OBJECT), self.is_set(field)));
+            _ if let Some(field) = self.tested_place(id) => {
+                let holder = self.question.parent(field)?;
+                return Some(Truth::new(Formula::is(holder, JsonKinds::OBJECT), self.question.is_set(field)));
             }
             ExprKind::Loop(fold) => return self.quantifier(fold).or_else(|| self.exists_one(fold)),
             ExprKind::Call { name, args, .. } => (&**name, &args[..]),
@@ -179,9 +233,9 @@ impl<'r> RuleReader<'r, '_, '_> {
                 };
                 self.test(value, JsonKinds::STRING, Predicate::Matches(pattern.into()))
             }
-            ("hasValue", &[optional]) => {
-                self.optional_place(optional).map(|place| Truth::new(Formula::Constant(true), self.is_set(place)))
-            }
+            ("hasValue", &[optional]) => self
+                .optional_place(optional)
+                .map(|place| Truth::new(Formula::Constant(true), self.question.is_set(place))),
             _ => None,
         }
     }
@@ -194,11 +248,8 @@ impl<'r> RuleReader<'r, '_, '_> {
 
     fn compare(&mut self, a: Id, relation: Relation, b: Id) -> Truth {
         let mirrored = if relation == Relation::Less { Relation::Greater } else { relation };
-        let against_constant = match (self.literal(a), self.literal(b)) {
-            (_, Some(constant)) => self.compare_with(a, relation, &constant),
-            (Some(constant), _) => self.compare_with(b, mirrored, &constant),
-            _ => None,
-        };
+        let against_constant =
+            self.compare_to_constant(a, relation, b).or_else(|| self.compare_to_constant(b, mirrored, a));
         if let Some(truth) = against_constant {
             return truth;
         }
@@ -207,15 +258,27 @@ impl<'r> RuleReader<'r, '_, '_> {
             return self.truth(a).choose(b.clone(), b.negated());
         }
         // Three outcomes from two unknowns, so that `a < b` is known to imply `b >= a`.
+        let has_fields = self.finds_its_fields(a) & self.finds_its_fields(b);
         let (a, b) = (self.text(a), self.text(b));
         let (pair, relation) = if a <= b { (format!("{a}, {b}"), relation) } else { (format!("{b}, {a}"), mirrored) };
-        let (defined, equal) = (self.unknown("defined", &pair), self.unknown("equal", &pair));
+        let (defined, equal) = (self.unknown("defined", &pair) & has_fields, self.unknown("equal", &pair));
         let less = self.unknown("less", &pair);
         match relation {
             Relation::Equal => Truth::new(defined, equal),
             Relation::Less => Truth::new(defined & self.unknown("ordered", &pair), !equal & less),
             Relation::Greater => Truth::new(defined & self.unknown("ordered", &pair), !equal & !less),
         }
+    }
+
+    /// `None` unless `other` is a literal, or a new field that always has its default.
+    fn compare_to_constant(&mut self, id: Id, relation: Relation, other: Id) -> Option<Truth> {
+        if let Some(literal) = self.literal(other) {
+            return self.compare_with(id, relation, &literal);
+        }
+        let place = self.place(other).filter(|_| self.purpose == Purpose::AfterUpgrade)?;
+        let default = self.question.fixed_value(place).filter(|value| !value.is_object() && !value.is_array())?;
+        let (truth, is_set) = (self.compare_with(id, relation, default)?, self.question.is_set(place));
+        Some(Truth { yes: is_set.clone() & truth.yes, no: is_set & truth.no })
     }
 
     fn compare_with(&mut self, id: Id, relation: Relation, constant: &Value) -> Option<Truth> {
@@ -241,7 +304,7 @@ impl<'r> RuleReader<'r, '_, '_> {
         match self.call(id) {
             Some(("size", &[value])) => {
                 let place = self.place(value)?;
-                let typed = JsonKinds::typed(self.question.slot(place)?.schema);
+                let typed = JsonKinds::typed(self.question.declared(place)?.schema);
                 measure(place, typed & (JsonKinds::STRING | JsonKinds::ARRAY | JsonKinds::OBJECT))
             }
             Some(("orValue", &[optional, fallback])) => {
@@ -252,7 +315,7 @@ impl<'r> RuleReader<'r, '_, '_> {
                     Relation::Greater => (measure(place, JsonKinds::NUMBER)?, fallback.as_f64()? > number?),
                 };
                 let unset = Truth::new(Formula::Constant(true), Formula::Constant(fallback_holds));
-                Some(Truth::new(Formula::Constant(true), self.is_set(place)).choose(set, unset))
+                Some(Truth::new(Formula::Constant(true), self.question.is_set(place)).choose(set, unset))
             }
             _ if relation == Relation::Equal => self.place(id).map(|place| equals(place, constant)),
             _ => measure(self.place(id)?, JsonKinds::NUMBER),
@@ -261,12 +324,12 @@ impl<'r> RuleReader<'r, '_, '_> {
 
     /// `list.all(x, …)` and `list.exists(x, …)`.
     fn quantifier(&mut self, fold: &'r Loop) -> Option<Truth> {
-        let (joint @ (op::LOGICAL_AND | op::LOGICAL_OR), &[_, predicate]) = self.call(fold.step)? else { return None };
+        let (joint, predicate) = quantified(self.tree, fold)?;
         let [variable] = &fold.variables[..] else { return None };
         let list = self.place(fold.range)?;
         // One item stands for all, so an inner loop must be over something that depends on the outer one's item.
         let is_own = self.within.is_none_or(|outer| self.question.is_within(list, outer));
-        (is_own && self.question.slot(list)?.schema.is(JsonType::Array)).then_some(())?;
+        (is_own && self.question.declared(list)?.schema.is(JsonType::Array)).then_some(())?;
 
         let item = self.question.child(list, Child::Item);
         self.scope.push((variable, Binding::Place(item)));
