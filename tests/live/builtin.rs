@@ -1,9 +1,7 @@
 //! Kubernetes types merge in a custom resource as they do in a built-in object.
 
-use std::collections::HashSet;
-
 use crdgen_core::SafeCrd;
-use crdgen_tests::{Cluster, Program, repository, tool};
+use crdgen_tests::{Cluster, repository};
 use k8s_openapi::api::{apps, certificates, core, flowcontrol, resource};
 use k8s_openapi::apimachinery::pkg::apis::meta;
 use k8s_openapi::kube_aggregator::pkg::apis::apiregistration;
@@ -12,17 +10,29 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+/// The table comes from definitions without defaults, and the script supplies those of keys.
 #[test]
-fn the_marker_table_is_current() {
-    let script = Program::new(repository().join("scripts/builtin-markers")).arg(tool("bin/kubectl"));
-    let published = script.arg("--kubeconfig").arg(Cluster::shared().kubeconfig()).run().ok().stdout;
-    let table = std::fs::read_to_string(repository().join("crdgen-core/src/builtin/markers.tsv")).unwrap();
-    // The table also has the alpha and beta types, which this server does not serve.
-    let id = |row: &str| row.split('\t').next().unwrap().to_owned();
-    let served: HashSet<String> = published.lines().map(id).collect();
-    assert!(served.len() > 150, "{published}");
-    let expected: Vec<&str> = table.lines().filter(|row| served.contains(&id(row))).collect();
-    assert_eq!(published.lines().collect::<Vec<_>>(), expected, "run scripts/builtin-markers");
+fn the_marker_table_has_the_servers_keys_and_their_defaults() {
+    let table = std::fs::read_to_string(repository().join("crdgen-core/src/schema/builtin/markers.tsv")).unwrap();
+    let schemas = Cluster::shared().get("/openapi/v3/api/v1").ok()["components"]["schemas"].take();
+    let mut lists = 0;
+    for (id, schema) in schemas.as_object().unwrap() {
+        for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+            let Some(keys) = field["x-kubernetes-list-map-keys"].as_array() else { continue };
+            let reference = field["items"]["allOf"][0]["$ref"].as_str().unwrap();
+            let item = &schemas[reference.rsplit('/').next().unwrap()];
+            let spell = |key: &Value| {
+                let is_required = item["required"].as_array().is_some_and(|required| required.contains(key));
+                let key = key.as_str().unwrap();
+                let default = item["properties"][key]["default"].as_str().filter(|_| !is_required);
+                default.map_or(key.to_owned(), |default| format!("{key}={default}"))
+            };
+            let row = format!("{id}\t{name}\tlist-map {}", keys.iter().map(spell).collect::<Vec<_>>().join(" "));
+            assert!(table.lines().any(|line| line == row), "{row}");
+            lists += 1;
+        }
+    }
+    assert!(lists > 20, "only {lists} keyed lists");
 }
 
 #[derive(SafeCrd, Clone, Debug, Serialize, Deserialize, JsonSchema)]

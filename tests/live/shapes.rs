@@ -3,39 +3,45 @@
 // The types are there to be read and described, not used.
 #![allow(dead_code)]
 
-#[path = "../schema/cases.rs"]
+#[path = "../schema/cases/mod.rs"]
 mod cases;
 #[path = "../schema/random/mod.rs"]
 mod random;
 #[path = "../schema/subject.rs"]
 mod subject;
 
-use crdgen_tests::{CRDS, Cluster, Reply, Terraform};
+use std::collections::BTreeMap;
+
+use crdgen_core::field;
+use crdgen_tests::{CRDS, Cluster, Reply, Terraform, wait_until};
 use fastrand::Rng;
+use k8s_openapi::api::core::v1::{PodTemplateSpec, Volume};
+use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde_json::{Value, json};
 
 use self::random::{Type, spoiled};
 use self::subject::{Subject, resource, survives};
 
 /// The resources of one CRD.
-struct Kind<'a> {
+struct Served<'a> {
     cluster: &'a Cluster,
     name: String,
     path: String,
 }
 
 /// Creates the CRDs, which must draw no warning, and then waits for them all.
-fn install<'a>(cluster: &'a Cluster, subjects: impl IntoIterator<Item = (String, &'a Subject)>) -> Vec<Kind<'a>> {
+fn install<'a>(cluster: &'a Cluster, subjects: impl IntoIterator<Item = (String, &'a Subject)>) -> Vec<Served<'a>> {
     let crds: Vec<(String, Value)> =
         subjects.into_iter().map(|(name, subject)| (name.clone(), subject.crd(&name))).collect();
     for (_, crd) in &crds {
         let reply = cluster.send("POST", &format!("{CRDS}?fieldValidation=Strict"), crd);
         assert!(reply.is_success() && reply.warnings.is_empty(), "{} {:?}\n{crd}", reply.message(), reply.warnings);
     }
-    crds.into_iter().map(|(name, crd)| Kind { cluster, name, path: cluster.served(&crd) }).collect()
+    crds.into_iter().map(|(name, crd)| Served { cluster, name, path: cluster.served(&crd) }).collect()
 }
 
-impl Kind<'_> {
+impl Served<'_> {
     fn object(&self, name: &str, resource: &Value) -> Value {
         let kind = format!("K{}", self.name);
         json!({"apiVersion": "shapes.example.com/v1", "kind": kind, "metadata": {"name": name}, "spec": resource["spec"]})
@@ -44,6 +50,16 @@ impl Kind<'_> {
     /// Creates a resource without storing it.
     fn try_create(&self, resource: &Value) -> Reply {
         self.cluster.send("POST", &format!("{}?dryRun=All", self.path), &self.object("tried", resource))
+    }
+
+    /// Stores `old`, and replaces it with `new`.
+    fn try_update(&self, old: &Value, new: &Value) -> Reply {
+        let mut stored = self.cluster.send("POST", &self.path, &self.object("updated", old)).ok();
+        stored["spec"] = new["spec"].clone();
+        let path = format!("{}/updated", self.path);
+        let reply = self.cluster.send("PUT", &path, &stored);
+        self.cluster.send("DELETE", &path, &json!({})).ok();
+        reply
     }
 
     fn apply(&self, resource: &Value, query: &str) -> Reply {
@@ -74,28 +90,35 @@ fn each_case_takes_its_good_values_and_refuses_the_others() {
             case.good.iter().for_each(|good| kind.assert_stores(good, case.name));
             for bad in case.refused.iter().chain(&case.ruled_out) {
                 assert_eq!(kind.try_create(bad).status, 422, "{}: {bad}", case.name);
+                assert!(!kind.apply(bad, "&dryRun=All").is_success(), "{}: applied {bad}", case.name);
+            }
+            for (updates, status) in [(&case.updates, 200), (&case.refused_updates, 422)] {
+                for (old, new) in updates {
+                    let reply = kind.try_update(old, new);
+                    assert_eq!(reply.status, status, "{}: {old} to {new} gave {}", case.name, reply.body);
+                }
             }
         }
     }
 }
 
 #[test]
-fn an_immutable_field_can_be_set_once() {
-    let subject = Subject::of::<cases::Options>();
-    let kind = &install(Cluster::shared(), [("immutables".to_owned(), &subject)])[0];
-    let apply = |value: Value| kind.apply(&resource(&value), "");
-    apply(json!({"few": []})).ok();
-    apply(json!({"class": "a", "retention": "Forever"})).ok();
-    apply(json!({"class": "a", "retention": "Forever", "few": []})).ok();
-    for (changed, message) in [
-        (json!({"class": "b", "retention": "Forever"}), "is immutable"),
-        (json!({"class": "a", "retention": {"Limited": {"days": 1}}}), "is immutable"),
-        (json!({"class": null, "retention": "Forever"}), "class cannot be removed"),
-        (json!({"class": "a"}), "retention cannot be removed"),
-    ] {
-        let reply = apply(changed);
-        assert!(reply.message().contains(message), "{}", reply.body);
+fn kubectl_explains_optional_enums_and_timestamps_as_strings() {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    enum Pull {
+        Always,
+        Never,
     }
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Explained {
+        pull: Option<Pull>,
+        at: Time,
+        until: Option<Time>,
+    }
+    install(Cluster::shared(), [("explaineds".to_owned(), &Subject::of::<Explained>())]);
+    let explain = || Cluster::shared().kubectl(&["explain", "explaineds.spec.value"]).run();
+    wait_until("the schema to be published", || explain().succeeded());
+    explain().says("pull <string>").says("at <string>").says("until <string>");
 }
 
 /// `SHAPES=1000` tries more.
@@ -121,13 +144,9 @@ fn randomly_nested_types_lose_nothing_and_store_nothing_unreadable() {
     assert!(refused > count, "only {refused} refusals");
 }
 
-/// Typed, the map would keep a removed field and the lists would crash the provider.
+/// Typed, the map would keep a removed field and the tree would crash the provider.
 #[test]
-fn terraform_manages_the_shapes_that_it_gets_wrong_when_they_are_typed() {
-    use std::collections::BTreeMap;
-
-    use k8s_openapi::api::core::v1::PodTemplateSpec;
-
+fn terraform_manages_typeless_values_and_lists_of_pods() {
     #[derive(serde::Deserialize, schemars::JsonSchema)]
     struct Route {
         receiver: Option<String>,
@@ -135,24 +154,61 @@ fn terraform_manages_the_shapes_that_it_gets_wrong_when_they_are_typed() {
     }
     #[derive(serde::Deserialize, schemars::JsonSchema)]
     struct Awkward {
+        #[schemars(transform = field::typeless)]
         routes: BTreeMap<String, Route>,
+        #[schemars(transform = field::typeless)]
         tree: Route,
         pools: Vec<PodTemplateSpec>,
+        templates: BTreeMap<String, PodTemplateSpec>,
+        template: PodTemplateSpec,
+        #[serde(default)]
+        volumes: Vec<Volume>,
     }
     let (cluster, subject) = (Cluster::start(), Subject::of::<Awkward>());
     let kind = &install(&cluster, [("awkwards".to_owned(), &subject)])[0];
     let terraform = Terraform::new(&cluster);
     let volumes = json!([{"name": "a", "configMap": {"name": "a"}}, {"name": "b", "secret": {"secretName": "b"}}]);
     let container = json!({"name": "a", "ports": [{"containerPort": 80}], "resources": {"limits": {"cpu": "500m"}}});
+    let pod = json!({"spec": {"containers": [container], "volumes": volumes}});
     for route in [json!({"receiver": "a", "routes": []}), json!({"routes": []})] {
         let wanted = resource(&json!({
             "routes": {"one": route},
             "tree": {"routes": [{"routes": [{"receiver": "a"}, {"receiver": "b"}]}]},
-            "pools": [{"spec": {"containers": [container], "volumes": volumes}}],
+            "pools": [pod],
+            "templates": {"a": pod, "b": {"spec": {"containers": [{"name": "b"}]}}},
+            "template": pod,
         }));
         terraform.manifest("awkward", kind.object("awkward", &wanted).to_string()).converges();
         let stored = cluster.get(&format!("{}/awkward", kind.path)).ok();
         assert!(survives(&wanted, &stored), "{stored}");
         assert_eq!(stored["spec"]["value"]["routes"]["one"], route);
     }
+}
+
+/// Providers up to 2.32 destroy and recreate a resource when a value without a type changes.
+#[test]
+fn an_old_provider_edits_in_place() {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Pool {
+        replicas: u8,
+    }
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Workload {
+        size: Quantity,
+        pools: BTreeMap<String, Pool>,
+        template: PodTemplateSpec,
+    }
+    let (cluster, subject) = (Cluster::start(), Subject::of::<Workload>());
+    let kind = &install(&cluster, [("workloads".to_owned(), &subject)])[0];
+    let terraform = Terraform::with_old_provider(&cluster);
+    let [created, edited] = [("1Gi", 1, "500m"), ("2Gi", 2, "750m")].map(|(size, replicas, cpu)| {
+        let container = json!({"name": "a", "resources": {"limits": {"cpu": cpu}}});
+        let template = json!({"spec": {"containers": [container]}});
+        let wanted = resource(&json!({"size": size, "pools": {"a": {"replicas": replicas}}, "template": template}));
+        terraform.manifest("workload", kind.object("workload", &wanted).to_string()).converges();
+        let stored = cluster.get(&format!("{}/workload", kind.path)).ok();
+        assert!(survives(&wanted, &stored), "{stored}");
+        stored["metadata"].clone()
+    });
+    assert_eq!((&edited["uid"], &edited["generation"]), (&created["uid"], &json!(2)));
 }

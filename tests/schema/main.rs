@@ -5,6 +5,8 @@
 
 mod bounded;
 mod cases;
+mod defaults;
+mod manual;
 mod nesting;
 mod random;
 mod reading;
@@ -13,8 +15,9 @@ mod subject;
 
 use cargo_crdgen::finding::{Finding, Level};
 use cargo_crdgen::lint::{Options, lint_bytes};
-use crdgen_core::crd::KubeVersion;
-use serde_json::Value;
+use crdgen_core::crd::{Crd, KubeVersion};
+use crdgen_core::server::{Admission, Response};
+use serde_json::{Value, json};
 
 use subject::Subject;
 
@@ -30,7 +33,26 @@ fn findings(subject: &Subject, level: Level) -> Vec<String> {
         .collect()
 }
 
-/// What the server would store, CEL rules aside.
+/// What the server would store of `resource`, which has only a spec.
 fn admit(subject: &Subject, resource: &Value) -> Result<Value, String> {
-    crdgen_core::server::admit(&subject.schema, resource, KubeVersion::default()).map_err(|why| format!("{why:?}"))
+    create(&server(&subject.crd("things")), resource)
+}
+
+/// The server for a subject's CRD of `things`. It compiles each pattern and rule once.
+fn server(crd: &Value) -> Admission<'_> {
+    Admission::new(Crd::new(crd), KubeVersion::default()).lenient()
+}
+
+fn create(server: &Admission<'_>, resource: &Value) -> Result<Value, String> {
+    stored(server.create(&whole(resource)))
+}
+
+fn stored(Response { verdict, .. }: Response) -> Result<Value, String> {
+    assert!(verdict.is_stored() || verdict.is_refused(), "{verdict:?}");
+    let stored = verdict.stored().ok_or_else(|| format!("{:?}", verdict.violations()))?;
+    Ok(json!({"spec": stored["spec"]}))
+}
+
+fn whole(resource: &Value) -> Value {
+    json!({"apiVersion": "shapes.example.com/v1", "kind": "Kthings", "metadata": {"name": "a"}, "spec": resource["spec"]})
 }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use crate::random::{Type, spoiled};
 use crate::subject::survives;
-use crate::{admit, findings};
+use crate::{create, findings, server};
 
 /// Calls `check` on many types, with the random numbers that follow each. `SHAPES=10000` tries more.
 fn for_random_types(mut check: impl FnMut(&Rc<Type>, &mut Rng)) {
@@ -27,9 +27,11 @@ fn every_value_of_the_type_is_stored_whole() {
     let (mut types, mut values) = (0, 0);
     for_random_types(|random_type, random| {
         let subject = random_type.subject();
+        let crd = subject.crd("things");
+        let server = server(&crd);
         types += 1;
         for good in random_type.good(&subject, random, 8) {
-            let stored = admit(&subject, &good);
+            let stored = create(&server, &good);
             assert!(
                 stored.as_ref().is_ok_and(|stored| survives(&good, stored)),
                 "{}: {good} gave {stored:?}",
@@ -46,14 +48,15 @@ fn what_serde_cannot_read_is_refused_unless_a_note_says_so() {
     let (mut types, mut refused) = (0, 0);
     for_random_types(|random_type, random| {
         let subject = random_type.subject();
+        let crd = subject.crd("things");
+        let server = server(&crd);
         types += 1;
-        // The live suite tries the ones that count on a rule.
-        if !subject.notes.is_empty() || subject.schema.to_string().contains("x-kubernetes-validations") {
+        if !subject.notes.is_empty() {
             return;
         }
         for good in random_type.good(&subject, random, 8) {
             for bad in (0..6).map(|_| spoiled(&good, random)) {
-                match admit(&subject, &bad) {
+                match create(&server, &bad) {
                     Ok(stored) => assert!(random_type.reads(&stored), "{}: stored {stored}", random_type.name),
                     Err(_) => refused += 1,
                 }
@@ -78,9 +81,11 @@ fn a_schema_that_is_read_again_takes_the_same_values() {
         let mut second = random_type.subject();
         let root = first.schema.clone().try_into().expect("an object");
         second.schema = schema::structural(&mut schema::generator(), root).schema;
+        let crds = [&first, &second].map(|subject| subject.crd("things"));
+        let [before, after] = crds.each_ref().map(server);
         for good in random_type.good(&first, random, 3) {
             for value in [spoiled(&good, random), spoiled(&good, random), good] {
-                assert_eq!(admit(&first, &value).ok(), admit(&second, &value).ok(), "{}: {value}", random_type.name);
+                assert_eq!(create(&before, &value).ok(), create(&after, &value).ok(), "{}: {value}", random_type.name);
             }
         }
     });

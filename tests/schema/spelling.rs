@@ -1,6 +1,6 @@
 //! What particular types get: verdicts, keywords and notes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use cargo_crdgen::finding::Level;
 use crdgen_core::field::{self, rule};
@@ -12,22 +12,41 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::subject::{Subject, survives};
-use crate::{admit, cases, findings};
+use crate::{cases, create, findings, server, stored, whole};
 
 #[test]
 fn each_case_takes_its_good_values_and_refuses_the_others() {
     for case in cases::all() {
         assert_eq!(findings(&case.subject, Level::Error), [""; 0], "{}", case.name);
+        let crd = case.subject.crd("things");
+        let (plain, applying) = (server(&crd), server(&crd).applying());
         for good in &case.good {
-            let stored = admit(&case.subject, good);
+            let stored = create(&plain, good);
             assert!(
                 stored.as_ref().is_ok_and(|stored| survives(good, stored)),
                 "{}: {good} gave {stored:?}",
                 case.name
             );
         }
-        for bad in &case.refused {
-            assert!(admit(&case.subject, bad).is_err(), "{}: took {bad}", case.name);
+        for bad in case.refused.iter().chain(&case.ruled_out) {
+            assert!(create(&plain, bad).is_err(), "{}: took {bad}", case.name);
+            assert!(create(&applying, bad).is_err(), "{}: applied {bad}", case.name);
+        }
+        assert!(case.subject.notes.iter().all(|note| !note.declared), "{}: {:?}", case.name, case.subject.notes);
+    }
+}
+
+#[test]
+fn each_case_allows_its_updates_and_refuses_the_others() {
+    for case in cases::all() {
+        let crd = case.subject.crd("things");
+        let plain = server(&crd);
+        for (updates, is_allowed) in [(&case.updates, true), (&case.refused_updates, false)] {
+            for (old, new) in updates {
+                assert!(create(&plain, old).is_ok() && create(&plain, new).is_ok(), "{old} or {new}");
+                let stored = stored(plain.update(&whole(old), &whole(new)));
+                assert_eq!(stored.is_ok(), is_allowed, "{}: {old} to {new} gave {stored:?}", case.name);
+            }
         }
     }
 }
@@ -67,6 +86,56 @@ fn ordinary_types_draw_no_warning_and_no_note() {
     assert_eq!(findings(&subject, Level::Warning), [""; 0]);
     assert_eq!(subject.notes, []);
     assert_eq!(subject.own()["properties"]["conditions"]["x-kubernetes-list-map-keys"], json!(["type"]));
+    crdgen_core::crd::walk_mut(&mut subject.schema, &Default::default(), &mut |schema, path| {
+        let is_branch =
+            ["allOf", "anyOf", "oneOf", "not"].iter().any(|junctor| path.to_string().contains(&format!(".{junctor}")));
+        assert!(
+            is_branch || schema.contains_key("type") || schema.contains_key("x-kubernetes-int-or-string"),
+            "{path}"
+        );
+    });
+}
+
+#[test]
+fn an_optional_enum_is_plain_unless_serde_writes_null() {
+    #[derive(Deserialize, Serialize, JsonSchema)]
+    enum Pull {
+        Always,
+        Never,
+    }
+    #[derive(Deserialize, Serialize, JsonSchema)]
+    struct Image {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        skipped: Option<Pull>,
+        written: Option<Pull>,
+    }
+    let expected = json!({
+        "skipped": {"type": "string", "enum": ["Always", "Never"]},
+        "written": {"type": "string", "nullable": true, "anyOf": [{"enum": ["Always", "Never"]}], "description": "One of `Always`, `Never`."},
+    });
+    assert_eq!(Subject::of::<Image>().own()["properties"], expected);
+}
+
+#[test]
+fn a_typeless_spec_beside_a_status_refuses_null_by_a_rule() {
+    #[derive(JsonSchema)]
+    enum Spec {
+        Off,
+        On { level: u8 },
+    }
+    #[derive(JsonSchema)]
+    struct Resource {
+        spec: Spec,
+        status: Option<User>,
+    }
+    let root = schema::of::<Resource>().schema;
+    assert_eq!((root.get("not"), &root["x-kubernetes-validations"][0]["rule"]), (None, &json!("has(dyn(self).spec)")));
+}
+
+#[test]
+fn the_newest_markers_are_known() {
+    let pod = schema::of::<PodTemplateSpec>().schema["properties"]["spec"]["properties"].take();
+    assert_eq!(pod["evictionResponders"]["x-kubernetes-list-map-keys"], json!(["name"]));
 }
 
 #[test]
@@ -101,42 +170,6 @@ fn a_tagged_enum_has_the_documented_spelling() {
     assert_eq!(schema::of::<Strategy>().schema, expected);
 }
 
-#[test]
-fn defaults_are_valid_stable_and_mean_what_serde_means() {
-    #[derive(Serialize, JsonSchema)]
-    struct Retry {
-        #[serde(default = "three")]
-        times: Option<u8>,
-    }
-    fn three() -> Option<u8> {
-        Some(3)
-    }
-    #[derive(JsonSchema)]
-    #[serde(default)]
-    struct Defaults {
-        ratio: f32,
-        zones: HashSet<u8>,
-        logging: Logging,
-        #[schemars(length(min = 1))]
-        invalid: String,
-        huge: u64,
-        never: Retry,
-        labels: BTreeMap<String, String>,
-    }
-    impl Default for Defaults {
-        fn default() -> Self {
-            let (zones, labels) = ((8..12).collect(), [("a".into(), "b".into())].into());
-            let (logging, never) = (Logging::default(), Retry { times: None });
-            Self { ratio: 0.1, zones, logging, invalid: String::new(), huge: u64::MAX, never, labels }
-        }
-    }
-    let fields = schema::of::<Defaults>().schema["properties"].take();
-    let defaults =
-        fields.as_object().unwrap().iter().filter_map(|(name, field)| Some((name, field.get("default")?.clone())));
-    assert_eq!(defaults.collect::<Value>(), json!({"ratio": 0.1, "zones": [8, 9, 10, 11], "logging": {}}));
-    assert_eq!(fields["labels"]["description"], r#"Defaults to `{"a":"b"}`."#);
-}
-
 /// Each note's field, and whether it is about something declared.
 fn notes<T: JsonSchema>() -> Vec<(String, bool)> {
     schema::of::<T>().notes.iter().map(|note| (note.path.field().to_string(), note.declared)).collect()
@@ -167,8 +200,38 @@ fn an_option_that_can_have_no_effect_is_reported() {
         retention: Retention,
         #[schemars(transform = field::keyed(["id"]))]
         users: Vec<User>,
+        #[schemars(transform = field::set)]
+        zone: String,
     }
-    assert_eq!(notes::<Mistakes>(), ["", "retention.Days", "users"].map(|field| (field.to_owned(), true)));
+    assert_eq!(notes::<Mistakes>(), ["", "retention.Days", "users", "zone"].map(|field| (field.to_owned(), true)));
+}
+
+#[test]
+fn a_rule_that_cannot_run_is_reported() {
+    #[derive(JsonSchema)]
+    enum Retention {
+        Forever,
+        Days(u8),
+    }
+    #[derive(JsonSchema)]
+    #[schemars(transform = rule("has(self.retention) && self.retention.Days > 0"))]
+    struct LooksInside {
+        retention: Option<Retention>,
+    }
+    #[derive(JsonSchema)]
+    #[schemars(transform = rule("self.size() > 0"))]
+    struct Word(String);
+    #[derive(JsonSchema)]
+    struct Flattened {
+        user: User,
+        #[serde(flatten)]
+        rest: BTreeMap<String, Word>,
+    }
+    #[derive(JsonSchema)]
+    struct Typeless(#[schemars(transform = field::typeless)] Vec<Word>);
+    assert_eq!(notes::<LooksInside>(), [(String::new(), true)]);
+    assert!(notes::<Flattened>().contains(&(String::new(), true)));
+    assert_eq!(notes::<Typeless>(), [("[*]".to_owned(), true)]);
 }
 
 #[test]
@@ -212,6 +275,8 @@ fn a_handwritten_schema_is_kept_where_the_server_takes_it() {
     for kept in [one_of, json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})] {
         assert_eq!(converted(kept.clone()), kept);
     }
+    let untyped = json!({"properties": {"a": {"type": "string"}}});
+    assert_eq!(converted(untyped), json!({"type": "object", "properties": {"a": {"type": "string"}}}));
     let port = json!({"x-kubernetes-int-or-string": true});
     assert_eq!(converted(json!({"type": "string", "format": "int-or-string"})), port);
     assert_eq!(

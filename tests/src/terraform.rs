@@ -4,7 +4,14 @@ use std::path::Path;
 
 use crate::{Cluster, Folder, Program, Run, tool};
 
-const PROVIDER: &str = "hashicorp/kubernetes/3.1.0";
+/// A folder of plugins among the tools, and the provider in it.
+struct Provider {
+    plugins: &'static str,
+    path: &'static str,
+}
+
+const PROVIDER: Provider = Provider { plugins: "plugins", path: "hashicorp/kubernetes/3.1.0" };
+const OLD_PROVIDER: Provider = Provider { plugins: "old-provider/plugins", path: "hashicorp/kubernetes/2.32.0" };
 
 pub struct Terraform<'a> {
     cluster: &'a Cluster,
@@ -15,14 +22,20 @@ pub struct Terraform<'a> {
 
 impl<'a> Terraform<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
-        Self::with_program(cluster, "bin/terraform")
+        Self::with_program(cluster, "bin/terraform", &PROVIDER)
+    }
+
+    /// With the last provider that replaces a resource when a preserved value in it changes.
+    pub fn with_old_provider(cluster: &'a Cluster) -> Self {
+        Self::with_program(cluster, "bin/terraform", &OLD_PROVIDER)
     }
 
     pub fn tofu(cluster: &'a Cluster) -> Self {
-        Self::with_program(cluster, "bin/tofu")
+        Self::with_program(cluster, "bin/tofu", &PROVIDER)
     }
 
-    fn with_program(cluster: &'a Cluster, program: &'static str) -> Self {
+    fn with_program(cluster: &'a Cluster, program: &'static str, provider: &Provider) -> Self {
+        let Provider { plugins, path } = provider;
         let terraform = Self { cluster, program, folder: Folder::new() };
         let providers = format!(
             "terraform {{\n  required_providers {{\n    kubernetes = {{ source = \"hashicorp/kubernetes\" }}\n  }}\n}}\n\
@@ -32,10 +45,10 @@ impl<'a> Terraform<'a> {
         terraform.folder.write("providers.tf", providers);
         // OpenTofu looks for the provider under its own registry's name, and neither follows a link above the platform.
         for registry in ["registry.terraform.io", "registry.opentofu.org"] {
-            let version = terraform.folder.join(&format!("plugins/{registry}/{PROVIDER}"));
+            let version = terraform.folder.join(&format!("plugins/{registry}/{path}"));
             std::fs::create_dir_all(&version).expect("a writable folder");
             for platform in
-                tool(&format!("plugins/registry.terraform.io/{PROVIDER}")).read_dir().expect("a folder").flatten()
+                tool(&format!("{plugins}/registry.terraform.io/{path}")).read_dir().expect("a folder").flatten()
             {
                 link(&platform.path(), &version.join(platform.file_name()));
             }

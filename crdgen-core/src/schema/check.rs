@@ -127,45 +127,14 @@ pub fn of_limits(kind: JsonKind, limits: &Limits) -> Check {
     all(std::iter::once(check).chain(limits.tests.iter().cloned()).chain(whole))
 }
 
-/// Whether `value` passes the validating keywords of `schema`, as far as that can be told without a regex engine: of
-/// the strings, a pattern or a format is taken to refuse the empty one only, which is what `Default` gives.
-pub fn passes(schema: &Value, value: &Value) -> bool {
-    let Some(kind) = JsonKind::of(value) else { return schema.get("enum").is_none() };
-    let size = match value {
-        Value::String(text) => text.chars().count() as f64,
-        Value::Array(items) => items.len() as f64,
-        Value::Object(members) => members.len() as f64,
-        other => other.as_f64().unwrap_or_default(),
-    };
-    let [min, max] = kind.bounds().unwrap_or_default();
-    let passing = |branches: &[Value]| branches.iter().filter(|branch| passes(branch, value)).count();
-    schema.as_object().into_iter().flatten().all(|(name, argument)| {
-        let list = argument.as_array().map_or(&[][..], Vec::as_slice);
-        let number = argument.as_f64().unwrap_or_default();
-        match (name.as_str(), value) {
-            ("type", _) => argument == kind.name() || argument == "integer" && value.is_i64(),
-            ("x-kubernetes-int-or-string", _) => value.is_i64() || value.is_string(),
-            ("enum", _) => list.contains(value),
-            ("allOf", _) => passing(list) == list.len(),
-            ("anyOf", _) => passing(list) > 0,
-            ("oneOf", _) => passing(list) == 1,
-            ("not", _) => !passes(argument, value),
-            ("pattern" | "format", Value::String(text)) => !text.is_empty(),
-            ("multipleOf", Value::Number(_)) => (size / number).fract() == 0.0,
-            ("items", Value::Array(items)) => items.iter().all(|item| passes(argument, item)),
-            ("required", Value::Object(_)) => list.iter().filter_map(Value::as_str).all(|key| value.get(key).is_some()),
-            ("properties", Value::Object(members)) => members.iter().all(|(key, one)| passes(&argument[key], one)),
-            ("additionalProperties", Value::Object(members)) => members.values().all(|one| passes(argument, one)),
-            (name, _) if name == min => size > number || size == number && schema["exclusiveMinimum"] != true,
-            (name, _) if name == max => size < number || size == number && schema["exclusiveMaximum"] != true,
-            _ => true,
-        }
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::crd::Schema;
+
+    fn passes(check: &Value, value: &Value) -> bool {
+        crate::values::admits_default(Schema::new(check), value)
+    }
 
     #[test]
     fn a_kind_test_passes_its_kind_alone() {

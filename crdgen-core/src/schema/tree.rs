@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use super::algebra::{field, list_hull, rest};
-use super::rule::identifier;
+use super::rule::Step;
 use super::shape::{JsonKind, List, ListMerge, Object, TypeShape};
+use crate::crd::{StringFormat, cel_names};
 
 /// One schema of the tree. The passes change how it is spelled; the writer works out the checks from its shape.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +23,8 @@ pub struct TreeNode {
     pub open: bool,
     /// The list that all its lists fit.
     pub list: Option<List>,
+    /// What becomes of the default that its shape has.
+    pub default: DefaultUse,
     /// What rules check that its keywords cannot.
     pub covered: RuleCoverage,
 }
@@ -36,6 +41,28 @@ pub enum Spelling {
     IntOrString,
     /// With checks alone. CEL sees nothing in or under such a node, and Terraform passes its value through as it is.
     Typeless,
+}
+
+/// What becomes of a field's default.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum DefaultUse {
+    /// It has none, or only serde knows it.
+    #[default]
+    None,
+    /// The server fills it in.
+    Written(Value),
+    /// The schema cannot have it, so the rules that read the field supply it themselves.
+    Assumed(Value),
+}
+
+impl DefaultUse {
+    /// The value of the keyword `default`.
+    pub fn written(&self) -> Option<&Value> {
+        match self {
+            Self::Written(value) => Some(value),
+            Self::None | Self::Assumed(_) => None,
+        }
+    }
 }
 
 /// What rules of our own have taken care of.
@@ -81,6 +108,7 @@ impl TreeNode {
             values: kept.filter(is_map).map(|values| Box::new(TreeNode::new(values))),
             properties,
             list,
+            default: DefaultUse::None,
             covered: RuleCoverage::default(),
             shape,
         }
@@ -100,6 +128,26 @@ impl TreeNode {
         self.properties.get(name).or(self.values.as_deref())
     }
 
+    /// The node that a rule on this one reaches by `path`.
+    pub fn follow(&self, path: &[Step]) -> Option<&TreeNode> {
+        path.iter().try_fold(self, |node, step| match step {
+            Step::Member(field) => node.member(&property_name(field)),
+            Step::Element => node.items.as_deref().or(node.values.as_deref()),
+            Step::Variable => node.items.as_deref(),
+            Step::Collected => None,
+        })
+    }
+
+    /// See [`follow`](Self::follow).
+    pub fn follow_mut(&mut self, path: &[Step]) -> Option<&mut TreeNode> {
+        path.iter().try_fold(self, |node, step| match step {
+            Step::Member(field) => node.properties.get_mut(&property_name(field)).or(node.values.as_deref_mut()),
+            Step::Element => node.items.as_deref_mut().or(node.values.as_deref_mut()),
+            Step::Variable => node.items.as_deref_mut(),
+            Step::Collected => None,
+        })
+    }
+
     /// Whether `test` holds for it or for anything under it.
     pub fn contains(&self, test: &impl Fn(&TreeNode) -> bool) -> bool {
         test(self) || self.children().any(|child| child.contains(test))
@@ -113,6 +161,17 @@ impl TreeNode {
     /// Whether CEL has a type for it. A list or map of typeless values has none.
     pub fn is_visible(&self) -> bool {
         self.spelling != Spelling::Typeless && self.items.iter().chain(&self.values).all(|each| each.is_visible())
+    }
+
+    /// The type that CEL gives it because of its format, if it is a string that CEL does not take for one.
+    pub fn string_type_in_cel(&self) -> Option<&'static str> {
+        let format = self.shape.hull(JsonKind::String).format.filter(|_| self.is_typed(JsonKind::String))?;
+        match StringFormat::named(&format)? {
+            StringFormat::Byte => Some("bytes"),
+            StringFormat::Date | StringFormat::DateTime => Some("timestamp"),
+            StringFormat::Duration => Some("duration"),
+            _ => None,
+        }
     }
 
     /// The fields that a null would remove though they are needed. It is `type` that refuses a null, and server-side apply
@@ -186,6 +245,11 @@ impl TreeNode {
     }
 }
 
+/// The property that a rule calls `field`. Newer servers take a keyword as it is.
+pub fn property_name(field: &str) -> String {
+    cel_names::unescape(field).map_or_else(|| field.to_owned(), String::from)
+}
+
 /// A node's surroundings.
 #[derive(Clone, Debug, Default)]
 pub struct Placement {
@@ -236,8 +300,9 @@ impl Placement {
             ChildLink::Property(name) => {
                 below.is_property = true;
                 below.in_status |= self.depth == 0 && name == "status";
-                below.is_read_above =
-                    below.is_read_above && identifier(name).is_some_and(|word| below.words.contains(&word));
+                let main_name = node.properties.get(name).and_then(|field| field.shape.aliases.main_name.as_deref());
+                let is_mentioned = |name: &str| below.words.iter().any(|word| property_name(word) == name);
+                below.is_read_above &= is_mentioned(name) || main_name.is_some_and(is_mentioned);
                 below.of_variant = !node.owns(name);
                 below.in_variant |= below.of_variant;
                 return below;

@@ -28,6 +28,7 @@ pub fn merge(mut outer: TypeShape, inner: TypeShape) -> TypeShape {
     extend_distinct(&mut outer.rules, inner.rules);
     outer.default = outer.default.or(inner.default);
     outer.hides_default |= inner.hides_default;
+    outer.is_skippable |= inner.is_skippable;
     outer.aliases.absorb(&inner.aliases);
     outer.wants_typeless |= inner.wants_typeless;
     if outer.hint == SpellingHint::None {

@@ -64,6 +64,7 @@ pub fn widen(shapes: &[&TypeShape]) -> TypeShape {
         object: choose(distinct(shapes.iter().filter_map(|shape| shape.object.clone())), Junction::Elsewhere),
         rules: distinct(shapes.iter().flat_map(|shape| shape.rules.iter().cloned())),
         default: shapes.iter().find_map(|shape| shape.default.clone()),
+        is_skippable: shapes.iter().any(|shape| shape.is_skippable),
         hides_default: shapes.iter().any(|shape| shape.hides_default),
         aliases: Aliases::joined(shapes.iter().map(|shape| &shape.aliases)),
         wants_typeless: shapes.iter().any(|shape| shape.wants_typeless),

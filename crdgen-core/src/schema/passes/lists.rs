@@ -52,7 +52,7 @@ fn fit_for_keys(items: &mut TreeNode, keys: &[String], declared: bool) -> Result
         let (Some(field), Some(object)) = (items.properties.get_mut(key), items.shape.object.as_mut()) else {
             continue;
         };
-        let is_there = is_required || field.shape.default.is_some();
+        let is_there = is_required || field.default.written().is_some();
         if !declared && (!is_there || field.shape.null) {
             return Err(format!("its items may lack `{key}`"));
         }

@@ -8,9 +8,11 @@ mod managed_fields;
 mod map_keys;
 mod nulls;
 mod resource;
+mod restate;
 mod rules;
 mod scalars;
 
+mod transitions;
 mod tuples;
 
 pub use defaults::storable;
@@ -29,13 +31,16 @@ enum Pass {
 
 const PASSES: &[Pass] = &[
     Pass::Free(resource::declare_embedded),
+    Pass::Free(map_keys::keep_iterated_as_map),
     Pass::Free(scalars::choose_spelling),
-    Pass::Free(rules::forbid_removal),
     Pass::Budgeted(catch_all::spell_as_map),
     Pass::Budgeted(tuples::check_positions),
     Pass::Budgeted(map_keys::check_keys),
-    Pass::Free(rules::move_into_view),
     Pass::Free(defaults::keep_harmless),
+    Pass::Free(transitions::forbid_removal),
+    Pass::Free(transitions::lift_out_of_unseen_fields),
+    Pass::Free(restate::restate_rules),
+    Pass::Free(rules::move_into_view),
     Pass::Free(lists::choose_list_type),
     Pass::Free(managed_fields::declare_a_member),
     Pass::Budgeted(nulls::refuse_null_items),

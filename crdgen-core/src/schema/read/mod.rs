@@ -1,5 +1,6 @@
 //! From a JSON Schema to a shape: follows references, and stops where inlining them would never end or would explode.
 
+mod bounds;
 mod builtin;
 mod formats;
 mod keywords;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 pub use super::builtin::is_builtin;
+pub use bounds::restore_bounds;
 pub use builtin::QUANTITY;
 pub use formats::{base64, integer_range};
 pub use references::definition_name;

@@ -13,6 +13,7 @@ use crate::schema::shape::{Aliases, JsonKind, Limits, ListMerge, SpellingHint, T
 const ALIASES: &str = "x-crdgen-aliases";
 const ALIAS_OF: &str = "x-crdgen-alias-of";
 const VALUE_ALIASES: &str = "x-crdgen-value-aliases";
+const SKIPPABLE: &str = "x-crdgen-skippable";
 const SKIPS_NULL: &str = "x-crdgen-skips-null";
 
 /// Reads those that hold whatever the values are.
@@ -25,6 +26,7 @@ pub fn annotate(schema: &Value, shape: &mut TypeShape) {
     };
     // schemars does not give the default of a field that serde never writes.
     shape.hides_default = schema[NO_DEFAULT] == true || schema["writeOnly"] == true && shape.default.is_none();
+    shape.is_skippable = schema[SKIPPABLE] == true || schema["writeOnly"] == true;
     shape.wants_typeless = schema[TYPELESS] == true;
     if let Some(mistake) = schema[MISTAKE].as_str() {
         shape.about.unmet(mistake);

@@ -34,6 +34,8 @@ pub struct TypeShape {
     pub default: Option<Value>,
     /// Whether serde may have a default that the schema is not to show.
     pub hides_default: bool,
+    /// Whether this is a field that serde may leave out when it writes.
+    pub is_skippable: bool,
     pub aliases: Aliases,
     /// Whether the author asked for the typeless spelling.
     pub wants_typeless: bool,

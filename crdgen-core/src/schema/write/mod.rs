@@ -124,7 +124,7 @@ fn annotate(node: &TreeNode, schema: &mut Check) {
     let keywords: [(&str, Option<Value>); 9] = [
         ("title", about.title.clone().map(Value::from)),
         ("description", description(node).map(Value::from)),
-        ("default", shape.default.clone()),
+        ("default", node.default.written().cloned()),
         ("example", about.example.clone().and_then(|example| passes::storable(example, node))),
         ("externalDocs", about.external_docs.clone()),
         (LIST_TYPE, list_type.map(Value::from)),

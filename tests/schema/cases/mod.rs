@@ -1,5 +1,9 @@
-//! Types with values that the server must take, and values that it must refuse. The live suite tries them all; offline,
-//! the ones that no CEL rule decides are tried on the model of the server.
+//! Types with values that the server must take, and values that it must refuse. They are tried on the model of the
+//! server, and by the live suite on the real one.
+
+mod aliases;
+mod declarations;
+mod typeless;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr};
@@ -24,10 +28,17 @@ pub struct Case {
     pub refused: Vec<Value>,
     /// Values that only a CEL rule refuses.
     pub ruled_out: Vec<Value>,
+    /// Good values, each with one that it may be updated to.
+    pub updates: Vec<(Value, Value)>,
+    /// Good values, each with one that it may not be updated to.
+    pub refused_updates: Vec<(Value, Value)>,
 }
 
 fn case<T: JsonSchema + DeserializeOwned>(name: &'static str, values: Value) -> Case {
     let list = |key: &str| values[key].as_array().into_iter().flatten().map(resource).collect::<Vec<_>>();
+    let pairs = |key: &str| {
+        values[key].as_array().into_iter().flatten().map(|pair| (resource(&pair[0]), resource(&pair[1]))).collect()
+    };
     for good in list("good") {
         assert!(reads::<T>(&good), "{name}: serde does not read {good}");
     }
@@ -37,6 +48,8 @@ fn case<T: JsonSchema + DeserializeOwned>(name: &'static str, values: Value) -> 
         good: list("good"),
         refused: list("refused"),
         ruled_out: list("ruled out"),
+        updates: pairs("updates"),
+        refused_updates: pairs("refused updates"),
     }
 }
 
@@ -123,7 +136,7 @@ struct Peer {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Options {
+struct Options {
     #[schemars(transform = field::keyed(["name"]))]
     keyed: Option<Vec<Peer>>,
     #[schemars(transform = field::set)]
@@ -216,6 +229,10 @@ struct Builtins {
 }
 
 pub fn all() -> Vec<Case> {
+    [shapes(), aliases::all(), declarations::all(), typeless::all()].into_iter().flatten().collect()
+}
+
+fn shapes() -> Vec<Case> {
     let scalings = json!({
         "good": [
             {"type": "Off"},
@@ -268,6 +285,13 @@ pub fn all() -> Vec<Case> {
                 "good": [{"keyed": [{"name": "a"}], "set": ["a", "b"], "opaque": {"any": [1]}, "few": ["Forever"]}, {}],
                 "refused": [{"keyed": [{}]}, {"keyed": [{"name": "a"}, {"name": "a"}]}, {"set": ["a", "a"]}, {"opaque": 1}],
                 "ruled out": [{"few": ["Forever", "Forever"]}],
+                "updates": [[{}, {"class": "a", "retention": "Forever"}], [{"class": "a"}, {"class": "a", "few": []}]],
+                "refused updates": [
+                    [{"class": "a"}, {"class": "b"}],
+                    [{"class": "a"}, {"class": null}],
+                    [{"retention": "Forever"}, {"retention": {"Limited": {"days": 1}}}],
+                    [{"retention": "Forever"}, {}],
+                ],
             }),
         ),
         case::<Renamed>(
@@ -317,12 +341,13 @@ pub fn all() -> Vec<Case> {
             "builtins",
             json!({
                 "good": [
-                    {"limits": {"cpu": 0.5, "memory": "1.5Gi", "gpu": "2"}, "bytes": "", "at": "2024-02-29T12:00:00Z"},
+                    {"limits": {"cpu": "0.5", "memory": "1.5Gi", "gpu": 2, "unset": ""}, "bytes": "", "at": "2024-02-29T12:00:00Z"},
                     {"raw": {"a": {"b": 1}}, "claim": {"metadata": {"name": "a"}}, "bytes": "AA=="},
                     {"metadata": {"labels": {"a": "b"}, "managedFields": [{"fieldsV1": {"f:spec": {}}}]}},
                 ],
                 "refused": [
                     {"limits": {"cpu": "lots"}},
+                    {"limits": {"cpu": 0.5}},
                     {"claims": [{"name": "a"}, {"name": "a"}]},
                     {"at": []},
                     {"at": "2024-02-29T12:00:00+99:99"},

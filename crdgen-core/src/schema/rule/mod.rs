@@ -1,9 +1,21 @@
 //! CEL rules, and moving one to an enclosing schema without changing what it says.
+//!
+//! An operator does not compile the model of the server, so this reads only as much CEL as the passes need: `syntax` has
+//! its grammar, `references` finds the values that a rule reads, and `fold` tells whether a default surely passes.
+
+mod fold;
+mod references;
+mod syntax;
+mod tokens;
 
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+pub use fold::{Constant, all as all_hold};
+pub use references::{Reference, Selection, Step, Usage, references};
+
+use self::tokens::{contains, is_word, substitute, tokens};
 use crate::crd::cel_names;
 
 /// The rule of a value that may not change.
@@ -15,26 +27,73 @@ pub struct CelRule {
     pub text: String,
     /// `message`, `reason` and the other keys.
     pub options: Map<String, Value>,
-    /// Whether the field that has it may not be removed either.
-    pub permanent: bool,
+    pub origin: RuleOrigin,
+    /// The value that it keeps from changing, until a pass has also kept that value from being removed.
+    pub immutable: Option<ImmutableValue>,
+}
+
+/// Who wrote a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleOrigin {
+    /// The author, who wrote it for the Rust type.
+    Author,
+    /// The author, and it has been restated for the schema.
+    Restated,
+    /// A pass, to refuse what serde cannot read. Whatever serde writes passes it.
+    Pass,
+}
+
+/// Where an immutable value is, seen from a rule.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ImmutableValue {
+    /// The fields that lead to it.
+    pub path: Vec<String>,
+    /// Expressions about `self` that all hold when it is set. There are none if it always is.
+    pub conditions: Vec<String>,
+}
+
+impl ImmutableValue {
+    /// The same value, seen from the object that has this one as its field `name`, which must have an [`identifier`].
+    pub fn through_field(mut self, name: &str, is_optional: bool) -> Self {
+        let field = format!("self.{}", identifier(name).unwrap_or_default());
+        let inner = self.conditions.iter().map(|condition| substitute(condition, "self", &field));
+        self.conditions = is_optional.then(|| format!("has({field})")).into_iter().chain(inner).collect();
+        self.path.insert(0, name.to_owned());
+        self
+    }
+
+    /// The rule that it stays set.
+    pub fn removal_rule(&self) -> CelRule {
+        let is_set = self.conditions.join(" && ");
+        let was_set = substitute(&is_set, "self", "oldSelf");
+        let text = match &self.conditions[..] {
+            [only] if only.starts_with("has(") => format!("!{was_set} || {is_set}"),
+            _ => format!("!({was_set}) || {is_set}"),
+        };
+        let name = if self.path.is_empty() { "it".to_owned() } else { self.path.join(".") };
+        CelRule { origin: RuleOrigin::Author, ..CelRule::new(text, format!("{name} cannot be removed once set")) }
+    }
 }
 
 impl CelRule {
+    /// A rule of our own.
     pub fn new(text: impl Into<String>, message: impl Into<String>) -> Self {
         let options = Map::from_iter([("message".to_owned(), message.into().into())]);
-        Self { text: text.into(), options, permanent: false }
+        Self { text: text.into(), options, origin: RuleOrigin::Pass, immutable: None }
     }
 
     /// The rule of `field::immutable`.
     pub fn immutable() -> Self {
-        Self { permanent: true, ..Self::new(UNCHANGED, "is immutable") }
+        let immutable = Some(ImmutableValue::default());
+        Self { origin: RuleOrigin::Author, immutable, ..Self::new(UNCHANGED, "is immutable") }
     }
 
     /// The rule in an entry, if it has one.
     pub fn read(entry: &Value) -> Option<Self> {
         let mut options = entry.as_object()?.clone();
         options.retain(|_, value| !value.is_null());
-        Some(Self { text: options.remove("rule")?.as_str()?.to_owned(), options, permanent: false })
+        let text = options.remove("rule")?.as_str()?.to_owned();
+        Some(Self { text, options, origin: RuleOrigin::Author, immutable: None })
     }
 
     pub fn write(&self) -> Value {
@@ -43,10 +102,23 @@ impl CelRule {
         entry.into()
     }
 
+    /// Its expression, and that of its message.
+    pub fn expressions(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.text.as_str()).chain(self.options.get("messageExpression").and_then(Value::as_str))
+    }
+
     /// The names of variables, fields and functions in it.
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        let message = self.options.get("messageExpression").and_then(Value::as_str);
-        std::iter::once(self.text.as_str()).chain(message).flat_map(tokens).filter(|token| token.starts_with(is_word))
+        self.expressions().flat_map(tokens).filter(|token| token.starts_with(is_word))
+    }
+
+    /// Whether it is sure to hold for a `default`, which the server tries both as a new value and as an unchanged one.
+    pub fn holds_for_default(&self, default: &Constant) -> Option<bool> {
+        let holds = |old: Constant| fold::evaluate(&self.text, default.clone(), old);
+        if !self.old_is_optional() {
+            return holds(default.clone());
+        }
+        fold::all([holds(Constant::Optional(None)), holds(Constant::Optional(Some(default.clone().into())))])
     }
 
     /// Whether it compares with the stored object.
@@ -61,6 +133,9 @@ impl CelRule {
     /// The same rule, waived wherever one of `escapes` holds. Each is an expression about `self`, and a transition is
     /// also waived where one held before.
     pub fn unless(mut self, escapes: &[String]) -> Self {
+        if let Some(immutable) = &mut self.immutable {
+            immutable.conditions.extend(escapes.iter().map(|escape| format!("!({escape})")));
+        }
         let mut clauses = escapes.to_vec();
         if self.is_transition() && !self.old_is_optional() {
             clauses.extend(escapes.iter().map(|escape| substitute(escape, "self", "oldSelf")));
@@ -87,8 +162,8 @@ impl CelRule {
             let path = format!(".{name}{}", inner.as_ref().and_then(Value::as_str).unwrap_or_default());
             self.options.insert("fieldPath".into(), path.into());
         }
-        self.permanent = false;
-        self.unless(&[format!("!has({new})")])
+        let immutable = self.immutable.take().map(|immutable| immutable.through_field(name, true));
+        Self { immutable, ..self.unless(&[format!("!has({new})")]) }
     }
 
     /// The same rule for the tuple that has this value at `index`.
@@ -96,7 +171,7 @@ impl CelRule {
         let (new, old) = (format!("self[{index}]"), format!("oldSelf[{index}]"));
         self.rewrite(|text| substitute(&substitute(text, "self", &new), "oldSelf", &old));
         self.options.remove("fieldPath");
-        self
+        Self { immutable: None, ..self }
     }
 
     /// The same rule for the list or map that holds this value. It must be no transition.
@@ -130,7 +205,7 @@ impl CelRule {
     }
 
     /// Changes its expressions. A refusal goes on quoting the rule that the author wrote.
-    fn rewrite(&mut self, change: impl Fn(&str) -> String) {
+    pub fn rewrite(&mut self, change: impl Fn(&str) -> String) {
         let quoted = format!("failed rule: {}", self.text.split_whitespace().collect::<Vec<_>>().join(" "));
         self.options.entry("message").or_insert(quoted.into());
         self.text = change(&self.text);
@@ -160,58 +235,6 @@ pub fn identifier(name: &str) -> Option<String> {
     cel_names::escape(name).map(Cow::into_owned)
 }
 
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-/// `text` with each use of `from`, which is a variable or a field of one, replaced.
-fn substitute(text: &str, from: &str, to: &str) -> String {
-    let (all, wanted): (Vec<&str>, Vec<&str>) = (tokens(text).collect(), tokens(from).collect());
-    let (mut out, mut at) = (String::new(), 0);
-    while let Some(token) = all.get(at) {
-        let is_use = all[at..].starts_with(&wanted) && !out.trim_end().ends_with('.');
-        out.push_str(if is_use { to } else { token });
-        at += if is_use { wanted.len() } else { 1 };
-    }
-    out
-}
-
-fn contains(text: &str, expression: &str) -> bool {
-    substitute(text, expression, "") != tokens(text).collect::<String>()
-}
-
-/// Words, string literals and single characters. Comments are left out.
-fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
-    let mut is_raw = false;
-    std::iter::from_fn(move || {
-        if text.starts_with("//") {
-            text = &text[text.find('\n').unwrap_or(text.len())..];
-        }
-        let length = match text.chars().next()? {
-            '\'' | '"' => literal_length(text, is_raw),
-            c if is_word(c) => text.find(|c| !is_word(c)).unwrap_or(text.len()),
-            c => c.len_utf8(),
-        };
-        let token;
-        (token, text) = text.split_at(length);
-        is_raw = ["r", "br"].iter().any(|prefix| token.eq_ignore_ascii_case(prefix));
-        Some(token)
-    })
-}
-
-fn literal_length(text: &str, is_raw: bool) -> usize {
-    let quote = if text.starts_with("'''") || text.starts_with("\"\"\"") { &text[..3] } else { &text[..1] };
-    let mut characters = text.char_indices().skip(quote.len());
-    while let Some((at, c)) = characters.next() {
-        if text[at..].starts_with(quote) {
-            return at + quote.len();
-        } else if c == '\\' && !is_raw {
-            characters.next();
-        }
-    }
-    text.len()
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -220,12 +243,6 @@ mod tests {
 
     fn rule(text: &str) -> CelRule {
         CelRule::read(&json!({"rule": text})).unwrap()
-    }
-
-    #[test]
-    fn only_the_variable_is_renamed() {
-        let text = r#"self.self + 'self \' self' + r"\" + self + myself + '''it's self''' // self"#;
-        assert_eq!(substitute(text, "self", "x"), r#"x.self + 'self \' self' + r"\" + x + myself + '''it's self''' "#);
     }
 
     #[test]
@@ -251,15 +268,5 @@ mod tests {
     fn a_default_is_written_into_the_rule() {
         let assumed = rule("self.port > self.portal").assuming("port", Some("80")).assuming("port", Some("80"));
         assert_eq!(assumed.text, "(has(self.port) ? self.port : 80) > self.portal");
-    }
-
-    #[test]
-    fn any_text_can_be_rewritten() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let pieces = ["'", "\"", "\\", "r", "é", "self", ".", "/", "\n", " "];
-        for _ in 0..2000 {
-            let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            assert!(text.contains("//") || substitute(&text, "self", "self") == text, "{text}");
-        }
     }
 }
