@@ -6,6 +6,7 @@ use cargo_crdgen::finding::Level;
 use crdgen_core::field;
 use crdgen_core::schema;
 use fastrand::Rng;
+use k8s_openapi::api::core::v1::Container;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -101,6 +102,25 @@ fn a_hidden_default_is_nowhere_in_the_schema() {
     }
     let written = schema::of::<Fleet>().schema.to_string();
     assert!(!written.contains("agent:1"), "{written}");
+}
+
+#[test]
+fn hiding_a_default_hides_those_under_it_at_that_use_only() {
+    #[derive(JsonSchema)]
+    struct Profile {
+        logs: Vec<Logging>,
+        container: Container,
+    }
+    #[derive(JsonSchema)]
+    struct Policy {
+        shown: Profile,
+        #[schemars(transform = field::no_default)]
+        hidden: Option<Profile>,
+    }
+    let fields = schema::of::<Policy>().schema["properties"].take();
+    let json = |name: &str| fields[name]["properties"]["logs"]["items"]["properties"]["json"].get("default");
+    assert_eq!((json("shown"), json("hidden")), (Some(&json!(false)), None));
+    assert_eq!(fields["hidden"]["properties"]["container"], fields["shown"]["properties"]["container"]);
 }
 
 /// A resource whose one field has the schema `field`, as written and as crdgen converts it.

@@ -66,8 +66,6 @@ fn examples() -> Vec<(&'static str, Value)> {
         example! {Image:
             struct Image {
                 pull: Pull,
-                #[serde(skip_serializing_if = "Option::is_none")]
-                fallback: Option<Pull>,
                 last: Option<Pull>,
             }
             enum Pull {
@@ -162,10 +160,11 @@ fn blocks(language: &str) -> Vec<&'static str> {
     PAGE.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)).collect()
 }
 
-/// The lines of Rust that bear on a schema, without their spacing.
+/// Rust as the compiler would print it, without spacing and without the derive that a key needs.
 fn essence(rust: &str) -> String {
-    let lines = rust.lines().filter(|line| !line.trim_start().starts_with("///"));
-    let text: String = lines.flat_map(str::split_whitespace).collect();
+    let spell =
+        |line: &str| line.trim_start().strip_prefix("///").map_or(line.to_owned(), |doc| format!("#[doc=r{doc:?}]"));
+    let text: String = rust.lines().map(spell).collect::<String>().split_whitespace().collect();
     text.replace("#[derive(PartialEq,Eq,PartialOrd,Ord)]", "")
 }
 

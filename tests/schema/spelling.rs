@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cargo_crdgen::finding::Level;
 use crdgen_core::field::{self, rule};
-use crdgen_core::schema;
+use crdgen_core::{SafeCrd, schema};
 use k8s_openapi::api::core::v1::{Container, PodTemplateSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -98,13 +98,14 @@ fn ordinary_types_draw_no_warning_and_no_note() {
 
 #[test]
 fn an_optional_enum_is_plain_unless_serde_writes_null() {
-    #[derive(Deserialize, Serialize, JsonSchema)]
+    #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
     enum Pull {
         Always,
         Never,
     }
-    #[derive(Deserialize, Serialize, JsonSchema)]
-    struct Image {
+    #[derive(SafeCrd, Clone, Debug, Deserialize, Serialize, JsonSchema)]
+    #[kube(group = "example.com", version = "v1", kind = "Image")]
+    struct ImageSpec {
         #[serde(skip_serializing_if = "Option::is_none")]
         skipped: Option<Pull>,
         written: Option<Pull>,
@@ -113,7 +114,7 @@ fn an_optional_enum_is_plain_unless_serde_writes_null() {
         "skipped": {"type": "string", "enum": ["Always", "Never"]},
         "written": {"type": "string", "nullable": true, "anyOf": [{"enum": ["Always", "Never"]}], "description": "One of `Always`, `Never`."},
     });
-    assert_eq!(Subject::of::<Image>().own()["properties"], expected);
+    assert_eq!(schemars::schema_for!(Image).as_value()["properties"]["spec"]["properties"], expected);
 }
 
 #[test]

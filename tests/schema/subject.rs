@@ -27,11 +27,11 @@ pub struct Subject {
 impl Subject {
     pub fn of<T: JsonSchema + DeserializeOwned>() -> Self {
         let mut generator = schema::generator();
-        let mut root = Resource::<T>::json_schema(&mut generator);
-        let mut raw = root.clone().to_value();
-        raw["$defs"] = generator.definitions().clone().into();
-        schema::add_written(&mut generator, &mut root, Resource::<T>::json_schema);
-        schema::consult::<Resource<T>>(&mut generator, &mut root);
+        let mut raw = Resource::<T>::json_schema(&mut generator).to_value();
+        raw["$defs"] = generator.take_definitions(false).into();
+        let mut generator = schema::generator();
+        let root =
+            schema::corrected(&mut generator, Resource::<T>::json_schema, schema::Reading::of::<Resource<T>>(""));
         let schema::Structural { schema, notes, .. } = schema::structural(&mut generator, root);
         Self { raw, schema, notes }
     }

@@ -135,7 +135,7 @@ pub fn length(range: impl RangeBounds<usize>) -> impl Transform {
 }
 
 /// Keeps serde's default out of the schema, so that the server does not write it into stored objects, and a later release
-/// of the operator can change it for them all.
+/// of the operator can change it for them all. That goes for every default under the field too, at this use of its type.
 ///
 /// ```
 /// # use crdgen_core::{field, schema};

@@ -1,5 +1,6 @@
 //! Authors' text, made safe for the server's `/openapi/v2`, which one stray control character takes down.
 
+use super::read::respell;
 use crate::crd::text::is_harmful;
 
 /// A description, with a space for each harmful character.
@@ -7,7 +8,8 @@ pub fn prose(text: &str) -> String {
     text.replace(is_harmful, " ")
 }
 
-/// A regular expression, with Go's escape for each harmful character and for Rust's and JavaScript's `\u`.
+/// A regular expression, with Go's escape for each harmful character and for Rust's and JavaScript's `\u`, and no
+/// count beyond Go's limit.
 pub fn pattern(mut text: &str) -> String {
     let mut out = String::new();
     while let Some(c) = text.chars().next() {
@@ -24,7 +26,7 @@ pub fn pattern(mut text: &str) -> String {
         out.push_str(&written);
         text = &text[length..];
     }
-    out
+    respell(&out)
 }
 
 #[cfg(test)]

@@ -29,9 +29,6 @@ pub struct TreeNode {
     pub covered: RuleCoverage,
 }
 
-/// The name that `structural` still uses.
-pub type Node = TreeNode;
-
 /// How a node says what kinds it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spelling {

@@ -17,6 +17,7 @@ pub use super::builtin::is_builtin;
 pub use bounds::restore_bounds;
 pub use builtin::QUANTITY;
 pub use formats::{base64, integer_range};
+pub use portable::respell;
 pub use references::definition_name;
 
 use self::references::References;

@@ -6,15 +6,11 @@ use serde_json::Value;
 
 use super::keywords::names;
 use crate::crd::LIST_TYPE;
+use crate::schema::consult::{ALIAS_OF, ALIASES, SKIPS_NULL, UNKNOWN, VALUE_ALIASES};
 use crate::schema::field::{ATOMIC_LISTS, EXACTLY_ONE_OF, IMMUTABLE, LENGTH, MISTAKE, NO_DEFAULT, TYPELESS};
 use crate::schema::rule::CelRule;
 use crate::schema::shape::{Aliases, JsonKind, Limits, ListMerge, SpellingHint, TypeShape};
-
-const ALIASES: &str = "x-crdgen-aliases";
-const ALIAS_OF: &str = "x-crdgen-alias-of";
-const VALUE_ALIASES: &str = "x-crdgen-value-aliases";
-const SKIPPABLE: &str = "x-crdgen-skippable";
-const SKIPS_NULL: &str = "x-crdgen-skips-null";
+use crate::schema::written::SKIPPABLE;
 
 /// Reads those that hold whatever the values are.
 pub fn annotate(schema: &Value, shape: &mut TypeShape) {
@@ -31,6 +27,9 @@ pub fn annotate(schema: &Value, shape: &mut TypeShape) {
     if let Some(mistake) = schema[MISTAKE].as_str() {
         shape.about.unmet(mistake);
     }
+    if let Some(unknown) = schema[UNKNOWN].as_str() {
+        shape.about.loose(unknown);
+    }
     if schema[IMMUTABLE] == true {
         shape.rules.push(CelRule::immutable());
     }
@@ -43,6 +42,11 @@ pub fn apply(schema: &Value, shape: &mut TypeShape) {
     }
     if let Some(length) = schema.get(LENGTH) {
         bound_length(&Limits::between(length["min"].as_i64(), length["max"].as_i64()), shape);
+    }
+    if schema[NO_DEFAULT] == true {
+        shape.change_all(|inner| inner.hides_default |= inner.default.is_some());
+        // The default of a built-in key is not serde's, and its list cannot be keyed without it.
+        shape.change_all(|inner| change_builtin_keys(inner, |key| key.hides_default = false));
     }
     if schema[TYPELESS] == true {
         shape.change_all(admit_fractions);
@@ -89,11 +93,19 @@ fn admit_fractions(shape: &mut TypeShape) {
 
 /// Takes back the marker that a list has from Kubernetes, and the defaults that its keys were given for it.
 fn drop_builtin_list_type(shape: &mut TypeShape) {
+    change_builtin_keys(shape, |key| key.default = None);
     for list in shape.lists.iter_mut().filter(|list| !list.declared && list.merge.is_some()) {
-        let Some(ListMerge::Keyed(keys)) = list.merge.replace(ListMerge::Atomic) else { continue };
+        list.merge = Some(ListMerge::Atomic);
+    }
+}
+
+/// Calls `change` on each field by which Kubernetes keys the list `shape`.
+fn change_builtin_keys(shape: &mut TypeShape, change: fn(&mut TypeShape)) {
+    for list in shape.lists.iter_mut().filter(|list| !list.declared) {
+        let Some(ListMerge::Keyed(keys)) = &list.merge else { continue };
         let Some(item) = list.items.as_mut().and_then(|items| Rc::make_mut(items).object_mut()) else { continue };
         for (_, key) in item.fields.iter_mut().filter(|(name, _)| keys.contains(name)) {
-            Rc::make_mut(key).default = None;
+            change(Rc::make_mut(key));
         }
     }
 }
