@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{Options, Report};
 use crate::document::{Document, Object, Source};
+use crate::proof::Prover;
 
 /// A rule's check, by what it looks at.
 #[derive(Clone, Copy)]
@@ -50,6 +51,8 @@ pub struct CrdUnderCheck<'a> {
     pub(super) served: Vec<bool>,
     /// The work that is left for the CEL of its file.
     cel_allowance: &'a cel::Allowance,
+    /// What the rules that reason about its CEL and its patterns share.
+    pub(super) prover: Prover,
     /// What compiling its CEL finds, which several rules share.
     pub(super) cel: OnceCell<Vec<cel::Problem>>,
 }
@@ -72,6 +75,7 @@ impl<'a> CrdUnderCheck<'a> {
             options,
             served: crd.versions().map(Version::is_served).collect(),
             cel_allowance,
+            prover: Prover::new(options.kube_version),
             cel: OnceCell::new(),
         }
     }
