@@ -23,7 +23,8 @@ bucket: BucketName,
 Declare what the type reads, as here, and the server refuses the rest. Where no schema can say it, watch \
 `kube::core::DeserializeGuard<YourKind>`, which sets unreadable objects aside, and allow the finding for that field.
 
-This is a warning, and an error if the type reads no value that the schema admits. With `--baseline`, it also covers \
+This is a warning, and an error if the type reads no value that the schema admits. It is a note if only a contrived value slips \
+through the pattern that the derive gives a well-known parser, such as that of `url::Url`. With `--baseline`, it also covers \
 the objects that the released CRD stored.",
 };
 

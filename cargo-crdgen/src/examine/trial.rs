@@ -63,8 +63,12 @@ impl Trial {
         };
         let mut missing = compare::missing(&self.sent, stored);
         missing.retain(|field| {
-            let is_written = writer == Writer::Type && field.find(&self.sent) != Some(&Value::Null);
-            is_written || changes_meaning(field, meant, read)
+            if field.find(&self.sent) == Some(&Value::Null) {
+                // To Kubernetes a null is no value, so it only matters to a type that writes it.
+                field.find(meant) == Some(&Value::Null) && changes_meaning(field, meant, read)
+            } else {
+                writer == Writer::Type || changes_meaning(field, meant, read)
+            }
         });
         if let (Writer::Person, Some(read)) = (writer, read.written()) {
             // A default may stand in for `None`, but not for another default of serde's.

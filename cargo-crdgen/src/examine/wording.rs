@@ -1,6 +1,7 @@
 //! Findings, in Rust's terms.
 
 use crdgen_core::crd::{Child, FieldPath, FieldStep, Schema, SchemaPath};
+use crdgen_core::schema::texts_of_parser;
 use crdgen_core::server::{Cause, Violation};
 use serde_json::Value;
 
@@ -8,6 +9,7 @@ use super::fault::{Aspect, Disagreement, Fault};
 use super::search::is_not_in_enum;
 use super::{Examinee, Failure, LOST_VALUE, PARTLY_EXAMINED, REFUSED_VALUE, UNREADABLE_VALUE, Unreadable};
 use crate::finding::{Example, Finding, Level};
+use crate::sample::{self, texts};
 
 /// The longest value that a message quotes.
 const MAX_QUOTED: usize = 60;
@@ -25,9 +27,8 @@ pub(super) fn finding(examinee: &Examinee<'_>, disagreement: Disagreement, is_re
         Fault::Refused(violation) => wording.refused(violation),
         Fault::Lost(_, kept) => wording.lost(kept.as_ref()),
     };
-    let is_error = disagreement.is_unfillable || matches!(disagreement.fault, Fault::Lost(..));
     Finding {
-        level: if is_error { Level::Error } else { Level::Warning },
+        level: wording.level(),
         crd: Some(examinee.crd.name().to_owned()),
         path: Some(nearest_schema(examinee, &disagreement.field).0),
         example: Some(Example::new(disagreement.example, disagreement.field)),
@@ -81,6 +82,24 @@ struct Wording<'w> {
 impl Wording<'_> {
     fn value(&self) -> Option<&Value> {
         self.disagreement.field.find(&self.disagreement.example)
+    }
+
+    fn level(&self) -> Level {
+        match self.disagreement.fault {
+            Fault::Lost(..) => Level::Error,
+            _ if self.disagreement.is_unfillable => Level::Error,
+            Fault::Unreadable(..) if self.is_past_any_pattern() => Level::Note,
+            Fault::Unreadable(..) | Fault::Refused(_) => Level::Warning,
+        }
+    }
+
+    /// Whether the value is a contrived one that slips through the derive's pattern for a well-known parser. No pattern
+    /// refuses all that such a parser does, and the common mistakes were tried first.
+    fn is_past_any_pattern(&self) -> bool {
+        let schema = nearest_schema(self.examinee, &self.disagreement.field).1;
+        let mut patterns = sample::with_branches(&[schema]).into_iter().filter_map(Schema::pattern);
+        let is_contrived = self.value().and_then(Value::as_str).is_some_and(|text| !texts::COMMON.contains(&text));
+        is_contrived && patterns.any(|pattern| texts_of_parser(pattern).is_some())
     }
 
     /// The type with the derive for what is in `spec`, and the root type for the rest.

@@ -5,7 +5,7 @@ use crdgen_core::crd::{Crd, KubeVersion, Version};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::examine::Examinee;
+use crate::examine::{Examinee, REFUSED_VALUE};
 use crate::finding::Finding;
 use crate::project::type_server::TypeServer;
 use crate::project::workspace::CrdType;
@@ -49,7 +49,17 @@ fn for_each_version(
     let findings = served.into_par_iter().map(|(version, found)| {
         let built_in = found.export.origins.iter().filter(|origin| origin.builtin).map(|origin| &origin.path).collect();
         let examinee = Examinee { crd, version, type_name: &found.export.type_name, built_in, kube_version };
-        examine(&examinee, &mut TypeServer::new(found))
+        let mut findings = examine(&examinee, &mut TypeServer::new(found))?;
+        findings.retain(|finding| !is_required_on_purpose(finding, found));
+        Ok(findings)
     });
     Ok(findings.collect::<Result<Vec<Vec<Finding>>>>()?.concat())
+}
+
+/// Whether the server refuses a `None` because the field has `#[schemars(required)]`. Only the source tells that from an
+/// `Option` that is described as something else by mistake.
+fn is_required_on_purpose(finding: &Finding, found: &CrdType) -> bool {
+    let Some(example) = finding.example.as_ref().filter(|_| *finding.rule == REFUSED_VALUE) else { return false };
+    example.field.find(&example.resource).is_none_or(Value::is_null)
+        && found.rust_field(&example.field).is_some_and(|field| field.is_declared_required)
 }

@@ -23,6 +23,7 @@ use serde_json::Value;
 pub use demand::Demand;
 pub use draft::{candidates, fit_test, fits, keys, nth_value};
 pub use mentions::mentioned_values;
+pub use scalars::with_branches;
 pub use shrink::shrink;
 
 use demand::Wishes;

@@ -38,7 +38,7 @@ pub(super) fn given<'s>(parts: &[Schema<'s>]) -> Vec<&'s Value> {
 }
 
 /// `parts`, and every schema in their junctors.
-pub(super) fn with_branches<'s>(parts: &[Schema<'s>]) -> Vec<Schema<'s>> {
+pub fn with_branches<'s>(parts: &[Schema<'s>]) -> Vec<Schema<'s>> {
     let mut all = parts.to_vec();
     let mut next = 0;
     while let Some(&schema) = all.get(next) {
