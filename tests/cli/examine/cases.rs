@@ -163,14 +163,11 @@ cases! {
     ];
 
     Narrower {
-        #[schemars(with = "String")]
-        note: Option<String>,
         #[schemars(schema_with = "only_fast")]
         speed: Speed,
         #[schemars(with = "i32")]
         weight: f64,
     } => [
-        "warning refused-value spec.note",
         "warning refused-value spec.speed",
         "warning refused-value spec.weight",
     ];
@@ -196,29 +193,44 @@ cases! {
         timing: Needs,
     } => ["error lost-value spec.timing.count", "note partly-examined", "warning unreadable-value spec.timing"];
 
-    NullBecomesDefault {
-        #[serde(default = "some_three")]
-        #[schemars(with = "u8")]
-        retries: Option<u8>,
-    } => ["error lost-value spec.retries"];
-
     TwoDefaults {
         #[serde(default = "three")]
         #[schemars(extend("default" = 5))]
         retries: u8,
     } => ["error lost-value spec.retries"];
 
-    Named { name: String } => [];
+    Plain {
+        name: String,
+        note: Option<String>,
+        #[serde(default = "some_three")]
+        retries: Option<u8>,
+    } => [];
 }
 
 /// Every case, with its findings.
 pub fn all() -> Vec<(&'static str, Case, Vec<&'static str>)> {
-    // A string with no `type`, which the derive never writes. Server-side apply can remove it though it is required.
-    let mut typeless = Case::of::<Named::Thing>();
-    typeless.export.crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["name"] =
-        json!({"x-kubernetes-preserve-unknown-fields": true, "not": {"minLength": 1, "maxLength": 0}});
     let mut all = derived();
-    all.push(("AppliedNull", typeless, vec!["warning unreadable-value spec.name"]));
+    // The derive writes none of these, but a schema that is set by hand may have them.
+    for (case_name, property, schema, expected) in [
+        (
+            "AppliedNull",
+            "name",
+            json!({"x-kubernetes-preserve-unknown-fields": true, "not": {"minLength": 1, "maxLength": 0}}),
+            "warning unreadable-value spec.name",
+        ),
+        ("NotNullable", "note", json!({"type": "string"}), "warning refused-value spec.note"),
+        (
+            "NullBecomesDefault",
+            "retries",
+            json!({"type": "integer", "minimum": 0, "maximum": 9, "default": 3}),
+            "error lost-value spec.retries",
+        ),
+    ] {
+        let mut case = Case::of::<Plain::Thing>();
+        let root = &mut case.export.crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+        root["properties"]["spec"]["properties"][property] = schema;
+        all.push((case_name, case, vec![expected]));
+    }
     all
 }
 
