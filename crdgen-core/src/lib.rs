@@ -4,7 +4,7 @@
 //! options in [`field`] say what a type alone cannot, and [`aggregated`] serves aggregated API servers. [`crd`] is the
 //! model of a CRD that everything else is built on.
 //!
-//! The `testing` feature adds a model of kube-apiserver, for an operator's tests. It needs Rust 1.95, and the rest
+//! The `testing` feature adds `testing`, a model of kube-apiserver for an operator's tests. It needs Rust 1.95, and the rest
 //! 1.88. Nothing in this crate does I/O.
 
 pub mod crd;
@@ -25,6 +25,9 @@ pub mod schema;
 #[cfg(feature = "testing")]
 #[clippy::msrv = "1.95"]
 pub mod server;
+#[cfg(feature = "testing")]
+#[clippy::msrv = "1.95"]
+pub mod testing;
 
 #[cfg(feature = "derive")]
 pub use crdgen_derive::SafeCrd;

@@ -25,7 +25,7 @@ fn the_table_of_cases_holds_on_every_version() {
     let mut misses = Vec::new();
     for case in cel_cases::all() {
         // Rules at the limits are slow without optimisation, and the limits are the same on every version.
-        let minors = if case.line.contains('«') { 34..=34 } else { 29..=35 };
+        let minors = if case.line.contains('«') { 34..=34 } else { KubeVersion::OLDEST.0..=KubeVersion::NEWEST.0 };
         let mut said = String::new();
         for version in minors.map(KubeVersion) {
             let found = errors(&case.crd, version);
@@ -78,7 +78,7 @@ fn hostile_rules_get_a_finding_rather_than_a_crash() {
         ("«3000000×a»", "longer than"),
         ("optional.of(1)«100×.optMap(x, x)».hasValue()", "expand too far"),
         ("[1]«100×.map(x, {x: x})» == []", "too large to check"),
-        ("size([dyn(1)]«100×.map(x, dyn([x, x]))») > 0", "too much work"),
+        ("[dyn(1)]«100×.map(x, dyn([x, x]))».all(x, x == x)", "too much work"),
         ("size(['«100×a»']«9×.map(x, x.replace('', x))») > 0", "too much work"),
         ("size(['a']«100×.map(x, x + x)») > 0", "more than the server allows"),
     ];
@@ -87,6 +87,25 @@ fn hostile_rules_get_a_finding_rather_than_a_crash() {
         let crd = cel_cases::crd(&json!({"type": "object", "properties": {"spec": spec}}));
         crdgen!("lint", "-v", "--profile", "apiserver", "-").stdin(crd.to_string()).run().says(words);
     }
+}
+
+#[test]
+fn the_rules_of_a_file_share_one_bound_on_work() {
+    let with_rules = |rule: &str, count| {
+        let rules = vec![json!({"rule": repeated(rule)}); count];
+        json!({"type": "string", "default": "a", "x-kubernetes-validations": rules})
+    };
+    let check = |schema: &Value, allowance: &cel::Allowance| {
+        cel::check_within(&SchemaNodes::new([Located::root(schema)]), KubeVersion::default(), allowance)
+    };
+
+    let problems = check(&with_rules("[1]«20×.map(x, {x: x})» == []", 5000), &Default::default());
+    assert!(problems.len() < 100 && problems.last().unwrap().message.contains("crdgen stopped here"));
+
+    let (allowance, plain) = (cel::Allowance::default(), with_rules("self == 'a'", 1));
+    assert!(check(&plain, &allowance).is_empty());
+    check(&with_rules("size(['«100×a»']«9×.map(x, x.replace('', x))») > 0", 1), &allowance);
+    assert_eq!(check(&plain, &allowance)[0].fault, Fault::Unchecked);
 }
 
 /// Rules cut from the table and spliced together, so that they reach every stage.

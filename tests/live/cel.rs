@@ -31,6 +31,7 @@ fn rules_get_the_servers_verdicts_costs_and_values() {
         misses.extend(server.confirm_table());
         misses.extend(server.compare_costs(&mut generator, count));
         misses.extend(server.compare_values(&mut generator, count));
+        misses.extend(server.compare_running_costs(&mut generator, count / 8));
     }
     assert!(misses.is_empty(), "{} misses:\n{}", misses.len(), misses.join("\n"));
 }
@@ -170,6 +171,42 @@ impl Server<'_> {
         }
         println!("{}: {count} expressions, {valued} have a value, {} misses", self.version, misses.len());
         assert!(valued > count / 4, "too few expressions have a value");
+        misses
+    }
+
+    /// The server tells only whether a run costs more than 1,000,000. So each rule first spends as much as takes it
+    /// exactly there by our count, and then one more.
+    fn compare_running_costs(&self, generator: &mut Generator, count: usize) -> Vec<String> {
+        let (mut misses, mut compared) = (Vec::new(), 0);
+        while compared < count {
+            let rule = generator.expression("bool");
+            let mut schema = generator.schema(&rule);
+            schema["default"] = generator.value(&schema);
+            let padded = |padding: usize| {
+                let spend = format!("'«9990×a»'.contains('«10000×a»') || '«{}×a»'.startsWith('b')", 10 * padding);
+                let mut schema = schema.clone();
+                let rule = format!("{} || ({rule}) || true", cel_cases::repeated(&spend));
+                schema["x-kubernetes-validations"] = json!([{"rule": rule}]);
+                schema
+            };
+            if !self.problems(&padded(0)).is_empty() {
+                continue;
+            }
+            compared += 1;
+            let paddings: Vec<usize> = (0..=1001).collect();
+            let too_much = paddings.partition_point(|padding| self.problems(&padded(*padding)).is_empty());
+            let [at_limit, past_it] =
+                [too_much - 1, too_much].map(|padding| self.complaints(&[padded(padding)]).remove(0));
+            if !at_limit.is_empty() || !past_it.contains("cost limit exceeded") {
+                let side = if at_limit.is_empty() { "less" } else { "more" };
+                let (ours, default) = (1001 - too_much, &schema["default"]);
+                misses.push(format!(
+                    "{} running {rule}\n  ours: {ours}, theirs: {side}\n  self: {default}",
+                    self.version
+                ));
+            }
+        }
+        println!("{}: {count} runs, {} misses", self.version, misses.len());
         misses
     }
 }

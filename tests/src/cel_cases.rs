@@ -15,12 +15,21 @@ pub struct Case {
 impl Case {
     /// `ok`, or the name of the lint rule that reports it, without `cel-`.
     pub fn verdict(&self, version: KubeVersion) -> &'static str {
-        let each = self.verdicts.split(' ').map(|part| part.split_once(':').unwrap_or(("0", part)));
-        each.rev()
-            .find(|(minor, _)| minor.parse().is_ok_and(|minor| version >= KubeVersion(minor)))
-            .expect("a verdict")
-            .1
+        verdict_on(self.verdicts, version)
     }
+}
+
+/// The one of `verdicts` that holds on `version`. In `a 31:b`, that is `a` before 1.31 and then `b`.
+pub fn verdict_on(verdicts: &'static str, version: KubeVersion) -> &'static str {
+    let mut latest_first = verdicts.rsplit(' ').map(|part| part.split_once(':').unwrap_or(("0", part)));
+    let holds = |(minor, _): &(&str, &str)| minor.parse().is_ok_and(|minor| version >= KubeVersion(minor));
+    latest_first.find(holds).expect("a verdict").1
+}
+
+/// A value that is written in YAML on one line.
+pub fn yaml(text: &str) -> Value {
+    let source = Source::read(format!("value: {text}").as_bytes()).unwrap_or_else(|_| panic!("not YAML: {text}"));
+    source.documents[0].value["value"].clone()
 }
 
 pub fn all() -> Vec<Case> {
@@ -38,9 +47,7 @@ pub fn all() -> Vec<Case> {
             let entry =
                 rule.strip_prefix("entry ").map_or_else(|| json!({"rule": repeated(rule)}).to_string(), str::to_owned);
             let text = schema.replace("RULE", &format!("x-kubernetes-validations: [{entry}]"));
-            let source =
-                Source::read(format!("schema: {text}").as_bytes()).unwrap_or_else(|_| panic!("not YAML: {line}"));
-            cases.push(Case { line, crd: crd(&source.documents[0].value["schema"]), words, verdicts });
+            cases.push(Case { line, crd: crd(&yaml(&text)), words, verdicts });
         }
     }
     cases
@@ -48,11 +55,11 @@ pub fn all() -> Vec<Case> {
 
 /// Spells out each `«3×text»`.
 pub fn repeated(rule: &str) -> String {
-    let spell = |part: &str| match part.split_once('×') {
-        Some((count, text)) => text.repeat(count.parse().expect("a count")),
-        None => part.to_owned(),
+    let spell = |(position, part): (usize, &str)| match part.split_once('×') {
+        Some((count, text)) if position % 2 == 1 => text.repeat(count.parse().expect("a count")),
+        _ => part.to_owned(),
     };
-    rule.split(['«', '»']).map(spell).collect()
+    rule.split(['«', '»']).enumerate().map(spell).collect()
 }
 
 /// A CRD with that schema.

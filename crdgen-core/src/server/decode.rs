@@ -35,9 +35,6 @@ pub enum DecodeErrorKind {
     WrongType(&'static str),
 }
 
-#[doc(hidden)]
-pub use {DecodeError as Misfit, DecodeErrorKind as MisfitKind};
-
 /// Where a CRD does not fit, sorted by path.
 pub fn crd<'a>(root: &Located<'a>, version: KubeVersion) -> Vec<DecodeError<'a>> {
     let mut decoder = Decoder { version, found: Vec::new() };

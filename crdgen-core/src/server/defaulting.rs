@@ -56,5 +56,5 @@ fn fill(schema: &CompiledSchema<'_>, value: &mut Value, nulls: Nulls, added: &mu
 
 fn default_of(schema: &CompiledSchema<'_>, added: &mut usize) -> Value {
     *added += schema.default_bytes;
-    schema.default.cloned().unwrap_or_default()
+    schema.default.clone().unwrap_or_default()
 }

@@ -6,9 +6,6 @@ use super::{Cause, NameSyntax, Violation};
 use crate::crd::{items, strings};
 use crate::values::{CompiledSchema, FieldTrail, Violations, names::lower_case};
 
-#[doc(hidden)]
-pub use super::superseded::violations;
-
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
 /// What is wrong with the labels, annotations, finalizers and owners of any object. The paths start inside `metadata`.

@@ -3,11 +3,13 @@
 use serde_json::Value;
 
 use super::{Feature, decode};
-use crate::crd::{Crd, Edge, KubeVersion, SchemaNode, SchemaPath, walk_mut};
-use crate::crd::{EMBEDDED, INT_OR_STRING, RESOURCE_FIELDS};
+use crate::crd::{
+    Crd, EMBEDDED, Edge, INT_OR_STRING, JsonType, KubeVersion, RESOURCE_FIELDS, Schema, SchemaNode, SchemaPath, Step,
+    walk_mut,
+};
 
 /// Whether `schema` describes a whole resource: the root, or an embedded one.
-pub fn is_resource(schema: &SchemaNode<'_>) -> bool {
+fn is_resource(schema: &SchemaNode<'_>) -> bool {
     schema.edge == Edge::Root || (schema.is_embedded_resource() && !schema.in_junctor)
 }
 
@@ -64,13 +66,14 @@ pub fn structural_keywords(schema: &Value, in_junctor: bool, version: KubeVersio
 pub fn is_int_or_string_branch(branch: &SchemaNode<'_>, version: KubeVersion) -> bool {
     let Some(holder) = branch.parent().filter(|_| branch.edge == Edge::AnyOf) else { return false };
     let is_first_of_field = holder.edge == Edge::AllOf
-        && holder
-            .parent()
-            .is_some_and(|field| !field.in_junctor && std::ptr::eq(&field.value["allOf"][0], holder.value));
-    let is_only =
-        |schema: &Value, kind: &str| schema["type"] == kind && structural_keywords(schema, true, version) == ["type"];
-    (!holder.in_junctor || is_first_of_field)
-        && matches!(holder.value["anyOf"].as_array().map(Vec::as_slice), Some([a, b]) if is_only(a, "integer") && is_only(b, "string"))
+        && holder.path.last() == Some(&Step::Index(0))
+        && holder.parent().is_some_and(|field| !field.in_junctor);
+    let is_only = |schema: Schema<'_>, json_type| {
+        schema.is(json_type) && structural_keywords(schema.value, true, version) == ["type"]
+    };
+    let branches: Vec<Schema<'_>> = holder.any_of().take(3).collect();
+    let is_the_pair = matches!(branches[..], [a, b] if is_only(a, JsonType::Integer) && is_only(b, JsonType::String));
+    is_the_pair && (!holder.in_junctor || is_first_of_field)
 }
 
 /// Whether all versions of `crd` have the same schema, in which case the server keeps it once, apart from the versions.

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use serde_json::Value;
 
+use crate::crd::Schema;
+
 /// Each unknown name is compared with each field, so a huge object would take quadratic time.
 const MAX_FIELDS: usize = 200;
 /// Longer text is no slip of the finger, and comparing it would be slow.
@@ -40,8 +42,11 @@ pub fn did_you_mean<'a>(given: &str, known: impl IntoIterator<Item = &'a str>, o
 
 /// The one of the `properties` of `schema` that `given` is most likely a misspelling of.
 pub fn nearest_field<'a>(given: &str, schema: &'a Value) -> Option<&'a str> {
-    let fields = schema["properties"].as_object().filter(|fields| fields.len() <= MAX_FIELDS);
-    nearest(given, fields.into_iter().flatten().map(|(name, _)| name.as_str()))
+    let schema = Schema::new(schema);
+    if schema.property_count() > MAX_FIELDS {
+        return None;
+    }
+    nearest(given, schema.properties().map(|(name, _)| name))
 }
 
 /// Help for a name that is not among the `properties` of `schema`.

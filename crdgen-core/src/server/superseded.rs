@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::{Validator, Verdict, Violation, object_meta};
-use crate::crd::{FieldPath, KubeVersion, Located, Schema, SchemaPath, StringFormat};
+use super::{Validator, Verdict, Violation};
+use crate::crd::{FieldPath, KubeVersion, Schema, StringFormat};
 
 pub fn admit(schema: &Value, value: &Value, version: KubeVersion) -> Result<Value, Vec<Violation>> {
     match Validator::new(Schema::new(schema), version).admit(value) {
@@ -25,16 +25,6 @@ pub fn prune(schema: &Value, value: &mut Value) -> Vec<FieldPath> {
 
 pub fn apply_defaults(schema: &Value, value: &mut Value) {
     Validator::new(Schema::new(schema), KubeVersion::default()).apply_defaults(value);
-}
-
-pub struct LocatedViolation {
-    pub path: SchemaPath,
-    pub message: String,
-}
-
-pub fn violations(metadata: &Located<'_>) -> Vec<LocatedViolation> {
-    let found = object_meta::check(metadata.value).into_iter();
-    found.map(|it| LocatedViolation { path: metadata.path.inside(&it.path), message: it.message }).collect()
 }
 
 #[derive(Debug, Clone, Copy)]

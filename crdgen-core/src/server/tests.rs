@@ -3,8 +3,12 @@ use serde_json::{Value, json};
 use super::*;
 use crate::crd::*;
 
+fn validator(schema: &Value) -> Validator<'_> {
+    Validator::new(Schema::new(schema), KubeVersion::default())
+}
+
 fn admitted(schema: &Value, value: Value) -> Option<Value> {
-    admit(schema, &value, KubeVersion::default()).ok()
+    validator(schema).admit(&value).into_stored()
 }
 
 #[test]
@@ -15,7 +19,7 @@ fn prunes_what_is_neither_declared_nor_preserved() {
         "any": {"type": "object", "additionalProperties": true},
     }});
     let mut value = json!({"x": 1, "open": {"x": 1, "closed": {"x": 1}}, "list": [{"x": 1}], "any": {"a": {"x": 1}}});
-    let removed: Vec<String> = prune(&schema, &mut value).iter().map(FieldPath::to_string).collect();
+    let removed: Vec<String> = validator(&schema).prune(&mut value).iter().map(FieldPath::to_string).collect();
     assert_eq!(removed, ["any.a.x", "open.closed.x", "x"]);
     assert_eq!(value, json!({"open": {"x": 1, "closed": {}}, "list": [{"x": 1}], "any": {"a": {}}}));
 }
@@ -59,8 +63,8 @@ fn later_servers_enforce_more_formats() {
         (json!({"type": "integer", "format": "int32"}), json!(1u64 << 31), Feature::NumericFormats),
         (json!({"type": "string", "format": "k8s-short-name"}), json!("A"), Feature::NameFormats),
     ] {
-        assert_eq!(validate(&schema, &value, KubeVersion(feature.since().0 - 1)), []);
-        assert_eq!(validate(&schema, &value, feature.since()).len(), 1);
+        let is_valid = |version| Validator::new(Schema::new(&schema), version).validate(&value).is_stored();
+        assert!(is_valid(KubeVersion(feature.since().0 - 1)) && !is_valid(feature.since()));
     }
 }
 
@@ -87,7 +91,7 @@ fn each_format_admits_its_own_values() {
         ("uri", "/a", "a"),
         ("uuid4", "F47AC10B58CC4372A5670E02B2C3D479", "f47ac10b-58cc-3372-a567-0e02b2c3d479"),
     ] {
-        let format = Format::named(name).unwrap();
+        let format = StringFormat::named(name).unwrap();
         assert!(format.admits(good) && !format.admits(bad), "{name}");
     }
 }
@@ -96,7 +100,7 @@ fn each_format_admits_its_own_values() {
 fn a_huge_value_against_a_huge_enum_ends() {
     let numbers: Vec<u32> = (0..200_000).collect();
     let schema = json!({"type": "array", "items": {"type": "integer", "enum": numbers}});
-    let verdict = Validator::new(Schema::new(&schema), KubeVersion::default()).admit(&json!(numbers));
+    let verdict = validator(&schema).admit(&json!(numbers));
     assert!(matches!(verdict, Verdict::Undecided(Violation { cause: Cause::GaveUp, .. })));
 }
 
@@ -107,13 +111,14 @@ fn defaults_that_multiply_end() {
         |inner, _| json!({"properties": {"a": {"default": [{}, {}, "x".repeat(1000)], "items": inner}}}),
     );
     let mut value = json!({});
-    apply_defaults(&schema, &mut value);
-    assert!(crate::crd::size::json_bytes(&value) < 2 * REQUEST_BYTES);
+    validator(&schema).apply_defaults(&mut value);
+    assert!(crate::crd::size::json_bytes(&value) < 2 * limits::REQUEST_BYTES);
+    assert_eq!(validator(&schema).admit(&json!({})).violations()[0].cause, Cause::TooLarge);
 }
 
 #[test]
 fn violations_that_multiply_are_cut_short() {
     let names: Vec<String> = (0..2000).map(|number| number.to_string()).collect();
     let schema = json!({"type": "array", "items": {"type": "object", "required": names}});
-    assert_eq!(validate(&schema, &json!(vec![json!({}); 2000]), KubeVersion::default()).len(), 100);
+    assert_eq!(validator(&schema).validate(&json!(vec![json!({}); 2000])).violations().len(), 100);
 }

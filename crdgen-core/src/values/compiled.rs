@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::numbers::NumberBounds;
+use super::numbers::{NumberBounds, respell};
 use super::regex::Pattern;
 use crate::crd::size::json_bytes;
 use crate::crd::{Child, Declaration, JsonType, ListType, Schema, SchemaPath, SizeBounds, Slot, StringFormat};
@@ -21,7 +21,8 @@ pub(crate) struct CompiledSchema<'a> {
     /// Whether it is the root of a resource, or an embedded resource.
     pub is_resource: bool,
     pub is_embedded: bool,
-    pub default: Option<&'a Value>,
+    /// As the server has it once it has stored the CRD.
+    pub default: Option<Value>,
     pub default_bytes: usize,
     pub choices: &'a [Value],
     /// `format` as it is written.
@@ -122,7 +123,7 @@ impl<'a> CompiledSchema<'a> {
             is_nullable: schema.is_nullable(),
             is_resource: slot.is_resource(),
             is_embedded,
-            default,
+            default: default.cloned().map(respelled),
             default_bytes: default.map_or(0, json_bytes),
             choices: schema.choices(),
             format_name,
@@ -169,6 +170,11 @@ impl<'a> CompiledSchema<'a> {
         let properties = self.properties.iter().map(|(_, property)| property);
         properties.chain(self.values.as_deref()).chain(self.items.as_deref())
     }
+}
+
+fn respelled(mut value: Value) -> Value {
+    respell(&mut value);
+    value
 }
 
 /// An order of names in which most comparisons end at the length.

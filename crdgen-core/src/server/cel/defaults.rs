@@ -36,7 +36,7 @@ fn check_default<'v>(schema: &'v CompiledSchema<'v>, run: &mut Run<'v>) {
     let version = run.context.version;
     // Rules only ever see defaults that fit the schema.
     let Some(default) =
-        schema.default.filter(|default| validate(schema, default, Subject::Default, version).is_empty())
+        schema.default.as_ref().filter(|default| validate(schema, default, Subject::Default, version).is_empty())
     else {
         return;
     };

@@ -1,6 +1,7 @@
+use crdgen_core::server::cel::Fault;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::server::cel::Fault;
 
 pub const RULE: Rule = Rule {
     name: "cel-default",
@@ -17,7 +18,7 @@ default: Invalid value: \"object\": no such key: replicas evaluating rule: self.
 It does not fill in the defaults further down first, so `default: {}` fails a rule that reads a field without \
 `has(…)`. Transition rules run with the default as both `self` and `oldSelf`.
 
-In the rare case that crdgen cannot run a rule within its limits, this is only a note.",
+In the rare case that crdgen cannot run a rule within its limits, this is a warning.",
 };
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
@@ -27,6 +28,6 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let errors = report.drafts.len();
     crd.report_cel(&[Fault::Unchecked], report);
     for unchecked in &mut report.drafts[errors..] {
-        unchecked.level(Level::Note);
+        unchecked.level(Level::Warning);
     }
 }

@@ -1,8 +1,8 @@
+use crdgen_core::crd::{Located, VALIDATIONS};
+use crdgen_core::server::cel::check_field_path;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
-use crdgen_core::crd::Located;
-use crdgen_core::crd::VALIDATIONS;
-use crdgen_core::server::cel::check_field_path;
 
 pub const RULE: Rule = Rule {
     name: "cel-rule-option",

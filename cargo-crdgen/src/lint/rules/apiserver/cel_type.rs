@@ -1,6 +1,7 @@
+use crdgen_core::server::cel::Fault;
+
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::Check;
-use crdgen_core::server::cel::Fault;
 
 pub const RULE: Rule = Rule {
     name: "cel-type",

@@ -36,7 +36,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             ),
             // `invalid-pattern` reports that.
             Effect::Unknown if fault.violation.cause == Cause::InvalidCrd => continue,
-            Effect::Unknown => (Level::Note, "try the CRD on a server"),
+            Effect::Unknown => (Level::Warning, "try the CRD on a server"),
         };
         let (path, message) = describe(&fault);
         report.add(&path, message).level(level).help(help);

@@ -32,7 +32,7 @@ pub(super) fn equals<'v>(left: &Val<'v>, right: &Val<'v>, context: &mut Context)
         (Val::Cidr(left), Val::Cidr(right)) => left == right,
         (Val::Semver(left), Val::Semver(right)) => left == right,
         (Val::Format(left), Val::Format(right)) => left.name == right.name,
-        (Val::Untyped(left), Val::Untyped(right)) => json_equals(left, right, context)?,
+        (Val::Untyped(left), _) => untyped_equals(left, right, context)?,
         (Val::List(List::Stored(..)) | Val::Map(Map::Stored(..)), _)
         | (Val::Quantity(_) | Val::Url(_) | Val::Ip(_) | Val::Cidr(_) | Val::Semver(_) | Val::Format(_), _) => {
             return Err(no_overload("==", &[left, right]));
@@ -72,6 +72,26 @@ pub(super) fn order(left: &Val<'_>, right: &Val<'_>) -> Option<Ordering> {
         (_, Val::Double(right)) => (whole(left)? as f64).partial_cmp(right),
         _ => Some(whole(left)?.cmp(&whole(right)?)),
     }
+}
+
+/// The server compares a value that has no type with the Go value of the other, so `1` is not `1.0`.
+fn untyped_equals(left: &Value, right: &Val<'_>, context: &mut Context) -> Result<bool, Failure> {
+    Ok(match right {
+        Val::Bool(flag) => left == flag,
+        Val::Int(number) => left.as_i64() == Some(*number),
+        Val::Double(number) => !left.is_i64() && left.as_f64() == Some(*number),
+        Val::String(text) => left.as_str() == Some(text),
+        Val::Untyped(right) => json_equals(left, right, context)?,
+        Val::List(List::Stored(items, _)) => {
+            context.read(json_bytes(left))?;
+            left.as_array() == Some(items)
+        }
+        Val::Map(Map::Stored(members, _)) => {
+            context.read(json_bytes(left))?;
+            left.as_object() == Some(members)
+        }
+        _ => false,
+    })
 }
 
 fn json_equals(left: &Value, right: &Value, context: &mut Context) -> Result<bool, Failure> {

@@ -10,7 +10,6 @@ use super::{
 
 /// `args` starts with the receiver, if there is one.
 pub(super) fn call<'v>(name: &str, args: &[Val<'v>], context: &mut Context) -> Outcome<'v> {
-    context.read(args.iter().map(Val::byte_length).sum())?;
     let result = match standard(name, args, context)? {
         None => library(name, args, context)?,
         found => found,

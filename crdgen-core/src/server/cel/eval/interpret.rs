@@ -162,15 +162,34 @@ impl<'c, 'v> Interpreter<'c, 'v> {
         result
     }
 
-    fn equality(&mut self, [left, right]: &'v [Op; 2], is_negated: bool, tariff: Tariff) -> Outcome<'v> {
-        let operands = match (self.absorb(left)?, self.absorb(right)?) {
-            (Ok(left), Ok(right)) => [left, right],
-            (Err(failure), _) | (_, Err(failure)) => return self.context.charge(1).and(Err(failure)),
-        };
-        let [left, right] = &operands;
-        self.context.read(left.byte_length() + right.byte_length())?;
-        let cost = tariff.before(&operands, self.context)?;
-        self.context.charge(cost)?;
+    /// Evaluates the operands of a call into `values`, and charges for the call even if one of them is an error. A call
+    /// that `is_eager` ends at the first error, and is charged only if that is in its last operand.
+    fn operands(
+        &mut self,
+        operands: &'v [Op],
+        values: &mut [Val<'v>],
+        tariff: Tariff,
+        is_eager: bool,
+    ) -> Result<(), Failure> {
+        let mut outcome = Ok(());
+        for (value, operand) in values.iter_mut().zip(operands) {
+            if is_eager {
+                outcome.clone()?;
+            }
+            match self.absorb(operand)? {
+                Ok(evaluated) => *value = evaluated,
+                Err(failure) => outcome = outcome.and(Err(failure)),
+            }
+        }
+        self.context.read(values.iter().map(Val::byte_length).sum())?;
+        let cost = tariff.before(values, self.context)?;
+        self.context.charge(cost).and(outcome)
+    }
+
+    fn equality(&mut self, operands: &'v [Op; 2], is_negated: bool, tariff: Tariff) -> Outcome<'v> {
+        let mut values = [Val::Null, Val::Null];
+        self.operands(operands, &mut values, tariff, false)?;
+        let [left, right] = &values;
         // `!=` is true of whatever is not equal, and so of what cannot be compared.
         let holds =
             if is_negated { !equals_or(false, left, right, self.context)? } else { equals(left, right, self.context)? };
@@ -189,12 +208,9 @@ impl<'c, 'v> Interpreter<'c, 'v> {
 
     fn call(&mut self, name: &str, operands: &'v [Op], tariff: Tariff, pattern: Option<&Pattern>) -> Outcome<'v> {
         let mut values = [const { Val::Null }; MAX_ARGUMENTS];
-        for (value, operand) in values.iter_mut().zip(operands) {
-            *value = self.absorb(operand)?.or_else(|failure| self.context.charge(1).and(Err(failure)))?;
-        }
-        let args = &values[..operands.len().min(MAX_ARGUMENTS)];
-        let cost = tariff.before(args, self.context)?;
-        self.context.charge(cost)?;
+        let args = &mut values[..operands.len().min(MAX_ARGUMENTS)];
+        self.operands(operands, args, tariff, operands.len() > 2 || pattern.is_some())?;
+        let args = &*args;
         let result = match (pattern, args) {
             (Some(pattern), [Val::String(subject), _, limit @ ..]) => {
                 text::search(name, subject, pattern, limit.first(), self.context)?

@@ -17,8 +17,6 @@ mod plan;
 mod quantity;
 mod semver;
 mod tariff;
-#[cfg(test)]
-mod tests;
 mod text;
 mod time;
 mod url;

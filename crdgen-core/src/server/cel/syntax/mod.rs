@@ -3,6 +3,8 @@
 mod lower;
 mod macros;
 mod nesting;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::borrow::Cow;
