@@ -68,9 +68,16 @@ fn an_input_is_not_replaced_through_a_link() {
 fn an_object_that_was_added_to_a_package_stays() {
     let folder = Folder::new();
     folder.write("lamp.yaml", to_yaml(&crd("example.com")));
-    run(&folder, "package --as bundle --out-dir out lamp.yaml").ok();
-    folder.write("out/crds.yaml", folder.read("out/crds.yaml") + "---\nkind: Namespace\nmetadata: {name: mine}\n");
-    refuses(&folder, "package --as bundle --out-dir out lamp.yaml", "crdgen did not put there");
+    for (kind, file, added) in [
+        ("bundle", "crds.yaml", "kind: Namespace\nmetadata: {name: mine}\n".to_owned()),
+        ("kustomize", "widgets.example.com.yaml", to_yaml(&crd("mine.example.com"))),
+        ("helm", "templates/widgets.example.com.yaml", "kind: Namespace\n".to_owned()),
+    ] {
+        let (command, file) = (format!("package --as {kind} --out-dir {kind} lamp.yaml"), format!("{kind}/{file}"));
+        run(&folder, &command).ok();
+        folder.write(&file, folder.read(&file) + "---\n" + &added);
+        refuses(&folder, &command, "crdgen did not put there");
+    }
 }
 
 #[test]

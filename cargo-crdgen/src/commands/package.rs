@@ -31,9 +31,9 @@ pub struct Args {
     /// Add a reproducible archive and SHA256SUMS
     #[arg(long)]
     archive: bool,
-    /// With `--as helm`: write only the templates, into the chart of your own that is in the folder
+    /// With `--as helm`: write only the CRDs, into the chart of your own that is in the folder
     #[arg(long, conflicts_with_all = ["archive", "name", "package_version"])]
-    templates_only: bool,
+    into_chart: bool,
     /// The name of the chart and the archive [default: <Cargo package>-crds, or <API group>-crds]
     #[arg(long)]
     name: Option<String>,
@@ -83,15 +83,15 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
 
 fn order(args: &Args) -> Result<Order> {
     let (is_helm, folder) = (args.kind == PackageKind::Helm, shown(&args.out_dir));
-    ensure!(is_helm || !args.templates_only, "`--templates-only` goes with `--as helm`");
+    ensure!(is_helm || !args.into_chart, "`--into-chart` goes with `--as helm`");
     if is_helm && is_projects_chart(&args.out_dir)? {
         ensure!(
-            args.templates_only,
+            args.into_chart,
             "{folder} holds a chart that crdgen did not write, and this one would replace it\n\
-             help: pass `--templates-only` to add the CRDs to that chart, or choose another folder"
+             help: pass `--into-chart` to add the CRDs to that chart, or choose another folder"
         );
     } else {
-        ensure!(!args.templates_only, "`--templates-only` needs a Chart.yaml of your own in {folder}");
+        ensure!(!args.into_chart, "`--into-chart` needs a Chart.yaml of your own in {folder}");
     }
     Ok(Order {
         kind: args.kind,
@@ -99,7 +99,7 @@ fn order(args: &Args) -> Result<Order> {
         name: args.name.clone(),
         version: args.package_version.clone(),
         archive: args.archive,
-        templates_only: args.templates_only,
+        into_chart: args.into_chart,
     })
 }
 

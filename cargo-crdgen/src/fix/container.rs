@@ -6,13 +6,13 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::inline;
-use super::layout::{self, Entry, Layout};
+use super::layout::{self, Layout, WrittenEntry};
 use super::splice::Splice;
 use crate::document::MarkId;
 
 /// What is to happen to the entries of one list or object.
 #[derive(Debug, Default)]
-pub struct Changes<'a> {
+pub struct EntryEdits<'a> {
     /// By the mark of their value.
     pub removed: BTreeSet<MarkId>,
     pub replaced: BTreeMap<MarkId, &'a Value>,
@@ -20,15 +20,16 @@ pub struct Changes<'a> {
 }
 
 /// The splices that make `changes` to the list or object `id`.
-pub fn splices(layout: Layout<'_>, id: MarkId, changes: &Changes<'_>) -> Vec<Splice> {
+pub fn splices(layout: Layout<'_>, id: MarkId, changes: &EntryEdits<'_>) -> Vec<Splice> {
     let entries = layout.entries(id);
     let container = Container { layout, id, entries: &entries };
-    let name = |entry: &Entry| entry.key.map(|key| layout.marks.name(key, layout.text));
+    let name = |entry: &WrittenEntry| entry.key.map(|key| layout.marks.name(key, layout.text));
     // An earlier member of the same name would take a removed one's place.
     let names: BTreeSet<&str> =
         entries.iter().filter(|it| changes.removed.contains(&it.value)).filter_map(name).collect();
-    let goes =
-        |entry: &Entry| changes.removed.contains(&entry.value) || name(entry).is_some_and(|it| names.contains(it));
+    let goes = |entry: &WrittenEntry| {
+        changes.removed.contains(&entry.value) || name(entry).is_some_and(|it| names.contains(it))
+    };
     let mut is_removed: Vec<bool> = entries.iter().map(goes).collect();
 
     let mut splices: Vec<Splice> = (entries.iter())
@@ -59,7 +60,7 @@ pub fn splices(layout: Layout<'_>, id: MarkId, changes: &Changes<'_>) -> Vec<Spl
 struct Container<'a> {
     layout: Layout<'a>,
     id: MarkId,
-    entries: &'a [Entry],
+    entries: &'a [WrittenEntry],
 }
 
 impl Container<'_> {
@@ -73,7 +74,7 @@ impl Container<'_> {
     }
 
     /// What goes between `entry` and a new neighbour.
-    fn separator(&self, entry: &Entry) -> String {
+    fn separator(&self, entry: &WrittenEntry) -> String {
         let (text, start) = (self.layout.text, entry.span.start);
         match self.layout.is_flow(self.id) {
             false => self.layout.line_break(start),
@@ -82,7 +83,7 @@ impl Container<'_> {
         }
     }
 
-    fn replace(&self, entry: &Entry, value: &Value) -> Splice {
+    fn replace(&self, entry: &WrittenEntry, value: &Value) -> Splice {
         let Layout { text, marks, is_json } = self.layout;
         if self.layout.is_inline(entry.value) {
             return Splice::new(self.layout.span(entry.value), inline::value(value, is_json));
@@ -127,7 +128,7 @@ impl Container<'_> {
         }]
     }
 
-    fn remove_lines(&self, entry: &Entry) -> Splice {
+    fn remove_lines(&self, entry: &WrittenEntry) -> Splice {
         let text = self.layout.text;
         let mut lines =
             entry.span.start - layout::column(text, entry.span.start)..layout::next_line(text, entry.span.end);

@@ -16,7 +16,7 @@ pub struct Layout<'a> {
 
 /// A member of an object, or an item of a list.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct WrittenEntry {
     pub key: Option<MarkId>,
     pub value: MarkId,
     /// From its dash, anchor or key to the end of its value.
@@ -49,7 +49,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The entries of the list or object `id`.
-    pub fn entries(&self, id: MarkId) -> Vec<Entry> {
+    pub fn entries(&self, id: MarkId) -> Vec<WrittenEntry> {
         let is_object = matches!(self.style(id), Style::Object { .. });
         let mut from = match self.span(id).start {
             start if self.is_flow(id) => start + 1,
@@ -61,7 +61,7 @@ impl<'a> Layout<'a> {
             let value = first + usize::from(is_object);
             let start = self.skip_gap(from);
             from = self.end(value).max(start);
-            Entry { key: is_object.then_some(first), value, span: start..from }
+            WrittenEntry { key: is_object.then_some(first), value, span: start..from }
         };
         self.marks.children(id).step_by(1 + usize::from(is_object)).map(entry).collect()
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use crdgen_core::crd::{SchemaPath, Step, dropped};
 use serde_json::Value;
 
-use super::container::{self, Changes};
+use super::container::{self, EntryEdits};
 use super::layout::Layout;
 use super::splice::{self, Splice};
 use super::{Round, aliases};
@@ -86,7 +86,7 @@ fn edited(mut value: Value, edits: &[&Edit]) -> Value {
 
 fn in_text(layout: Layout<'_>, edits: &[&Edit]) -> Option<Vec<Splice>> {
     let Layout { marks, text, .. } = layout;
-    let mut changes: BTreeMap<MarkId, Changes<'_>> = BTreeMap::new();
+    let mut changes: BTreeMap<MarkId, EntryEdits<'_>> = BTreeMap::new();
     for edit in edits {
         let (path, new) = match edit {
             Edit::Remove(path) => (path, None),

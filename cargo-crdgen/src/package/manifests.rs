@@ -6,9 +6,9 @@ use super::input::Crds;
 use super::{File, Marker};
 use crate::document::to_yaml;
 
-pub(super) fn bundle(crds: &Crds, marker: Marker<'_>) -> Vec<File> {
+pub(super) fn all_in_one(path: &str, crds: &Crds, marker: Marker<'_>) -> File {
     let documents: Vec<String> = crds.values().map(to_yaml).collect();
-    vec![marker.commented("crds.yaml", &documents.join("---\n"))]
+    marker.commented(path, &documents.join("---\n"))
 }
 
 pub(super) fn kustomize(crds: &Crds, marker: Marker<'_>) -> Vec<File> {

@@ -21,6 +21,7 @@ mod json_schema;
 mod kind;
 mod manifests;
 mod mark;
+mod names;
 mod terraform;
 
 use serde_json::Value;
@@ -31,6 +32,7 @@ use mark::Marker;
 pub use input::{Release, installable};
 pub use kind::PackageKind;
 pub use mark::{MARKED_BYTES, has_any_mark};
+pub use names::crd_names_in;
 
 /// The rules that making a package can report.
 pub static RULES: &[&Rule] = &[&helm::TOO_LARGE, &helm::ALREADY_IN_CHART, &terraform::CHANGED_DEFAULT];
@@ -77,7 +79,7 @@ pub fn build(kind: PackageKind, crds: &[Value], release: &Release) -> Result<Vec
     let crds = input::prepare(kind, crds)?;
     let marker = Marker { kind, header: &release.header };
     let mut files = match kind {
-        PackageKind::Bundle => manifests::bundle(&crds, marker),
+        PackageKind::Bundle => vec![manifests::all_in_one("crds.yaml", &crds, marker)],
         PackageKind::Kustomize => manifests::kustomize(&crds, marker),
         PackageKind::Helm => helm::chart(&crds, release, marker),
         PackageKind::Terraform => terraform::module(&crds, marker),
@@ -94,6 +96,17 @@ pub fn build(kind: PackageKind, crds: &[Value], release: &Release) -> Result<Vec
     }
 }
 
+/// The file at `path` of a project's own chart, with `crds` in it: the template of one, or else plain YAML.
+pub fn build_chart_file(path: &str, crds: &[Value], release: &Release) -> Result<File, Error> {
+    let crds = input::prepare(PackageKind::Helm, crds)?;
+    let marker = Marker { kind: PackageKind::Helm, header: &release.header };
+    let file = match crds.values().next() {
+        Some(crd) if helm::is_template(path) => helm::template_file(path.to_owned(), crd, marker),
+        _ => manifests::all_in_one(path, &crds, marker),
+    };
+    if PackageKind::Helm.wrote(path, &file.contents) { Ok(file) } else { Err(Error::LongHeader) }
+}
+
 /// What is wrong with the package of `crds`, which is `files`, though each of the CRDs is sound.
 pub fn check(kind: PackageKind, crds: &[Value], files: &[File]) -> Vec<Finding> {
     match kind {
@@ -101,16 +114,4 @@ pub fn check(kind: PackageKind, crds: &[Value], files: &[File]) -> Vec<Finding> 
         PackageKind::Terraform => crds.iter().flat_map(terraform::changed_defaults).collect(),
         _ => Vec::new(),
     }
-}
-
-/// The names of the CRDs in `text`, which may be a Helm template. That cannot be read as YAML, so this goes by lines.
-pub fn crd_names_in(text: &str) -> impl Iterator<Item = &str> {
-    fn value_of<'a>(key: &str, line: &'a str) -> Option<&'a str> {
-        line.strip_prefix(key)?.split_whitespace().next().map(|word| word.trim_matches(['"', '\'']))
-    }
-    let is_crd = |text: &&str| text.lines().any(|line| value_of("kind:", line) == Some("CustomResourceDefinition"));
-    text.split("\n---").filter(is_crd).filter_map(|document| {
-        let mut in_metadata = document.lines().skip_while(|line| !line.starts_with("metadata:"));
-        in_metadata.find_map(|line| value_of("name:", line.trim_start()))
-    })
 }

@@ -30,6 +30,7 @@ struct RunnerSpec {
     secret: Option<core::SecretKeySelector>,
     extended: Option<Extended>,
     lookalike: Option<Lookalike>,
+    target: Option<Target>,
     size: Option<Quantity>,
     /// How hard to try.
     effort: Option<Effort>,
@@ -54,6 +55,12 @@ struct Lookalike {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Target {
+    name: String,
+    selector: meta::LabelSelector,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
 enum Effort {
     /// Give up early.
     Low,
@@ -75,7 +82,7 @@ fn kubernetes_types_are_links_and_the_authors_are_described() {
         assert!(row(&page, field).contains(anchor), "{}", row(&page, field));
     }
     let headings: Vec<&str> = page.lines().filter(|line| line.starts_with("### ")).collect();
-    assert_eq!(headings, ["### `spec`", "### `spec.extended`", "### `spec.lookalike`"]);
+    assert_eq!(headings, ["### `spec`", "### `spec.extended`", "### `spec.lookalike`", "### `spec.target`"]);
 
     let size = row(&page, "size");
     assert!(size.contains("[quantity](") && size.contains("`500m`") && !size.contains("Must match"), "{size}");

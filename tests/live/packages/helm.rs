@@ -85,7 +85,7 @@ fn a_repository_and_a_parent_chart_find_the_archive() {
 fn the_templates_work_in_a_chart_whatever_its_values() {
     let (folder, crd) = (Folder::new(), plain("example.com"));
     own_chart(&folder, "own", "");
-    package(&folder, &crd, "--out-dir own --templates-only").ok();
+    package(&folder, &crd, "--out-dir own --into-chart").ok();
     for (values, expected) in [
         ("image: a", kept(crd.clone())),
         ("crds:", kept(crd.clone())),
@@ -104,10 +104,21 @@ fn the_templates_work_in_a_chart_whatever_its_values() {
 fn a_crd_that_is_in_a_charts_crds_folder_too_stops_the_install() {
     let (folder, crd) = (Folder::new(), plain("twice.example.com"));
     own_chart(&folder, "twice", "");
+    package(&folder, &crd, "--out-dir twice --into-chart").ok();
     folder.write("twice/crds/widgets.yaml", to_yaml(&crd));
-    package(&folder, &crd, "--out-dir twice --templates-only").exits(1).says("crd-twice-in-chart");
-    package(&folder, &crd, "--out-dir twice --templates-only --allow crd-twice-in-chart").ok();
+    package(&folder, &crd, "--out-dir twice --into-chart").exits(1).says("crd-twice-in-chart");
     online(&folder, "install twice ./twice").fails_with("cannot be imported into the current release");
+}
+
+#[test]
+fn helm_installs_what_is_kept_in_a_charts_crds_folder() {
+    let (folder, crd) = (Folder::new(), plain("folder.example.com"));
+    own_chart(&folder, "own", "");
+    folder.write("own/crds/widget.yaml", to_yaml(&widget_crd("folder.example.com", json!({}))));
+    package(&folder, &crd, "--out-dir own --into-chart").ok();
+    online(&folder, "install in-folder ./own").ok();
+    let stored = Cluster::shared().get(&format!("{CRDS}/widgets.folder.example.com")).ok();
+    assert_eq!(stored["spec"]["versions"], crd["spec"]["versions"]);
 }
 
 #[test]

@@ -25,13 +25,13 @@ pub fn keep_apart(
         "{name} is both an input and the output folder, so it would hold its objects twice\n\
          help: use `--in-place`, or choose another folder with `--out-dir`"
     );
-    let is_inside = |path: &Path| path != Path::new("-") && identity(path).starts_with(&folder);
+    let is_inside = |path: &Path| path != Path::new("-") && files::lies_in(path, &folder);
     let asked_for: Vec<&PathBuf> = given.iter().filter(|path| is_inside(path)).collect();
     if let Some(path) = asked_for.first() {
         terminal
             .status("Note", &format!("the input {} is in the output folder, and stays there as it is", shown(path)));
     }
-    if files::lies_in_any(&folder, given) {
+    if given.iter().any(|path| files::lies_in(&folder, path)) {
         // The next run would otherwise read what this one writes.
         let found = inputs.len();
         inputs.retain(|input| !is_inside(&input.path) || asked_for.iter().any(|path| input.path.starts_with(path)));

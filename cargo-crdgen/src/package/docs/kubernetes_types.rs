@@ -20,7 +20,7 @@ pub const QUANTITY_PAGE: &str =
 /// With fewer fields in all, a type is as quickly read in place.
 const FEWEST_FIELDS: usize = 3;
 
-/// With fewer and no descriptions, it could well be the author's own.
+/// An object with no descriptions could be the author's own, unless it has this many fields of its own.
 const FEWEST_UNDESCRIBED_FIELDS: usize = 5;
 
 /// Generators write some of the fields of an embedded `metadata`, or none.
@@ -63,13 +63,17 @@ static TYPES: LazyLock<BTreeMap<&str, KubernetesType>> = LazyLock::new(|| {
 /// The type that the object `schema`, in a field called `field_name`, plainly is.
 pub fn recognise(schema: Schema<'_>, field_name: &str) -> Option<&'static KubernetesType> {
     let described = schema.properties().filter(|(_, field)| field.description().is_some()).count();
-    let fewest = if described == 0 { FEWEST_UNDESCRIBED_FIELDS } else { FEWEST_FIELDS };
+    // A compound name such as `matchExpressions` is no coincidence, where `name` and `selector` may be.
+    let is_distinctive = schema.property_count() >= FEWEST_UNDESCRIBED_FIELDS
+        || (schema
+            .properties()
+            .any(|(name, field)| name.contains(char::is_uppercase) && innermost(field).has_properties()));
     let mut candidates = Vec::new();
     for known in TYPES.values().filter(|known| known.anchor.is_some()) {
-        if known.is_complete_in(schema) && known.fields_matched(schema).is_some_and(|count| count >= fewest) {
+        if known.is_complete_in(schema) && known.fields_matched(schema).is_some_and(|count| count >= FEWEST_FIELDS) {
             let alike = known.descriptions_matched(schema);
             // An author who has described the fields has something of their own to say.
-            if 2 * alike >= described {
+            if 2 * alike > described || (described == 0 && is_distinctive) {
                 candidates.push(((alike, known.name.eq_ignore_ascii_case(field_name)), known));
             }
         }
@@ -91,11 +95,14 @@ impl KubernetesType {
         self.fields.iter().all(|(name, field)| !field.is_in_every_release || schema.property(name).is_some())
     }
 
-    /// How many fields `schema` has at any depth, if each is one of this type's.
+    /// How many fields `schema` has at any depth, if each is one of this type's and has no rule of the author's.
     fn fields_matched(&self, schema: Schema<'_>) -> Option<usize> {
         let mut count = 0;
         for (name, property) in schema.properties() {
             let (holds, inner) = (&self.fields.get(name)?.holds, innermost(property));
+            if property.rules().len() + inner.rules().len() > 0 {
+                return None;
+            }
             if holds.is_empty() && !inner.has_properties() {
                 count += 1;
                 continue;

@@ -6,7 +6,7 @@
 mod size;
 mod template;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::input::Crds;
 use super::{File, Marker, Release, archive};
@@ -35,8 +35,8 @@ Reported for a `helm` package that is written into a chart of the project's own.
 exists and cannot be imported into the current release: invalid ownership metadata
 ```
 
-With two templates of one CRD, the one that comes last silently wins. Remove the other file. If crdgen generates that
-file, give `out-dir` a folder outside the chart.",
+Remove the copy that crdgen does not keep up to date, such as a template of your own, or one in a file of `crds/` that
+holds other objects too.",
 };
 
 const VALUES: &str = "\
@@ -67,9 +67,13 @@ pub(super) fn chart(crds: &Crds, release: &Release, marker: Marker<'_>) -> Vec<F
         marker.commented(".helmignore", &format!("*.tar.gz\n*.tgz\n{}\n", archive::SUMS)),
     ];
     for (name, crd) in crds {
-        files.push(marker.template(format!("templates/{name}.yaml"), &template::of_crd(crd)));
+        files.push(template_file(format!("templates/{name}.yaml"), crd, marker));
     }
     files
+}
+
+pub(super) fn template_file(path: String, crd: &Value, marker: Marker<'_>) -> File {
+    marker.template(path, &template::of_crd(crd))
 }
 
 /// Whether the file at `path` of a chart is a template.
@@ -77,12 +81,11 @@ pub fn is_template(path: &str) -> bool {
     path.starts_with("templates/")
 }
 
-/// A finding for each of the CRDs `names` that `text`, another file of the chart, defines too.
-pub fn defined_again(names: &[&str], text: &str) -> Vec<Finding> {
-    let finding = |name: &str| Finding {
+/// The finding on a file that defines the CRD `name`, which the chart has at the path `home`.
+pub fn defined_twice(name: &str, home: &str) -> Finding {
+    Finding {
         crd: Some(name.to_owned()),
-        help: Some("remove it from this file, since crdgen writes its template".to_owned()),
+        help: Some(format!("remove it from this file; crdgen keeps it up to date in {home}")),
         ..Finding::new(&ALREADY_IN_CHART, format!("the chart would install {name} twice"))
-    };
-    super::crd_names_in(text).filter(|name| names.contains(name)).map(finding).collect()
+    }
 }

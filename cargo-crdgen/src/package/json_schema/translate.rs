@@ -22,19 +22,19 @@ const SHARED_FORMATS: [StringFormat; 3] = [StringFormat::Date, StringFormat::Dat
 /// The keywords of the JSON Schema for a whole resource of `version`.
 pub fn resource(version: Version<'_>) -> Map<String, Value> {
     let root = version.slot();
-    let mut keywords = Translation::of(root.schema, root, Position::Declaration).keywords;
+    let mut keywords = Translation::of(root.schema, root, SchemaUse::Declaration).keywords;
     // On create the server drops the status before it validates, so only an unknown field in it is refused.
     if version.has_status_subresource()
         && let Some(status) = root.field("status").filter(|status| status.is_described())
     {
-        keywords["properties"]["status"] = Translation::of(status.schema, status, Position::Unchecked).keywords.into();
+        keywords["properties"]["status"] = Translation::of(status.schema, status, SchemaUse::Unchecked).keywords.into();
     }
     keywords
 }
 
 /// What a schema is to the value that it describes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Position {
+enum SchemaUse {
     /// It declares the value.
     Declaration,
     /// It is in or under a junctor, and only checks the value.
@@ -48,15 +48,15 @@ struct Translation<'a> {
     schema: Schema<'a>,
     /// The field that `schema` describes.
     slot: Slot<'a>,
-    position: Position,
+    usage: SchemaUse,
     keywords: Map<String, Value>,
     /// Whether it also refuses all that `schema` does. Only then may it be negated, or counted in a `oneOf`.
     is_exact: bool,
 }
 
 impl<'a> Translation<'a> {
-    fn of(schema: Schema<'a>, slot: Slot<'a>, position: Position) -> Self {
-        let mut this = Self { schema, slot, position, keywords: Map::new(), is_exact: true };
+    fn of(schema: Schema<'a>, slot: Slot<'a>, usage: SchemaUse) -> Self {
+        let mut this = Self { schema, slot, usage, keywords: Map::new(), is_exact: true };
         this.copy(&ANNOTATIONS);
         if let Some(example) = schema.keyword("example") {
             this.set("examples", vec![example.clone()]);
@@ -67,7 +67,7 @@ impl<'a> Translation<'a> {
             let items = this.child(items, Child::Item, false);
             this.set("items", items);
         }
-        if position != Position::Unchecked {
+        if usage != SchemaUse::Unchecked {
             this.value_checks();
             this.string_checks();
             this.member_count();
@@ -91,14 +91,14 @@ impl<'a> Translation<'a> {
     /// The JSON Schema for `child`, nulls included.
     fn child(&mut self, schema: Schema<'a>, child: Child<'_>, is_required: bool) -> Value {
         let slot = self.slot.child(child).unwrap_or(Slot::value(Schema::EMPTY));
-        let mut inner = Self::of(schema, slot, self.position);
+        let mut inner = Self::of(schema, slot, self.usage);
         self.is_exact &= inner.is_exact;
         let takes_null = match nulls::in_place_of_null(slot, child) {
-            _ if self.position == Position::Unchecked => true,
+            _ if self.usage == SchemaUse::Unchecked => true,
             None => !is_required,
             Some(Value::Null) => nulls::passes(schema),
             // The server has checked each default against the schema that declares it.
-            Some(default) => self.position == Position::Declaration || is_valid(schema, default),
+            Some(default) => self.usage == SchemaUse::Declaration || is_valid(schema, default),
         };
         if takes_null {
             nulls::allow(&mut inner.keywords);
@@ -111,7 +111,7 @@ impl<'a> Translation<'a> {
     /// `properties` and `required`.
     fn fields(&mut self) {
         let (schema, slot) = (self.schema, self.slot);
-        let is_resource = slot.is_resource() && self.position != Position::Branch;
+        let is_resource = slot.is_resource() && self.usage != SchemaUse::Branch;
         let default_of = |name: &str| slot.schema.property(name).and_then(Schema::default);
 
         let mut required: BTreeSet<&str> = schema.required().collect();
@@ -122,7 +122,7 @@ impl<'a> Translation<'a> {
         let mut properties = Map::new();
         for (name, property) in schema.properties() {
             // The server checks a default in place of a field that is left out. If that fails, the field must be given.
-            if self.position == Position::Branch && default_of(name).is_some_and(|it| !is_valid(property, it)) {
+            if self.usage == SchemaUse::Branch && default_of(name).is_some_and(|it| !is_valid(property, it)) {
                 required.insert(name);
             }
             properties.insert(name.to_owned(), self.child(property, Child::Field(name), required.contains(name)));
@@ -134,7 +134,7 @@ impl<'a> Translation<'a> {
             }
         }
         // A null that the server drops does not meet `required`.
-        for name in required.iter().filter(|_| self.position == Position::Branch) {
+        for name in required.iter().filter(|_| self.usage == SchemaUse::Branch) {
             if slot.field(name).is_some_and(|field| nulls::in_place_of_null(field, Child::Field(name)).is_none()) {
                 properties.entry(*name).or_insert(json!({"not": {"type": "null"}}));
             }
@@ -143,14 +143,14 @@ impl<'a> Translation<'a> {
         if !properties.is_empty() {
             self.set("properties", properties);
         }
-        if !required.is_empty() && self.position != Position::Unchecked {
+        if !required.is_empty() && self.usage != SchemaUse::Unchecked {
             self.set("required", Vec::from_iter(required));
         }
     }
 
     /// `additionalProperties`, which a branch cannot have.
     fn other_members(&mut self) {
-        if self.position == Position::Branch {
+        if self.usage == SchemaUse::Branch {
             return;
         }
         match self.slot.child(Child::Other) {
@@ -248,7 +248,7 @@ impl<'a> Translation<'a> {
 
     /// The JSON Schema of each of `branches`, and whether all of them are exact.
     fn branches(&mut self, branches: impl Iterator<Item = Schema<'a>>) -> (Vec<Value>, bool) {
-        let translated: Vec<Self> = branches.map(|branch| Self::of(branch, self.slot, Position::Branch)).collect();
+        let translated: Vec<Self> = branches.map(|branch| Self::of(branch, self.slot, SchemaUse::Branch)).collect();
         let are_exact = translated.iter().all(|branch| branch.is_exact);
         self.is_exact &= are_exact;
         (translated.into_iter().map(|branch| branch.keywords.into()).collect(), are_exact)

@@ -18,7 +18,9 @@ use crate::terminal::is_unprintable;
 
 pub use changes::{Change, Changes};
 pub use kustomize::Patches;
-pub use ownership::{GENERATED_MARK, Purpose, after_generated_mark, is_packaged, packaged_in};
+pub use ownership::{
+    GENERATED_MARK, Purpose, after_generated_mark, holds_only_crds, is_generated, is_packaged, packaged_in,
+};
 
 /// The same for every spelling of a path, whether or not the file exists yet.
 pub fn identity(path: &Path) -> PathBuf {
@@ -35,10 +37,9 @@ pub fn identity(path: &Path) -> PathBuf {
     resolved
 }
 
-/// Whether `path` is one of `folders`, or lies under one.
-pub fn lies_in_any(path: &Path, folders: &[PathBuf]) -> bool {
-    let path = identity(path);
-    folders.iter().any(|folder| path.starts_with(identity(folder)))
+/// Whether `path` is `place` or lies under it, however the two are spelled.
+pub fn lies_in(path: &Path, place: &Path) -> bool {
+    identity(path).starts_with(identity(place))
 }
 
 /// `text` without the CRLF that a checkout on Windows gives it, or an editor's byte order mark.
@@ -58,6 +59,16 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 pub fn child(folder: &Path, name: &str) -> Result<PathBuf> {
     ensure!(is_file_name(name), "`{name}` cannot be a file name");
     Ok(folder.join(name))
+}
+
+/// The file of `folder` that a package calls `name`, which has `/` between its parts.
+pub fn descendant(folder: &Path, name: &str) -> Result<PathBuf> {
+    name.split('/').try_fold(folder.to_owned(), |folder, part| child(&folder, part))
+}
+
+/// What a package in `folder` calls the file at `path`.
+pub fn name_under(folder: &Path, path: &Path) -> Option<String> {
+    Some(path.strip_prefix(folder).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// Whether `name` is one plain component of a path, on every platform.

@@ -6,9 +6,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crdgen_core::crd::Crd;
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::name_under;
 use crate::document::{self, Source};
 use crate::fix::{self, ObjectId};
 use crate::package::{self, PackageKind, archive, helm};
@@ -26,6 +28,8 @@ pub enum Purpose<'a> {
     Crd(&'a str),
     /// To be the file at this path of a package.
     Package(PackageKind, &'a str),
+    /// To be the file at this path of a project's own chart, in its `crds/`, with some of the CRDs of these names.
+    ChartCrds(&'a str, &'a [String]),
     /// To hold one object that `fix` took from its input. `None` for an object that has no name.
     Object(Option<&'a ObjectId>),
     /// To be its own repaired text.
@@ -56,11 +60,15 @@ impl Purpose<'_> {
                      help: move that file, or choose another folder with `--out-dir`"
                 )),
             },
+            Self::ChartCrds(name, crds) if !PackageKind::Helm.wrote(name, old) && holds_only_crds(old, crds) => {
+                Claim::TakenOver
+            }
+            Self::ChartCrds(name, _) => Self::Package(PackageKind::Helm, name).claim(path, old),
             Self::Package(kind, name) if !is_of_package(kind, name, path, old) => Claim::Foreign(format!(
                 "is not from a {kind} package that crdgen wrote, and writing this one would replace it\n\
                  help: move that file, or give the package a folder of its own"
             )),
-            Self::Package(..) if has_object_beside_crds(old) => Claim::Foreign(
+            Self::Package(kind, name) if has_added_object(kind, name, old) => Claim::Foreign(
                 "holds an object that crdgen did not put there, which writing it would lose\n\
                  help: move that object to a file of its own"
                     .to_owned(),
@@ -78,7 +86,7 @@ impl Purpose<'_> {
         match self {
             Self::Crd(name) => is_generated(old) && holds_only_crd(old, name) == Some(true),
             Self::Package(..) => self.claim(path, old) == Claim::Ours,
-            Self::Object(_) | Self::Repair => false,
+            Self::ChartCrds(..) | Self::Object(_) | Self::Repair => false,
         }
     }
 }
@@ -92,7 +100,8 @@ pub fn after_generated_mark(text: &str) -> Option<impl Iterator<Item = &str>> {
     Some(comments)
 }
 
-fn is_generated(bytes: &[u8]) -> bool {
+/// Whether a file has the header of a generated CRD.
+pub fn is_generated(bytes: &[u8]) -> bool {
     after_generated_mark(&String::from_utf8_lossy(bytes)).is_some()
 }
 
@@ -100,6 +109,12 @@ fn is_generated(bytes: &[u8]) -> bool {
 fn holds_only_crd(bytes: &[u8], name: &str) -> Option<bool> {
     let source = Source::read(bytes).ok()?;
     Some(objects(&source).all(|object| document::is_crd(object) && document::name_of(object) == Some(name)))
+}
+
+/// Whether a file parses, and has no object but CRDs of these `names`.
+pub fn holds_only_crds(bytes: &[u8], names: &[String]) -> bool {
+    let is_named = |crd: &Value| document::is_crd(crd) && names.iter().any(|name| Crd::new(crd).name() == name);
+    Source::read(bytes).is_ok_and(|source| objects(&source).all(is_named))
 }
 
 /// Nothing shows that two objects without a name are one, so a file with such an object is never replaced.
@@ -112,8 +127,21 @@ fn holds_only_object(bytes: &[u8], id: Option<&ObjectId>) -> bool {
     }
 }
 
-fn has_object_beside_crds(bytes: &[u8]) -> bool {
-    Source::read(bytes).is_ok_and(|it| objects(&it).any(document::is_crd) && !objects(&it).all(document::is_crd))
+/// A bundle and a chart's `crds/` hold only CRDs, and any other YAML file of a package holds one object.
+fn has_added_object(kind: PackageKind, name: &str, bytes: &[u8]) -> bool {
+    if !name.ends_with(".yaml") && !name.ends_with(".yml") {
+        return false;
+    }
+    let may_hold_several = kind == PackageKind::Bundle || (kind == PackageKind::Helm && name.starts_with("crds/"));
+    match Source::read(bytes) {
+        Ok(source) if may_hold_several => !objects(&source).all(document::is_crd),
+        Ok(source) => objects(&source).count() > 1,
+        // A template cannot be read as YAML.
+        Err(_) if kind == PackageKind::Helm && helm::is_template(name) => {
+            String::from_utf8_lossy(bytes).lines().filter(|line| line.starts_with("kind:")).count() > 1
+        }
+        Err(_) => false,
+    }
 }
 
 fn objects(source: &Source) -> impl Iterator<Item = &Value> {
@@ -130,8 +158,7 @@ pub fn packaged_in(kind: PackageKind, folder: &Path) -> Vec<String> {
     let mut names = Vec::new();
     // What cannot be read cannot be shown to be ours, and so is left alone.
     for entry in WalkDir::new(folder).max_depth(PACKAGE_DEPTH).sort_by_file_name().into_iter().flatten() {
-        let Ok(relative) = entry.path().strip_prefix(folder) else { continue };
-        let name = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let Some(name) = name_under(folder, entry.path()) else { continue };
         let most = if name == archive::SUMS { document::limits::FILE_BYTES } else { package::MARKED_BYTES };
         if entry.file_type().is_file() && is_of_package(kind, &name, entry.path(), &head(entry.path(), most)) {
             names.push(name);

@@ -45,8 +45,8 @@ fn plan(order: &Order, members: &[&Package], crds_of: CrdsOf<'_>, changes: &mut 
         crds.extend(own);
     }
     let header = with_crds.first().map_or("", |member| &member.settings.header);
-    let templates_only = order.kind == PackageKind::Helm && is_projects_chart(&order.out_dir)?;
-    let order = Order { templates_only, ..order.clone() }.for_members(&with_crds)?;
+    let into_chart = order.kind == PackageKind::Helm && is_projects_chart(&order.out_dir)?;
+    let order = Order { into_chart, ..order.clone() }.for_members(&with_crds)?;
 
     let mut findings = order.plan(&crds, header, changes)?;
     findings.retain(|finding| !with_crds.iter().any(|member| member.settings.allows(finding)));

@@ -29,9 +29,9 @@ pub struct Order {
     pub version: Option<String>,
     #[serde(skip)]
     pub archive: bool,
-    /// Whether the folder is a chart of the project's own, which gets the templates and nothing else.
+    /// Whether the folder is a chart of the project's own, which gets the CRDs and nothing else.
     #[serde(skip)]
-    pub templates_only: bool,
+    pub into_chart: bool,
 }
 
 fn kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PackageKind, D::Error> {
@@ -65,34 +65,31 @@ impl Order {
 
     /// Whether the version shows in the result.
     pub fn is_versioned(&self) -> bool {
-        self.archive || (self.kind == PackageKind::Helm && !self.templates_only)
+        self.archive || (self.kind == PackageKind::Helm && !self.into_chart)
     }
 
     /// Adds to `changes` what makes the folder hold the package of `crds`. Returns what is wrong with it as a whole.
     pub fn plan(&self, crds: &[Value], header: &str, changes: &mut Changes) -> Result<Vec<Finding>> {
         let release = self.release(crds)?.with_header(header);
+        if self.into_chart {
+            return chart::plan(&self.out_dir, crds, &release, changes);
+        }
         let mut files = package::build(self.kind, crds, &release)?;
-        let mut earlier = files::packaged_in(self.kind, &self.out_dir);
-        let mut findings = Vec::new();
-        if self.templates_only {
-            files.retain(|file| helm::is_template(&file.path));
-            earlier.retain(|path| helm::is_template(path));
-            findings = chart::crds_defined_again(&self.out_dir, crds, changes)?;
-        } else if self.kind == PackageKind::Helm && chart::has_own(&self.out_dir, helm::VALUES_FILE)? {
+        if self.kind == PackageKind::Helm && chart::has_own(&self.out_dir, helm::VALUES_FILE)? {
             files.retain(|file| file.path != helm::VALUES_FILE);
         }
         let in_folder = |finding: Finding| Finding { file: Some(shown(&self.out_dir)), ..finding };
-        findings.extend(package::check(self.kind, crds, &files).into_iter().map(in_folder));
+        let findings = package::check(self.kind, crds, &files).into_iter().map(in_folder).collect();
         if self.archive {
             archive::add(&mut files, self.kind, &release);
         }
 
+        let earlier = files::packaged_in(self.kind, &self.out_dir);
         for path in earlier.iter().filter(|path| files.iter().all(|file| file.path != **path)) {
             changes.remove(self.out_dir.join(path), Purpose::Package(self.kind, path))?;
         }
         for File { path, contents } in files {
-            let place = path.split('/').try_fold(self.out_dir.clone(), |folder, name| files::child(&folder, name))?;
-            changes.write(place, contents, Purpose::Package(self.kind, &path))?;
+            changes.write(files::descendant(&self.out_dir, &path)?, contents, Purpose::Package(self.kind, &path))?;
         }
         Ok(findings)
     }

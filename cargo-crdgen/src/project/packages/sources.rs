@@ -33,12 +33,12 @@ impl Sources {
             input::find(paths, &settings.exclusions)?.into_iter().partition(is_earlier);
         let sources = Self { read: CrdFiles::read(&inputs)?, inputs };
         sources.refuse_patches()?;
-        if files::lies_in_any(&order.out_dir, paths) {
+        if paths.iter().any(|path| files::lies_in(&order.out_dir, path)) {
             let (folder, files) = (shown(&order.out_dir), counted(earlier.len(), "file"));
             terminal
                 .warn(&format!("the output folder {folder} is a part of the input; left out {files} written there"));
         }
-        let is_inside = |path: &&PathBuf| path.exists() && identity(path).starts_with(identity(&order.out_dir));
+        let is_inside = |path: &&PathBuf| path.exists() && files::lies_in(path, &order.out_dir);
         if let Some(path) = paths.iter().find(is_inside) {
             sources.refuse_to_drop(&earlier)?;
             terminal.status("Note", &format!("the input {} is in the output folder", shown(path)));
@@ -68,8 +68,7 @@ impl Sources {
     fn refuse_to_drop(&self, earlier: &[Input]) -> Result<()> {
         let kept = self.read.by_name()?;
         for input in earlier {
-            let text = String::from_utf8_lossy(&input.read()?).into_owned();
-            if let Some(name) = crd_names_in(&text).find(|name| !kept.contains_key(name)) {
+            if let Some(name) = crd_names_in(&input.read()?).iter().find(|name| !kept.contains_key(name.as_str())) {
                 bail!(
                     "the CRD {name} is only in {}, which this run would replace or remove\n\
                      help: choose another folder with `--out-dir`, or delete that file if the CRD is meant to go",
