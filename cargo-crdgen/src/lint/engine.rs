@@ -5,7 +5,8 @@ use crdgen_core::server::cel::Allowance;
 use serde_json::Value;
 
 use super::placer::Placer;
-use super::rules::apiserver::{name_clash, unsupported_api_version};
+use super::rules::apiserver::name_clash::{self, Clash};
+use super::rules::apiserver::unsupported_api_version;
 use super::rules::{self, input};
 use super::{Check, CrdUnderCheck, Draft, OpenApi, Options, Repair, Report, Text, WrittenCrd};
 use crate::document::{self, Object, ReadError, ReadErrorKind, Source};
@@ -20,6 +21,8 @@ pub struct Outcome {
     pub repairs: Vec<Repair>,
     /// The names of the CRDs that were checked.
     pub crds: Vec<String>,
+    /// Each of them with nothing but its names, for [`clashes_between_files`].
+    pub names: Vec<Value>,
     /// How many OpenAPI documents were checked.
     pub openapi_documents: usize,
     /// How many objects of other kinds were skipped.
@@ -70,6 +73,7 @@ pub(super) fn lint_all_but(source: &Source, options: &Options, is_left_out: impl
             if document::is_crd(object.value) {
                 placer.outcome.crds.push(Crd::new(object.value).name().to_owned());
                 let crd = CrdUnderCheck::new(object.value, options, &allowance);
+                placer.outcome.names.push(name_clash::names_of(crd.crd));
                 placer.add_written(run_on_crd(rules_for(object.value, options), &crd, Some(&object)), &object, index);
                 crds.push((object, index));
             } else if OpenApi::is_one(object.value) {
@@ -80,8 +84,8 @@ pub(super) fn lint_all_but(source: &Source, options: &Options, is_left_out: impl
             }
         }
     }
-    for (position, draft) in name_clash::among(crds.iter().map(|(object, _)| Crd::new(object.value))) {
-        let (object, index) = &crds[position];
+    for Clash { second, draft, .. } in name_clash::among(crds.iter().map(|(object, _)| Crd::new(object.value))) {
+        let (object, index) = &crds[second];
         placer.add_written([(&name_clash::RULE, draft)], object, *index);
     }
     placer.finish()
@@ -115,10 +119,27 @@ pub fn misread(source: &Source, options: &Options) -> Vec<Finding> {
 /// Checks CRDs that are installed together for what none shows alone: names that clash.
 pub fn lint_set(crds: &[&Value], options: &Options) -> Vec<Finding> {
     let mut placer = Placer::new(options);
-    for (position, draft) in name_clash::among(crds.iter().map(|crd| Crd::new(crd))) {
-        placer.add([(&name_clash::RULE, draft)], Crd::new(crds[position]));
+    for Clash { second, draft, .. } in name_clash::among(crds.iter().map(|crd| Crd::new(crd))) {
+        placer.add([(&name_clash::RULE, draft)], Crd::new(crds[second]));
     }
     placer.finish().findings
+}
+
+/// The names that clash between files which are installed together, given the [`Outcome::names`] of each. A finding
+/// comes with the number of its file. Clashes within one file are in its own outcome.
+pub fn clashes_between_files(files: &[&[Value]], options: &Options) -> Vec<(usize, Finding)> {
+    let crds: Vec<(usize, Crd<'_>)> =
+        files.iter().enumerate().flat_map(|(file, crds)| crds.iter().map(move |crd| (file, Crd::new(crd)))).collect();
+    let mut found = Vec::new();
+    for Clash { first, second, draft } in name_clash::among(crds.iter().map(|(_, crd)| *crd)) {
+        let (file, crd) = crds[second];
+        if crds[first].0 != file {
+            let mut placer = Placer::new(options);
+            placer.add([(&name_clash::RULE, draft)], crd);
+            found.extend(placer.finish().findings.into_iter().map(|finding| (file, finding)));
+        }
+    }
+    found
 }
 
 /// The errors for which a server of that version refuses `crd`. Rules that only warn are not run.

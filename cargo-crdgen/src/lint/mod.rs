@@ -19,7 +19,7 @@ mod subject;
 mod versions;
 
 pub use edit::{Edit, Repair};
-pub use engine::{Outcome, lint, lint_bytes, lint_crd, lint_set, misread, refusals, unreadable};
+pub use engine::{Outcome, clashes_between_files, lint, lint_bytes, lint_crd, lint_set, misread, refusals, unreadable};
 pub use folder::{lint_found, unreadable_found};
 pub use options::Options;
 pub use placer::place;

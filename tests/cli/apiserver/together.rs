@@ -4,7 +4,7 @@ use cargo_crdgen::document::Source;
 use cargo_crdgen::finding::{Finding, Level};
 use cargo_crdgen::lint::{Options, lint_crd, lint_set};
 use crdgen_core::crd::KubeVersion;
-use crdgen_tests::kites;
+use crdgen_tests::{Folder, crdgen, kites};
 use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 
@@ -142,6 +142,17 @@ fn a_bundle_needs_one_whole_certificate() {
         crd["spec"]["conversion"] = webhook(&bundle);
         assert_eq!(reported(&crd, 34).is_empty(), is_valid, "{bundle}");
     }
+}
+
+#[test]
+fn names_clash_between_the_files_of_one_folder() {
+    let (kite, kit) = include_str!("../../fixtures/rules/name-clash.yaml").split_once("---\n").unwrap();
+    let folder = Folder::new();
+    folder.write("v1/a.yaml", kite);
+    folder.write("v2/b.yaml", kit);
+    crdgen!("lint", ".").dir(&folder).run().ok();
+    folder.write("v1/b.yaml", kit);
+    crdgen!("lint", ".").dir(&folder).run().exits(1).says("error[name-clash]").says("v1/b.yaml:7:").says("1 error");
 }
 
 #[test]

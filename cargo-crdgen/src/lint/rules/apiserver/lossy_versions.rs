@@ -64,7 +64,7 @@ enum Loss {
 /// Adds the outermost places under `from`, whose schema is at `path`, where it keeps something that `into` prunes.
 fn find_pruned(from: Slot<'_>, into: Slot<'_>, path: &SchemaPath, lost: &mut Vec<(SchemaPath, Loss)>) {
     let has_nothing_to_lose = matches!(from.declaration, Declaration::Emptied | Declaration::Forbidden);
-    if has_nothing_to_lose || from.is_metadata() || into.declaration == Declaration::Preserved {
+    if has_nothing_to_lose || from.is_metadata() || keeps_everything(into) {
         return;
     }
     if !from.is_described() && !into.is_described() {
@@ -96,6 +96,16 @@ fn find_pruned(from: Slot<'_>, into: Slot<'_>, path: &SchemaPath, lost: &mut Vec
     let Some(other_there) = into.child(Child::Other) else { return lost.push((path.clone(), Loss::Content)) };
     let named_only_there = into.schema.properties().filter(|(name, _)| from.schema.property(name).is_none());
     for there in named_only_there.filter_map(|(name, _)| into.field(name)).chain([other_there]) {
+        let found = lost.len();
         find_pruned(other, there, &path_of(other, Child::Other), lost);
+        // One schema stands for all these members, so more of them would only repeat the findings.
+        if lost.len() > found {
+            return;
+        }
     }
+}
+
+fn keeps_everything(slot: Slot<'_>) -> bool {
+    let is_preserved = |child: Child<'_>| slot.child(child).is_some_and(|it| it.declaration == Declaration::Preserved);
+    !slot.schema.has_properties() && is_preserved(Child::Other) && is_preserved(Child::Item)
 }

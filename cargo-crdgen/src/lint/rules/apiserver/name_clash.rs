@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use crdgen_core::crd::{Crd, SchemaPath};
+use serde_json::{Value, json};
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Draft, Report};
@@ -19,7 +20,7 @@ NamesAccepted=False ShortNamesConflict: \"bk\" is already in use
 Established=False NotAccepted: not all names are accepted
 ```
 
-crdgen compares the CRDs of one file, one package or one workspace.
+crdgen compares the CRDs of one folder, one package or one workspace.
 
 A short name that is the CRD's own plural or singular adds nothing, and gets a note. A fresh install accepts it, but a
 cluster that has the CRD without it does not, so `diff` reports adding one as `name-taken`.",
@@ -120,16 +121,23 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     }
 }
 
-/// A draft for each name that an earlier CRD of the set has taken, with the position of the CRD that repeats it.
-/// Copies of one CRD do not clash.
-pub fn among<'a>(crds: impl Iterator<Item = Crd<'a>>) -> Vec<(usize, Draft)> {
-    let mut taken: HashMap<(&str, Namespace, String), (&str, Role)> = HashMap::new();
-    let mut drafts = Vec::new();
+/// A name that two CRDs of a set ask for. Each is known by its position in the set.
+pub struct Clash {
+    pub first: usize,
+    pub second: usize,
+    /// The finding on the second.
+    pub draft: Draft,
+}
+
+/// The clashes among `crds`. Copies of one CRD do not clash.
+pub fn among<'a>(crds: impl Iterator<Item = Crd<'a>>) -> Vec<Clash> {
+    let mut taken: HashMap<(&str, Namespace, String), (usize, &str, Role)> = HashMap::new();
+    let mut clashes = Vec::new();
     for (position, crd) in crds.enumerate().filter(|(_, crd)| !crd.group().is_empty()) {
         let mut kind_clashes = false;
         for claim in claims(crd) {
             let key = (crd.group(), claim.role.namespace(), claim.name.clone());
-            let (holder, role) = *taken.entry(key).or_insert((crd.name(), claim.role));
+            let (first, holder, role) = *taken.entry(key).or_insert((position, crd.name(), claim.role));
             if holder == crd.name() || (claim.role == Role::ListKind && kind_clashes) {
                 continue;
             }
@@ -140,8 +148,14 @@ pub fn among<'a>(crds: impl Iterator<Item = Crd<'a>>) -> Vec<(usize, Draft)> {
                 claim.name,
                 role.noun()
             );
-            drafts.push((position, claim.draft(message)));
+            clashes.push(Clash { first, second: position, draft: claim.draft(message) });
         }
     }
-    drafts
+    clashes
+}
+
+/// A CRD with only what [`among`] reads of `crd`.
+pub fn names_of(crd: Crd<'_>) -> Value {
+    let names = crd.located().descend(&["spec", "names"]).map(|names| names.value);
+    json!({"metadata": {"name": crd.name()}, "spec": {"group": crd.group(), "names": names}})
 }

@@ -70,7 +70,10 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
                 report
                     .add(path, format!("Kubernetes {version} does not know `{name}`, which works from {since}"))
                     .at_key()
-                    .help(format!("remove it, or require Kubernetes {since} and pass `--kube-version {since}`"));
+                    .help(format!("remove it, or require Kubernetes {since} and pass `--kube-version {since}`"))
+                    .help_in_rust(format!(
+                        "remove the option behind it, or require Kubernetes {since} and set `kube-version`"
+                    ));
             }
             DecodeErrorKind::WrongType(_) => {}
         }

@@ -40,6 +40,11 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             _ => ("is set by the server", "remove it, as `cargo crdgen fix` does"),
         };
         let message = format!("`{name}` {fate}, so every `kubectl apply` reports a change");
-        report.add(&dropped.path, message).help(help).remedy(dropped);
+        let draft = report.add(&dropped.path, message).help(help).remedy(dropped);
+        match dropped.cause {
+            Cause::InexactBound => draft.help_in_rust("keep `#[schemars(range(…))]` within ±9007199254740992"),
+            Cause::NullInData => draft.help_in_rust("put `#[schemars(transform = field::no_default)]` on the field"),
+            _ => draft,
+        };
     }
 }

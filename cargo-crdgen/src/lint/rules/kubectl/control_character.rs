@@ -73,9 +73,8 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
 fn escape(pattern: &str) -> Option<String> {
     let is_quoted =
         pattern.contains(r"\Q") || pattern.match_indices(is_harmful).any(|(at, _)| pattern[..at].ends_with('\\'));
-    let spell = |character: char| match is_harmful(character) {
-        true => format!("\\x{{{:x}}}", character as u32),
-        false => character.to_string(),
+    let spell = |character: char| {
+        if is_harmful(character) { format!("\\x{{{:x}}}", character as u32) } else { character.to_string() }
     };
     (!is_quoted).then(|| pattern.chars().map(spell).collect())
 }
