@@ -171,9 +171,9 @@ fn a_template_that_happens_to_parse_is_recognised_too() {
 #[test]
 fn other_kinds_are_counted_and_no_input_is_an_error() {
     let folder = Folder::new();
-    crdgen!("lint", "-").stdin("kind: ConfigMap\n").run().ok().says("Checked 0 CRDs in 1 file, skipped 1 other object");
+    crdgen!("lint", "-").stdin("kind: ConfigMap\n").run().exits(2).says("no whole CRD, skipped 1 other object");
     for input in ["", "# a comment\n---\n", "The connection to the server was refused\n"] {
-        crdgen!("lint", "-").stdin(input).run().exits(2).says("the input has no Kubernetes object");
+        crdgen!("lint", "-").stdin(input).run().exits(2).says("the input has no whole CRD");
     }
     crdgen!("lint", ".").dir(&folder).run().exits(2).says("found no .yaml, .yml or .json file in .");
     crdgen!("lint", "gone.yaml").dir(&folder).run().exits(2).says("cannot read gone.yaml");

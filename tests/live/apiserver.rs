@@ -9,8 +9,8 @@ mod mutants;
 use cargo_crdgen::document::{Source, to_yaml};
 use cargo_crdgen::finding::{Level, Profile, Rule};
 use cargo_crdgen::lint;
-use crdgen_core::crd::KubeVersion;
-use crdgen_core::server;
+use crdgen_core::crd::{KubeVersion, Schema};
+use crdgen_core::server::Validator;
 use crdgen_tests::{CRDS, Cluster, Folder, crdgen, kites, lint_for_server, repository};
 use mutants::Mutants;
 use serde_json::{Value, json};
@@ -86,13 +86,14 @@ fn compare_values(cluster: &Cluster, version: KubeVersion, mutants: &mut Mutants
         let spec = json!({"type": "object", "properties": Value::from_iter(fields)});
         let crd = crd_with(&format!("values{batch}"), spec.clone());
         let url = format!("{}?dryRun=All", cluster.install(&crd));
+        let validator = Validator::new(Schema::new(&spec), version);
         for (index, (schema, value)) in cases.iter().enumerate() {
             let (api_version, sent) =
                 (format!("{}/v1", crd["spec"]["group"].as_str().unwrap()), json!({format!("f{index}"): value}));
             let resource = json!({"apiVersion": api_version, "kind": "Kite", "metadata": {"name": "a"}, "spec": sent});
-            let (reply, ours) = (cluster.send("POST", &url, &resource), server::admit(&spec, &sent, version));
+            let (reply, ours) = (cluster.send("POST", &url, &resource), validator.admit(&sent));
             let stored = reply.is_success().then(|| as_doubles(&reply.body["spec"]));
-            if stored != ours.as_ref().ok().map(as_doubles) {
+            if stored != ours.stored().map(as_doubles) {
                 misses.push(format!("ours: {ours:?}; server: {:?} {stored:?}; {value} at {schema}", reply.message()));
             }
         }
