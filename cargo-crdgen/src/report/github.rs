@@ -26,8 +26,7 @@ fn command(group: &Group<'_>, annotator: &Annotator) -> String {
     properties.push(format!("title={}", finding.rule.name));
 
     if !group.repeats.is_empty() {
-        let whole = if finding.resource.is_some() { "resource" } else { "CRD" };
-        lines.push(format!("and {} in this {whole}", counted(group.repeats.len(), "more place")));
+        lines.push(format!("and {} in this CRD", counted(group.repeats.len(), "more place")));
     }
     let message: Vec<String> = lines.iter().map(|line| data(line)).collect();
     format!("::{kind} {}::{}\n", properties.join(","), message.join("%0A"))

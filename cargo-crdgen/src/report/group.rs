@@ -1,4 +1,4 @@
-//! Groups the repeats of a rule in one CRD or resource, so that a large CRD reads on one screen.
+//! Groups the repeats of a rule in one CRD, so that a large CRD reads on one screen.
 
 use std::collections::HashMap;
 
@@ -24,11 +24,13 @@ pub fn groups<'a>(findings: impl IntoIterator<Item = &'a Finding>, verbose: bool
     let mut groups: Vec<Group<'_>> = Vec::new();
     let mut known = HashMap::new();
     for finding in shown {
-        let resource = finding.resource.as_ref().map(|resource| &resource.name);
-        let key = (finding.level, finding.rule.name, &finding.file, &finding.crd, resource);
-        match *known.entry(key).or_insert(groups.len()) {
-            index if index < groups.len() && !verbose => groups[index].repeats.push(finding),
-            _ => groups.push(Group { first: finding, repeats: Vec::new() }),
+        let key = (finding.level, finding.rule.name, &finding.file, &finding.crd);
+        // These each have help of their own: a fault in a resource, and an example for a Rust field.
+        let stands_alone = finding.resource.is_some() || (finding.example.is_some() && finding.origin.is_some());
+        let index = if verbose || stands_alone { groups.len() } else { *known.entry(key).or_insert(groups.len()) };
+        match groups.get_mut(index) {
+            Some(group) => group.repeats.push(finding),
+            None => groups.push(Group { first: finding, repeats: Vec::new() }),
         }
     }
     groups
