@@ -39,5 +39,5 @@ pub fn every_type() -> Value {
 
 /// Runs every rule on `crd`.
 pub fn check(crd: &Value) {
-    assert_eq!(lint::lint_bytes(crd.to_string().as_bytes(), &Options::default()).crds.len(), 1);
+    lint::lint_crd(crd, &Options::default());
 }

@@ -1,12 +1,14 @@
 //! `cargo crdgen lint`.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
+use serde_json::Value;
 
 use super::Common;
+use crate::document::Source;
 use crate::finding::{Finding, Level, Rule};
 use crate::lint::{self, Options, Outcome};
 use crate::project::files::{self, Patches};
@@ -79,9 +81,11 @@ fn check_all(
     };
     let outcomes: Vec<Result<(Outcome, usize)>> = inputs.par_iter().with_max_len(1).map(check).collect();
 
+    let mut outcomes: Vec<(Outcome, usize)> = outcomes.into_iter().collect::<Result<_>>()?;
+    add_clashes(inputs, &mut outcomes, &settings.options)?;
+
     let (mut all, mut unlisted_notes) = (Outcome::default(), 0);
-    for (input, outcome) in inputs.iter().zip(outcomes) {
-        let (mut outcome, notes) = outcome?;
+    for (input, (mut outcome, notes)) in inputs.iter().zip(outcomes) {
         unlisted_notes += notes;
         outcome.findings.iter_mut().for_each(|finding| finding.file = Some(input.name()));
         all.findings.append(&mut outcome.findings);
@@ -91,6 +95,26 @@ fn check_all(
         all.fragments += outcome.fragments;
     }
     Ok((all, unlisted_notes))
+}
+
+/// Adds the names that clash between the files of each folder, which kubectl would apply together.
+fn add_clashes(inputs: &[Input], outcomes: &mut [(Outcome, usize)], options: &Options) -> Result<()> {
+    let mut folders: HashMap<Option<&Path>, Vec<usize>> = HashMap::new();
+    for (index, input) in inputs.iter().enumerate().filter(|(_, input)| !input.is_stdin()) {
+        folders.entry(input.path.parent()).or_default().push(index);
+    }
+    for members in folders.into_values() {
+        let names: Vec<&[Value]> = members.iter().map(|index| &outcomes[*index].0.names[..]).collect();
+        for (member, mut finding) in lint::clashes_between_files(&names, options) {
+            let input = &inputs[members[member]];
+            // Clashes are rare, so the file is read again for the position.
+            if let Ok(source) = Source::read(&input.read()?) {
+                lint::place(std::slice::from_mut(&mut finding), &input.name(), &source);
+            }
+            outcomes[members[member]].0.findings.push(finding);
+        }
+    }
+    Ok(())
 }
 
 /// The templates of a chart that crdgen wrote hold CRDs that were checked before they were packaged.

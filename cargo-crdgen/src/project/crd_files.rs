@@ -1,7 +1,6 @@
 //! The CRDs in some files, for the commands that take them as one set.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
@@ -11,8 +10,7 @@ use serde_json::Value;
 use crate::document::Source;
 use crate::finding::Finding;
 use crate::lint;
-use crate::project::input::{self, Input};
-use crate::project::settings::Exclusions;
+use crate::project::input::Input;
 
 /// A file that parses.
 pub struct CrdFile {
@@ -43,13 +41,6 @@ pub struct CrdFiles {
 impl CrdFiles {
     pub fn read(inputs: &[Input]) -> Result<Self> {
         Ok(Self::parse(inputs.iter().map(|input| Ok((input.name(), input.read()?))).collect::<Result<_>>()?))
-    }
-
-    /// The CRDs of a release. Finding none is an error, as a wrong path would otherwise pass every change.
-    pub fn read_released(path: &Path, excluded: &Exclusions) -> Result<Self> {
-        let files = Self::read(&input::find(&[path.to_owned()], excluded)?)?;
-        ensure!(!files.is_empty(), "found no CRD to compare with in {}", path.display());
-        Ok(files)
     }
 
     /// From each file's name and bytes.

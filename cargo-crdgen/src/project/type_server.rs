@@ -49,7 +49,8 @@ impl RustType for TypeServer<'_> {
                 match process.events.recv_timeout(ANSWER_TIME) {
                     Ok(Event::Answer(answer)) => readings.push(Reading::from_answer(resource, answer)),
                     Err(RecvTimeoutError::Timeout) => {
-                        readings.push(Reading::failed(Failure::Hang, format!("no answer in {} s", ANSWER_TIME.as_secs())));
+                        readings
+                            .push(Reading::failed(Failure::Hang, format!("no answer in {} s", ANSWER_TIME.as_secs())));
                         break 'processes;
                     }
                     ended => {

@@ -1,15 +1,14 @@
 //! The YAML and JSON readers. What they read is written, and has to read back the same.
 #![no_main]
 
-use cargo_crdgen::document::{Lines, Source, to_yaml};
+use cargo_crdgen::document::{Source, to_yaml};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(source) = Source::read(bytes) else { return };
-    let lines = Lines::new(&source.text);
     for document in &source.documents {
         for (id, mark) in document.marks.all().iter().enumerate() {
             assert!(source.text.get(mark.span.clone()).is_some(), "{mark:?}");
-            lines.position(mark.span.clone());
+            source.position(mark.span.clone());
             document.marks.nearest(&document.marks.path(id, &source.text), &source.text);
         }
         // Numbers compare as text, because a whole float is read back as an integer.

@@ -3,7 +3,7 @@
 
 use cargo_crdgen::document::{Source, is_crd};
 use cargo_crdgen::lint::Options;
-use crdgen_core::{diff, fix};
+use cargo_crdgen::{diff, fix};
 use serde_json::Value;
 
 fn crds(source: &Source) -> Vec<&Value> {

@@ -1,11 +1,11 @@
 //! The small parsers: column, scale and field paths, webhook URLs, names, and string formats.
 #![no_main]
 
-use crdgen_core::server::FORMATS;
+use crdgen_core::crd::StringFormat;
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for format in FORMATS {
+    for format in StringFormat::ALL {
         format.admits(text);
     }
     let mut spec = crdgen_fuzz::every_type();
