@@ -18,7 +18,7 @@ use crate::proof::{Formula, JsonKinds, Keyword, PlaceId, Prover, Question, Sketc
 const QUOTED_BYTES: usize = 40;
 
 /// Compares the types. False if they are so far apart that there is no point in comparing more.
-pub fn types<'a>(comparison: &mut Comparison<'a, '_>, Pair { old, new, path, .. }: &Pair<'a>) -> bool {
+pub fn types<'a>(comparison: &mut Comparison<'a, '_>, Pair { old, new, path, written_at, .. }: &Pair<'a>) -> bool {
     let (before, after) = (JsonKinds::typed(old.schema), JsonKinds::typed(new.schema));
     if before == after {
         return true;
@@ -30,7 +30,7 @@ pub fn types<'a>(comparison: &mut Comparison<'a, '_>, Pair { old, new, path, .. 
         }
         return true;
     };
-    let is_its_refusal = &|violation: &Violation| violation.cause == Cause::WrongType && is_from(violation, path);
+    let is_its_refusal = &|violation: &Violation| violation.cause == Cause::WrongType && is_from(violation, written_at);
     if old.is_described() {
         comparison.report(&Doubt {
             rule: &rules::TYPE_NARROWED,
@@ -91,7 +91,7 @@ fn rule_of(keyword: Keyword) -> &'static ChangeRule {
 /// Whether `violation` may come from `keyword` of the new schema.
 fn is_refusal_by(violation: &Violation, pair: &Pair<'_>, keyword: Keyword) -> bool {
     let is_its_cause = match keyword {
-        Keyword::AllOf => return is_from(violation, &pair.path.child(keyword.name())),
+        Keyword::AllOf => return is_from(violation, &pair.written_at.child(keyword.name())),
         Keyword::Enum => violation.cause == Cause::NotInEnum,
         Keyword::Pattern => violation.cause == Cause::Pattern,
         Keyword::Format => matches!(violation.cause, Cause::Format | Cause::WrongType | Cause::Range),
@@ -103,7 +103,7 @@ fn is_refusal_by(violation: &Violation, pair: &Pair<'_>, keyword: Keyword) -> bo
         }
         Keyword::Not => violation.cause == Cause::Negated,
     };
-    is_its_cause && violation.schema_path.as_ref() == Some(&pair.path)
+    is_its_cause && violation.schema_path.as_ref() == Some(&pair.written_at)
 }
 
 /// Holds the old values to one keyword of the new schema, which has changed as `what` says.
@@ -126,13 +126,13 @@ fn report<'a>(
     comparison.report(&Doubt { rule: rule_of(keyword), path, what, sketch, is_its_refusal });
 }
 
-fn required<'a>(comparison: &mut Comparison<'a, '_>, Pair { old, new, path, .. }: &Pair<'a>) {
+fn required<'a>(comparison: &mut Comparison<'a, '_>, Pair { old, new, path, written_at, .. }: &Pair<'a>) {
     let [before, after] = [old, new].map(|slot| BTreeSet::from_iter(slot.schema.required()));
     for &name in after.difference(&before) {
         let Some(sketch) = comparison.refute(|question, place| question.requires(place, name)) else { continue };
         let example = comparison.now_refused(&sketch, |violation| {
             let field = violation.path.last().and_then(FieldStep::name);
-            violation.cause == Cause::Required && field == Some(name) && is_from(violation, path)
+            violation.cause == Cause::Required && field == Some(name) && is_from(violation, written_at)
         });
         let effect = "is now required, so manifests without it are refused";
         comparison.changes.add(&rules::FIELD_REQUIRED, &Child::Field(name).schema_path(path), effect).example = example;
@@ -175,7 +175,7 @@ fn choices<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
         format!("no longer takes {lost}, so manifests with such a value are refused")
     };
     let example = comparison.now_refused(&sketch, |violation| {
-        matches!(violation.cause, Cause::NotInEnum | Cause::NoBranch { .. }) && is_from(violation, &pair.path)
+        matches!(violation.cause, Cause::NotInEnum | Cause::NoBranch { .. }) && is_from(violation, &pair.written_at)
     });
     comparison.changes.add(&rules::ENUM_NARROWED, &path, effect).example = example;
 }
@@ -271,14 +271,9 @@ fn junctors<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
     for (index, part) in new.all_of().enumerate().filter(|(_, part)| !known.contains(part.value) && !is_judged(*part)) {
         let Some(sketch) = comparison.refute(|question, place| question.branch(place, part)) else { continue };
         let path = pair.path.child(Keyword::AllOf.name()).index(index);
-        let is_its_refusal = &|violation: &Violation| is_from(violation, &path);
-        comparison.report(&Doubt {
-            rule: &rules::UNION_NARROWED,
-            path: path.clone(),
-            what: what(),
-            sketch,
-            is_its_refusal,
-        });
+        let written_at = pair.written_at.child(Keyword::AllOf.name()).index(index);
+        let is_its_refusal = &|violation: &Violation| is_from(violation, &written_at);
+        comparison.report(&Doubt { rule: &rules::UNION_NARROWED, path, what: what(), sketch, is_its_refusal });
     }
     for junctor in [Keyword::AnyOf, Keyword::OneOf, Keyword::Not] {
         let is_list_of_values = junctor == Keyword::AnyOf && new.any_of().len() == 1 && new.any_of().all(is_judged);

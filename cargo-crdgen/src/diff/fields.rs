@@ -17,8 +17,10 @@ pub struct Pair<'a> {
     pub old: Slot<'a>,
     pub new: Slot<'a>,
     pub difference: &'a Difference<'a>,
-    /// Where the new schema is.
+    /// Where the new schema is, or would be if it were written as the old one was. This names the field.
     pub path: SchemaPath,
+    /// Where it is written. That differs for a field of a struct that has become a map.
+    pub written_at: SchemaPath,
     /// Whether server-side apply replaces something around it whole, and so never merges it.
     pub in_atomic: bool,
 }
@@ -29,7 +31,8 @@ pub fn compare(before: Endpoint<'_>, after: Endpoint<'_>, prover: &Prover, chang
     let Some(difference) = Difference::between(Some(old), Some(new)) else { return };
     let route = Route::new(old, Some(&difference));
     let mut comparison = Comparison { prover, changes, route, before: ExampleSearch::new(before), after };
-    let pair = Pair { old, new, difference: &difference, path: after.version.schema_path(), in_atomic: false };
+    let path = after.version.schema_path();
+    let pair = Pair { old, new, difference: &difference, written_at: path.clone(), path, in_atomic: false };
     if constraints::types(&mut comparison, &pair) {
         value(&mut comparison, &pair);
     }
@@ -58,7 +61,9 @@ fn value<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
         match (difference.old, difference.new) {
             (Some(old), Some(new)) => {
                 let in_atomic = pair.in_atomic || merging::is_atomic(pair, child);
-                kept(comparison, &Pair { old, new, difference, path, in_atomic }, child);
+                let is_entry = child != Child::Item && new.declaration == Declaration::Schema;
+                let written_at = if is_entry { Child::Other } else { child }.schema_path(&pair.written_at);
+                kept(comparison, &Pair { old, new, difference, path, written_at, in_atomic }, child);
             }
             (Some(_), None) => removed(comparison, child, &path),
             (None, Some(new)) => added(comparison, child, new, &path),

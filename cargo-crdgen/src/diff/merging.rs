@@ -68,7 +68,8 @@ pub fn compare<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
             })
         {
             harms.push("repeated items are refused".to_owned());
-            example = comparison.now_refused(&sketch, |it| it.cause == Cause::Duplicate && is_from(it, &pair.path));
+            example =
+                comparison.now_refused(&sketch, |it| it.cause == Cause::Duplicate && is_from(it, &pair.written_at));
         }
         if !pair.in_atomic {
             let harm = match after {

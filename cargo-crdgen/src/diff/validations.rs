@@ -39,8 +39,7 @@ pub fn compare<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
             (true, false) => format!("changes a default under the rule `{text}`"),
         };
         let sketch = comparison.refute(|question, place| {
-            // This puts the fields inside loops among those that a search varies.
-            question.mentions(place, rule);
+            question.mention_all(place, rule);
             question.new_rule(place, rule)
         });
         let is_safe =
@@ -51,12 +50,13 @@ pub fn compare<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
             }
             continue;
         };
+        let written_at = pair.written_at.child(VALIDATIONS).index(index);
         let doubt = Doubt {
             rule: &rules::RULE_TIGHTENED,
             path: entry.child("rule"),
             what,
             sketch: sketch.with_hints(mentioned_values(rule)),
-            is_its_refusal: &|violation: &Violation| is_from(violation, &entry),
+            is_its_refusal: &|violation: &Violation| is_from(violation, &written_at),
         };
         // A changed default is reported as such, which covers what cannot be shown safe about it.
         if is_old && !difference.retypes {

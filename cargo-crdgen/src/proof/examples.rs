@@ -3,22 +3,24 @@
 //! The first resource that is tried is the solver's own. Where the solver did not understand a rule, that one often
 //! shows nothing, so the fields of the question are then varied: one at a time, and then several at once.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 
-use crdgen_core::crd::size::json_bytes;
-use crdgen_core::crd::{FieldPath, Version};
+use crdgen_core::crd::{FieldPath, Slot, Version};
 use crdgen_core::server::{Admission, Verdict};
 use fastrand::Rng;
 use serde_json::Value;
 
 use super::sketch::Choice;
+use super::values::stored;
 use super::{JsonKinds, Sketch};
 use crate::finding::Example;
-use crate::sample::{Demand, Sampler, candidates, shrink};
+use crate::sample::{Demand, Sampler, candidates, edit};
 
-/// The most work that all the searches in one version may do. Judging a small resource of a small CRD is one unit.
-const WORK_IN_ALL: usize = 20_000;
-const BYTES_A_UNIT: usize = 2_000;
+/// The most work that all the searches in one version may do, and what judging any resource takes besides its size.
+const WORK_IN_ALL: usize = 1_000_000;
+const WORK_OF_A_REQUEST: usize = 100;
+/// The most drafts that are repaired to get a valid resource.
+const MAX_REPAIRS: usize = 200;
 /// The most fields of a sketch that are varied.
 const MAX_VARIED: usize = 24;
 
@@ -86,20 +88,17 @@ pub struct ExampleSearch<'a> {
     pub endpoint: Endpoint<'a>,
     pub sampler: Sampler<'a>,
     work_left: Cell<usize>,
-    /// What judging any resource costs, since the server goes through the schema for its defaults.
-    schema_work: OnceCell<usize>,
 }
 
 impl<'a> ExampleSearch<'a> {
     pub fn new(endpoint: Endpoint<'a>) -> Self {
-        Self { endpoint, sampler: endpoint.sampler, work_left: Cell::new(WORK_IN_ALL), schema_work: OnceCell::new() }
+        Self { endpoint, sampler: endpoint.sampler, work_left: Cell::new(WORK_IN_ALL) }
     }
 
     /// Counts the work of judging `resource`. False if there is none left for it.
     pub fn affords(&self, resource: &Value) -> bool {
-        let of_schema =
-            self.schema_work.get_or_init(|| 1 + json_bytes(self.endpoint.version.value) / (50 * BYTES_A_UNIT));
-        let left = self.work_left.get().saturating_sub(of_schema + json_bytes(resource) / BYTES_A_UNIT);
+        let work = WORK_OF_A_REQUEST + work_of(Some(self.endpoint.version.slot()), resource);
+        let left = self.work_left.get().saturating_sub(work);
         self.work_left.set(left);
         left > 0
     }
@@ -128,32 +127,56 @@ impl<'a> ExampleSearch<'a> {
             Some(example).filter(shows)
         };
 
-        let found = attempt(&Value::Null, &sketch.choices(&paths, &Value::Null)).or_else(|| {
+        let mut example = attempt(&Value::Null, &sketch.choices(&paths, &Value::Null)).or_else(|| {
             // The fields around may have rules of their own, which only a valid resource is sure to meet.
             let like = self.valid_with(field).unwrap_or_default();
             let first = sketch.choices(&paths, &like);
             let variations = Variations::new(sketch, first.clone());
-            let all = [first].into_iter().chain(variations.one_at_a_time(tries / 2)).chain(variations.at_random());
+            let all =
+                [first].into_iter().chain(variations.one_at_a_time().take(tries / 2)).chain(variations.at_random());
             all.take(tries).take_while(|_| !self.is_spent()).find_map(|choices| attempt(&like, &choices))
         })?;
-        if !found.earlier.is_empty() {
-            return Some(found);
+
+        // A draft has only what is required or sketched, so only a sketched field can be spare.
+        for (sketched, path) in sketch.fields.iter().zip(&paths).rev() {
+            if !sketched.is_sure
+                && !sketched.is_before
+                && !field.starts_with(path)
+                && path.find(&example.resource).is_some()
+            {
+                let smaller = Example { resource: edit::without(&example.resource, path), ..example.clone() };
+                example = Some(smaller).filter(shows).unwrap_or(example);
+            }
         }
-        let resource = shrink(found.resource, |smaller| shows(&Example::new(smaller.clone(), field.clone())));
-        Some(Example::new(resource, found.field))
+        Some(example)
     }
 
     /// A resource that the server accepts, and that has `field`.
     pub fn valid_with(&self, field: &FieldPath) -> Option<Value> {
-        let mut valid = None;
+        let (mut valid, mut drafts) = (None, 0);
         self.sampler.find_where(&[Demand::present(field.clone())], |draft| {
             if self.affords(draft) && self.sampler.store(draft).is_some() {
                 valid = Some(draft.clone());
             }
-            valid.is_some() || self.is_spent()
+            drafts += 1;
+            valid.is_some() || drafts == MAX_REPAIRS || self.is_spent()
         });
         valid
     }
+}
+
+/// The work of judging `value`. For each object, the server goes through all its properties for their defaults.
+fn work_of(slot: Option<Slot<'_>>, value: &Value) -> usize {
+    let inside = match value {
+        Value::Object(members) => {
+            let of_members = members.iter().map(|(name, member)| work_of(slot.and_then(|it| it.field(name)), member));
+            slot.map_or(0, |slot| slot.schema.property_count()) + of_members.sum::<usize>()
+        }
+        Value::Array(items) => items.iter().map(|item| work_of(slot.map(Slot::item), item)).sum(),
+        Value::String(text) => text.len() / 20,
+        _ => 0,
+    };
+    10 + inside
 }
 
 /// Other choices for the fields of a sketch.
@@ -169,10 +192,10 @@ impl<'s> Variations<'s> {
         let options_at = |position: usize| {
             let schema = sketch.fields[position].slot.schema;
             let mut values = candidates(schema).into_iter();
-            let hints = sketch.hints.iter().filter(|hint| JsonKinds::typed(schema).meets(JsonKinds::of(hint)));
+            let hints =
+                sketch.hints.iter().map(stored).filter(|hint| JsonKinds::typed(schema).meets(JsonKinds::of(hint)));
             let plainest: Vec<Value> = values.by_ref().take(2).collect();
-            let mut options: Vec<Choice> =
-                plainest.into_iter().chain(hints.cloned()).chain(values).map(Choice::Value).collect();
+            let mut options: Vec<Choice> = plainest.into_iter().chain(hints).chain(values).map(Choice::Value).collect();
             if JsonKinds::typed(schema).meets(JsonKinds::OBJECT | JsonKinds::ARRAY) {
                 options.insert(0, Choice::Present);
             }
@@ -183,23 +206,26 @@ impl<'s> Variations<'s> {
         Self { sketch, first, options: varied.map(options_at).collect() }
     }
 
-    /// Every field with its plainest value, and then at most `most` choices that differ from that in one field.
-    fn one_at_a_time(&self, most: usize) -> impl Iterator<Item = Vec<Choice>> {
-        let mut plain = self.first.clone();
+    /// Choices that differ in one field: from the solver's, and from those with every absent field given a plain value.
+    fn one_at_a_time(&self) -> impl Iterator<Item = Vec<Choice>> {
+        let mut full = self.first.clone();
         for (position, options) in self.options.iter().filter(|(position, _)| self.first[*position] == Choice::Absent) {
-            self.sketch.choose(&mut plain, *position, options[0].clone());
+            self.sketch.choose(&mut full, *position, options[0].clone());
         }
+        let mut starts = vec![full.clone(), self.first.clone()];
+        starts.dedup();
+
         let ranks = 0..self.options.iter().map(|(_, options)| options.len()).max().unwrap_or(0);
         let changes = ranks.flat_map(|rank| {
             self.options.iter().filter_map(move |(position, options)| Some((*position, options.get(rank)?)))
         });
-        let start = plain.clone();
-        let changed = changes.take(most).map(move |(position, option)| {
-            let mut choices = start.clone();
-            self.sketch.choose(&mut choices, position, option.clone());
-            choices
+        let changed = changes.flat_map(move |(position, option)| {
+            starts.clone().into_iter().map(move |mut choices| {
+                self.sketch.choose(&mut choices, position, option.clone());
+                choices
+            })
         });
-        [plain].into_iter().chain(changed)
+        [full].into_iter().chain(changed)
     }
 
     /// Choices that differ in several fields, with the plainer options taken more often, so that fields often agree.

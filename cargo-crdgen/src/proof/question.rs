@@ -128,6 +128,11 @@ impl<'a, 'p> Question<'a, 'p> {
         self.intern(parent, link)
     }
 
+    /// What `place` held before an update. It is absent when the resource is being created.
+    pub fn before(&mut self, place: PlaceId) -> PlaceId {
+        self.intern(place, Link::Before)
+    }
+
     /// Mentions two items of `list`, so that a search for an example varies both.
     pub fn two_items(&mut self, list: PlaceId) {
         (0..2).for_each(|index| _ = self.intern(list, Link::Item(index)));

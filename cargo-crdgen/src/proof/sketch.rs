@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::domain::{Domain, Specimen};
 use super::question::Link;
 use super::route::example_field;
-use super::{JsonKinds, PlaceId, Question};
+use super::{JsonKinds, Question};
 use crate::sample::{Demand, candidates, keys, nth_value};
 
 /// The longest string or list of equal items that an example holds, and the most items or members that must differ.
@@ -36,6 +36,8 @@ pub(super) struct SketchedField<'a> {
     pub is_before: bool,
     /// Whether the question mentions it, and not only the schema around it.
     pub is_asked: bool,
+    /// Whether its parent always has it.
+    pub is_sure: bool,
 }
 
 /// What a request gives for a field, in place of what the solver found.
@@ -61,11 +63,11 @@ impl<'a> Sketch<'a> {
             let slot = place.slot.filter(|_| from.is_some() || id == 0);
             positions.push(slot.map(|_| fields.len()));
             let is_asked = (subject..asked).contains(&id);
-            fields.extend(slot.map(|slot| SketchedField { from, slot, domain, is_before: place.is_before, is_asked }));
+            let (is_before, is_sure) = (place.is_before, question.is_sure(id));
+            fields.extend(slot.map(|slot| SketchedField { from, slot, domain, is_before, is_asked, is_sure }));
         }
         // A field that the schema prunes is left out, and its parent stands in for it.
-        let nearest = |id: PlaceId| positions[id];
-        let subject = (0..=subject).rev().find_map(nearest).unwrap_or_default();
+        let subject = (0..=subject).rev().find_map(|id| positions[id]).unwrap_or_default();
         Self { fields, subject, top: question.route.field_at(question.first_stop), given: None, hints: Vec::new() }
     }
 
@@ -77,6 +79,15 @@ impl<'a> Sketch<'a> {
     /// The same, for a request that gives `value` for the subject.
     pub fn giving(self, value: Value) -> Self {
         Self { given: Some(Choice::Value(value)), ..self }
+    }
+
+    /// The same, for a request that creates the resource.
+    pub fn created(mut self) -> Self {
+        for field in self.fields.iter_mut().filter(|field| field.is_before) {
+            field.domain = Domain::default();
+            field.is_asked = false;
+        }
+        self
     }
 
     /// The same, with values that are worth trying in its fields.

@@ -17,7 +17,6 @@ pub use loosening::only_loosens;
 pub use shapes::{call, selections};
 pub use uses::{Access, FieldUse};
 
-use super::question::Link;
 use super::values::stored;
 use super::{Formula, JsonKinds, PlaceId, Predicate, Question, Values};
 use shapes::quantified;
@@ -73,13 +72,20 @@ impl<'a, 'p> Question<'a, 'p> {
     /// Each use of a field in `rule`, which is on the value at `place`.
     pub fn uses(&mut self, place: PlaceId, rule: ValidationRule<'_>) -> Vec<FieldUse> {
         let is_there = !Formula::is(place, JsonKinds::BLANK);
-        let uses = self.read(place, rule, Purpose::Uses, |reader, runs| UseFinder::find(reader, is_there & runs));
+        let uses = self.read(place, rule, Purpose::Uses, |reader, runs| UseFinder::find(reader, is_there & runs, 0));
         uses.unwrap_or_default()
     }
 
     /// The same, without working out when a read misses its field.
     pub fn mentions(&mut self, place: PlaceId, rule: ValidationRule<'_>) -> Vec<FieldUse> {
-        self.read(place, rule, Purpose::Mentions, |reader, runs| UseFinder::find(reader, runs)).unwrap_or_default()
+        self.read(place, rule, Purpose::Mentions, |reader, runs| UseFinder::find(reader, runs, 0)).unwrap_or_default()
+    }
+
+    /// Mentions each field of `rule`, in two items of each list, so that a search for an example varies them all.
+    pub fn mention_all(&mut self, place: PlaceId, rule: ValidationRule<'_>) {
+        for first_item in 0..2 {
+            self.read(place, rule, Purpose::Mentions, |reader, runs| UseFinder::find(reader, runs, first_item));
+        }
     }
 
     /// Gives `job` a reader for `rule`, and when the server runs the rule. `None` if it does not parse.
@@ -94,7 +100,7 @@ impl<'a, 'p> Question<'a, 'p> {
         let mut scope = vec![("self", Binding::Place(place))];
         let mut runs = Formula::Constant(true);
         if tree.nodes.iter().any(|node| matches!(&node.kind, ExprKind::Ident(name) if name == "oldSelf")) {
-            let before = self.intern(place, Link::Before);
+            let before = self.before(place);
             if rule.has_optional_old_self() {
                 scope.push(("oldSelf", Binding::Optional(before)));
             } else {

@@ -60,15 +60,17 @@ pub(super) struct UseFinder<'f, 'r, 'a, 'p> {
     conditions: Vec<Condition>,
     /// The list of each loop around the expression.
     ranges: Vec<PlaceId>,
+    /// The item that the outermost loop over a list is about.
+    first_item: usize,
     uses: Vec<FieldUse>,
 }
 
 impl<'f, 'r, 'a, 'p> UseFinder<'f, 'r, 'a, 'p> {
     /// The uses in the rule of `reader`, which runs if `runs` is true.
-    pub fn find(reader: &'f mut RuleReader<'r, 'a, 'p>, runs: Formula) -> Vec<FieldUse> {
+    pub fn find(reader: &'f mut RuleReader<'r, 'a, 'p>, runs: Formula, first_item: usize) -> Vec<FieldUse> {
         let root = reader.tree.root();
         let mut finder =
-            Self { reader, conditions: vec![Condition::Known(runs)], ranges: Vec::new(), uses: Vec::new() };
+            Self { reader, conditions: vec![Condition::Known(runs)], ranges: Vec::new(), first_item, uses: Vec::new() };
         finder.visit(root);
         finder.uses
     }
@@ -137,7 +139,7 @@ impl<'f, 'r, 'a, 'p> UseFinder<'f, 'r, 'a, 'p> {
         let question = &mut *self.reader.question;
         let (element, binding) = if question.declared(holder)?.schema.is(JsonType::Array) {
             let enclosing = self.ranges.iter().filter(|range| **range == holder).count();
-            let item = question.intern(holder, Link::Item(enclosing));
+            let item = question.intern(holder, Link::Item(self.first_item + enclosing));
             (item, Binding::Place(item))
         } else {
             let value = question.child(holder, Child::Other);
