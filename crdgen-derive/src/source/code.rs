@@ -130,7 +130,9 @@ impl<'a> Search<'a> {
     pub fn in_item(&mut self, item: &Item) -> bool {
         match &item.kind {
             ItemKind::Code { owner } if self.seen.insert(item.clone()) => {
-                self.in_code(&item.text, &item.scope, owner.as_deref())
+                let body = [&item.scope[..], std::slice::from_ref(&item.name)].concat();
+                let has_items = self.index.is_function_with_items(&body);
+                self.in_code(&item.text, if has_items { &body } else { &item.scope }, owner.as_deref())
             }
             _ => false,
         }

@@ -61,9 +61,10 @@ fn collect(folder: &Path, scope: &[String], files: &mut Vec<SourceFile>) {
             scope.push(stem.clone());
         }
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            // Another package, or Cargo's output.
+            // Another package, or a cache.
             let is_foreign = ["Cargo.toml", "CACHEDIR.TAG"].iter().any(|marker| path.join(marker).exists());
-            if !is_foreign && !stem.starts_with('.') && stem != "node_modules" {
+            let is_output = stem == "node_modules" || stem == "target" && folder.join("Cargo.toml").exists();
+            if !is_foreign && !stem.starts_with('.') && !is_output {
                 collect(&path, &scope, files);
             }
         } else if path.extension().is_some_and(|extension| extension == "rs")

@@ -27,6 +27,12 @@ pub enum ItemKind {
     Import(Vec<String>),
 }
 
+/// The name of a `use` that ends in `*`.
+pub const GLOB: &str = "*";
+
+/// The text of the `use super::*` that a function's body is taken to have.
+pub const IMPLIED: &str = "implied";
+
 const KEYWORDS: [&str; 9] = ["struct", "enum", "type", "fn", "static", "const", "use", "mod", "impl"];
 
 /// The items in `text`, at any depth.
@@ -46,6 +52,10 @@ fn collect(tokens: TokenStream, scope: &Scope, owner: Option<&str>, items: &mut 
             token => is_punct(token, ';'),
         };
         statement.push(token);
+        if matches!(&statement[..], [hash, bang, _] if is_punct(hash, '#') && is_punct(bang, '!')) {
+            // An attribute of the module, and not of its first item.
+            statement.clear();
+        }
         if ends {
             add(&std::mem::take(&mut statement), scope, owner, items);
         }
@@ -89,7 +99,13 @@ fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut 
         "static" | "const" => items.push(item(code, value())),
         "fn" => {
             items.push(item(code, body.to_string()));
+            let before = items.len();
             collect(body, &inner_scope, None, items);
+            if items.len() > before {
+                // What is declared in a function sees what the function sees.
+                let kind = ItemKind::Import(vec!["super".to_owned()]);
+                items.push(Item { name: GLOB.to_owned(), scope: inner_scope, kind, text: IMPLIED.to_owned() });
+            }
         }
         "mod" => collect(body, &inner_scope, None, items),
         "impl" => collect(body, scope, implemented_type(rest).as_deref(), items),
@@ -143,7 +159,7 @@ fn add_imports(tree: &UseTree, prefix: &[String], scope: &Scope, items: &mut Vec
         UseTree::Group(group) => return group.items.iter().for_each(|tree| add_imports(tree, prefix, scope, items)),
         UseTree::Name(leaf) => (extended(&leaf.ident), None),
         UseTree::Rename(leaf) => (extended(&leaf.ident), Some(leaf.rename.to_string())),
-        _ => return,
+        UseTree::Glob(_) => (prefix.to_vec(), Some(GLOB.to_owned())),
     };
     let name = rename.or_else(|| path.last().cloned()).unwrap_or_default();
     items.push(Item { name, scope: scope.clone(), kind: ItemKind::Import(path), text: String::new() });

@@ -12,15 +12,17 @@ mod items;
 mod names;
 mod numbers;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use quote::quote;
+use quote::{ToTokens, quote};
 use serde_json::Value;
 
-use self::names::Index;
+use self::names::{Index, Spec};
 use crate::parse::Input;
 
 /// Every derive in a crate reads the same files.
@@ -28,16 +30,39 @@ static INDEX: Mutex<Option<Index>> = Mutex::new(None);
 
 /// The structs and enums of this resource, as JSON in the form of the core's `schema::consult::source`.
 pub fn describe(input: &Input) -> String {
-    let package = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let mut kept = INDEX.lock().unwrap_or_else(PoisonError::into_inner);
-    kept.take_if(|index| index.package != package);
-    let index = kept.get_or_insert_with(|| Index::new(package));
-
-    let own_file = proc_macro::Span::call_site().local_file();
-    let scope = index.enter(own_file.as_deref(), input);
-    let spec = &input.item.ident;
+    let name = &input.item.ident;
     let flatten = input.kube.no_spec.then(|| quote!(#[serde(flatten)]));
     let status = input.kube.status.as_ref().map(|status| quote!(status: Option<#status>));
-    let resource = quote!(struct __Resource { #flatten spec: #spec, #status });
-    Value::from(types::describe(index, &resource.to_string(), &scope)).to_string()
+    let resource = quote!(struct __Resource { #flatten spec: #name, #status }).to_string();
+    let spec = Spec {
+        name: items::word(name),
+        text: input.item.to_token_stream().to_string(),
+        file: proc_macro::Span::call_site().local_file(),
+        marks: [&input.kube.version, &input.kube.kind].map(|mark| mark.to_token_stream().to_string()),
+    };
+
+    let package = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let mut kept = INDEX.lock().unwrap_or_else(PoisonError::into_inner);
+    let _lexer = OwnLexer::switch_on();
+    kept.take_if(|index| index.package != package);
+    let index = kept.get_or_insert_with(|| Index::new(package));
+    let scope = index.enter(spec);
+    Value::from(types::describe(index, &resource, &scope)).to_string()
+}
+
+/// While this lives, proc-macro2 does not use the compiler's lexer, which would fail the build over a file that is no
+/// part of it, or is of another edition.
+struct OwnLexer;
+
+impl OwnLexer {
+    fn switch_on() -> Self {
+        proc_macro2::fallback::force();
+        Self
+    }
+}
+
+impl Drop for OwnLexer {
+    fn drop(&mut self) {
+        proc_macro2::fallback::unforce();
+    }
 }

@@ -25,6 +25,7 @@ struct Members {
     fields: Vec<Facts>,
     /// Whether a flattened type may bring fields that are not listed.
     is_open: bool,
+    may_hide_aliases: bool,
     /// The tags that serde writes for these structs, each with its value.
     tags: Facts,
     /// The rules of each flattened struct that has any.
@@ -143,6 +144,7 @@ impl Walk<'_> {
 
         let mut facts = Facts::from_iter([("name".into(), name.into()), ("members".into(), members.fields.into())]);
         set(&mut facts, "isOpen", members.is_open);
+        set(&mut facts, "mayHideAliases", members.may_hide_aliases);
         set(&mut facts, "tags", members.tags);
         set(&mut facts, "rules", rules);
         self.described.push(facts.into());
@@ -163,16 +165,21 @@ impl Walk<'_> {
         let text = type_text(field);
         let is_wrapper = |name: &String| ["Option", "Box", "Arc"].contains(&name.as_str());
         let held = mentions(&text).into_iter().find(|mention| !mention.path.last().is_some_and(is_wrapper));
-        let items = held.map(|held| self.index.resolve(&held.path, &parent.item.scope).items).unwrap_or_default();
-        let Some((item, input)) =
-            items.first().and_then(|item| Some((item, syn::parse_str::<DeriveInput>(&item.text).ok()?)))
-        else {
+        let Some(held) = held.map(|held| self.index.resolve(&held.path, &parent.item.scope)) else { return };
+        let parsed = held.items.first().and_then(|item| Some((item, syn::parse_str::<DeriveInput>(&item.text).ok()?)));
+        let Some((item, input)) = parsed else {
             members.is_open = true;
+            // Kubernetes' own types have no aliases.
+            members.may_hide_aliases |= held.path.first().is_none_or(|first| first != "k8s_openapi");
             return;
         };
         // The fields of an enum's variants are in schemas of their own.
         let Data::Struct(data) = &input.data else { return };
-        members.is_open |= !matches!(data.fields, Fields::Named(_));
+        if let Fields::Unnamed(wrapped) = &data.fields {
+            let inner = Parent { item, depth: parent.depth + 1, ..*parent };
+            let only = wrapped.unnamed.first().filter(|_| parent.depth < MAX_FLATTENING);
+            return only.into_iter().for_each(|only| self.add_flattened(only, &inner, members));
+        }
         if parent.depth < MAX_FLATTENING {
             let attributes = Attributes::of(&input.attrs);
             let is_optional = parent.is_optional || options_around(field) > 0;
@@ -215,7 +222,9 @@ impl Walk<'_> {
 
         set(&mut facts, "length", numbers::length(self.index, attributes, &parent.item.scope));
         set(&mut facts, "innerLength", numbers::inner_length(self.index, attributes, &parent.item.scope));
-        set(&mut facts, "usesFromStr", attributes.mentions("DisplayFromStr"));
+        let types = self.types_in(&type_text(field), &parent.item.scope);
+        let is_in_newtype = types.iter().any(|item| item.text.ends_with(';') && item.text.contains("DisplayFromStr"));
+        set(&mut facts, "usesFromStr", attributes.mentions("DisplayFromStr") || is_in_newtype);
         set(&mut facts, "hasAmbientDefault", self.has_ambient_default(name, field, attributes, parent));
         let readers = self.handwritten_readers(field, attributes, &parent.item.scope);
         let mut panics = Search::for_panics(self.index);

@@ -5,15 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use super::route::{Reached, Route, Siblings};
-use super::source::Candidates;
-use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, is_tag, properties};
+use super::source::{Candidates, Source};
+use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, is_tag, properties, variants};
 use crate::crd::{EMBEDDED, items, strings};
 use crate::schema::read::definition_name;
+
+const UNSEEN: &str = "these fields are declared by a macro or in another project, and serde does not list their names \
+                      here, so an alias of one would be pruned";
 
 /// Each name in a schema that has aliases, with those.
 pub type Aliases = BTreeMap<String, BTreeSet<String>>;
 
-pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Candidates<'_>) {
+pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Candidates<'_>, source: &Source) {
     if schema["type"] != "object" && schema["type"][0] != "object" {
         return;
     }
@@ -31,7 +34,9 @@ pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Can
             by_identity(reached.heard.fields, &read, |name| reached.field_identity(name))
         }
         None => {
-            remark_on_unseen(schema, visit, &read, structs);
+            if !source.is_empty() && may_hide_aliases(schema, visit, structs) {
+                schema[UNKNOWN] = UNSEEN.into();
+            }
             from_source(&read, &visit.route, siblings, structs)
         }
     };
@@ -108,16 +113,16 @@ fn from_source(read: &[String], object: &Route, siblings: &Siblings, structs: &C
     aliases
 }
 
-/// Says so if there are fields that neither serde nor the source lists the names of.
-fn remark_on_unseen(schema: &mut Value, visit: &Visit, read: &[String], structs: &Candidates<'_>) {
-    let is_variant_key = visit.is_branch && read.len() == 1;
-    let is_map = || visit.route.key().reach().is_some_and(|key| !key.heard.variants.is_empty());
-    let is_seen = read.iter().all(|name| structs.knows(name));
-    if !is_seen && !is_variant_key && !visit.route.is_root() && !is_map() {
-        schema[UNKNOWN] = "these fields are declared by a macro or in another project, and serde does not list their \
-                           names here, so an alias of one would be pruned"
-            .into();
+/// Whether `schema` has fields whose source was not found. serde does not list their names either.
+fn may_hide_aliases(schema: &Value, visit: &Visit, structs: &Candidates<'_>) -> bool {
+    if !structs.types().is_empty() {
+        let has_unknown = properties(schema).any(|(name, field)| !structs.knows(name) && !is_tag(field));
+        return has_unknown && structs.types().iter().any(|one| one.may_hide_aliases);
     }
+    let is_variant_key = visit.is_branch && variants::key(schema).is_some();
+    let is_adjacently_tagged = || visit.route.reach().is_some_and(|own| !own.heard.fields.is_empty());
+    let is_map = || visit.route.key().reach().is_some_and(|key| !key.variants().is_empty());
+    !is_variant_key && !visit.route.is_root() && !is_adjacently_tagged() && !is_map()
 }
 
 /// Declares the field under each of its names, and asks for one of them at most.

@@ -157,7 +157,7 @@ impl Session<'_> {
             let siblings = self.fillers().siblings(&visit.siblings, schema, None);
             lengths::bound_maps(schema, &structs, self.definitions);
             fields::correct(schema, &visit.route, &siblings, &structs);
-            aliases::add(schema, visit, &siblings, &structs);
+            aliases::add(schema, visit, &siblings, &structs, self.source);
             variants::correct(schema, visit, &self.fillers(), self.source);
         }
         self.depth -= 1;

@@ -21,6 +21,8 @@ pub struct SourceType {
     members: Vec<Member>,
     /// Whether it flattens a type whose fields are not listed.
     is_open: bool,
+    /// Whether those may have aliases.
+    pub may_hide_aliases: bool,
     /// The tags that serde writes for a struct, each with its value.
     pub tags: BTreeMap<String, String>,
     /// The rules of flattened structs that schemars may have dropped. One that is computed is null.
@@ -76,6 +78,11 @@ pub struct Candidates<'a>(Vec<&'a SourceType>);
 impl Source {
     pub fn parse(json: &str) -> Self {
         serde_json::from_str(json).unwrap_or_default()
+    }
+
+    /// Whether the type did not come through the derive, so that no source was looked for.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// The structs with the fields of `schema`. `label` is the name of its definition or variant, if it has one.
