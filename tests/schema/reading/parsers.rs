@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use crdgen_core::crd::{Crd, KubeVersion};
 use crdgen_core::server::Admission;
+use serde::de::DeserializeOwned;
 use serde_with::base64::{Base64, UrlSafe};
 use serde_with::{DefaultOnError, DisplayFromStr, NoneAsEmptyString, PickFirst, serde_as};
 
@@ -158,19 +159,18 @@ fn mutated(text: &str, others: &[&str], random: &mut fastrand::Rng) -> String {
     characters.into_iter().collect()
 }
 
-#[test]
-fn a_pattern_refuses_nothing_that_its_parser_reads() {
-    let installed = Installed::of::<Parsed>();
+/// Texts that the type reads and the server refuses, among mutants of the good ones. `place` makes a field's value.
+fn wrongly_refused<Spec: DeserializeOwned>(installed: &Installed, place: fn(&str) -> Value) -> Vec<(&str, String)> {
     let server = Admission::new(Crd::new(&installed.crd), KubeVersion::default());
     let rounds = std::env::var("CRDGEN_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(1);
     let mut refused = Vec::new();
-    for (field, good, _) in CASES {
+    for (field, good, _) in CASES.into_iter().filter(|(field, ..)| installed.field(&[field]).is_object()) {
         let mut known: Vec<String> = good.iter().map(|text| (*text).to_owned()).collect();
         for _ in 0..rounds {
             let text = mutated(&known[random.usize(..known.len())], good, &mut random);
-            let spec = json!({field: text});
-            if known.contains(&text) || ParsedSpec::deserialize(&spec).is_err() {
+            let spec = json!({field: place(&text)});
+            if Spec::deserialize(&spec).is_err() || known.contains(&text) {
                 continue;
             }
             if server.create(&installed.resource(&spec)).verdict.is_stored() {
@@ -180,7 +180,43 @@ fn a_pattern_refuses_nothing_that_its_parser_reads() {
             }
         }
     }
-    assert_eq!(refused, []);
+    refused
+}
+
+#[test]
+fn a_pattern_refuses_nothing_that_its_parser_reads() {
+    assert_eq!(wrongly_refused::<ParsedSpec>(&Installed::of::<Parsed>(), |text| text.into()), []);
+}
+
+/// The maps are bounded so that the rules on them all fit one CRD.
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Keyed")]
+struct KeyedSpec {
+    url: Option<Keys<url::Url>>,
+    uuid: Option<Keys<uuid::Uuid>>,
+    socket: Option<Keys<SocketAddr>>,
+    ip: Option<Keys<IpAddr>>,
+    ipv6: Option<Keys<Ipv6Addr>>,
+    net: Option<Keys<ipnet::IpNet>>,
+    naive_date: Option<Keys<chrono::NaiveDate>>,
+    naive_time: Option<Keys<chrono::NaiveTime>>,
+    naive: Option<Keys<chrono::NaiveDateTime>>,
+    utc: Option<Keys<chrono::DateTime<chrono::Utc>>>,
+    civil: Option<Keys<jiff::civil::DateTime>>,
+    stamp: Option<Keys<jiff::Timestamp>>,
+    zoned: Option<Keys<jiff::Zoned>>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Keys<K: Ord>(#[schemars(extend("maxProperties" = 9))] BTreeMap<K, u8>);
+
+#[test]
+fn nor_does_the_pattern_for_keys() {
+    let installed = Installed::of::<Keyed>();
+    assert_eq!(wrongly_refused::<KeyedSpec>(&installed, |text| json!({text: 1})), []);
+    for field in installed.field(&[])["properties"].as_object().unwrap().keys() {
+        installed.refuses(json!([{field: {"example": 1}}]));
+    }
 }
 
 #[serde_as]

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::route::{Reached, Route, Siblings};
 use super::source::{Candidates, Source};
-use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, is_tag, properties, variants};
+use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, is_tag, properties};
 use crate::crd::{EMBEDDED, items, strings};
 use crate::schema::read::definition_name;
 
@@ -119,10 +119,9 @@ fn may_hide_aliases(schema: &Value, visit: &Visit, structs: &Candidates<'_>) -> 
         let has_unknown = properties(schema).any(|(name, field)| !structs.knows(name) && !is_tag(field));
         return has_unknown && structs.types().iter().any(|one| one.may_hide_aliases);
     }
-    let is_variant_key = visit.is_branch && variants::key(schema).is_some();
     let is_adjacently_tagged = || visit.route.reach().is_some_and(|own| !own.heard.fields.is_empty());
     let is_map = || visit.route.key().reach().is_some_and(|key| !key.variants().is_empty());
-    !is_variant_key && !visit.route.is_root() && !is_adjacently_tagged() && !is_map()
+    !visit.is_keyed_variant && !visit.route.is_root() && !is_adjacently_tagged() && !is_map()
 }
 
 /// Declares the field under each of its names, and asks for one of them at most.

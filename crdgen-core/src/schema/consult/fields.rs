@@ -7,6 +7,7 @@ use super::source::Candidates;
 use super::{ALIAS_OF, ALIASES, SKIPS_NULL, WRITTEN_ONLY, append, properties};
 use crate::crd::{VALIDATIONS, items, strings};
 use crate::schema::field::MISTAKE;
+use crate::schema::written::is_closed;
 
 /// The route to the field `name` of the object at `object`.
 pub fn route(object: &Route, name: &str, siblings: &Siblings, structs: &Candidates<'_>) -> Route {
@@ -75,7 +76,7 @@ fn is_missed(schema: &Value, name: &str, object: &Route, siblings: &Siblings) ->
 
 /// serde writes the `tag` of a struct, and ignores it when it reads.
 fn add_tags(schema: &mut Value, structs: &Candidates<'_>) {
-    if crate::schema::written::is_closed(schema) {
+    if is_closed(schema) {
         return;
     }
     for (tag, value) in structs.types().iter().flat_map(|one| &one.tags) {

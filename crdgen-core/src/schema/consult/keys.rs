@@ -40,7 +40,7 @@ pub fn guard(schema: &mut Value, visit: &Visit) -> Option<&'static str> {
     }
     let Some(parser) = strings::recognize(&key, visit) else { return any_key };
     if schema.get("propertyNames").is_none() {
-        schema["propertyNames"] = json!({"pattern": parser.pattern});
+        schema["propertyNames"] = json!({"pattern": parser.key_pattern()});
     }
     Some(parser.reads[0])
 }

@@ -36,6 +36,8 @@ use self::filler::Fillers;
 use self::route::{Route, Siblings};
 use self::source::{Candidates, Source};
 use super::read::{QUANTITY, definition_name, is_builtin};
+use super::written::is_closed;
+use crate::crd::items;
 
 /// On a field or an externally tagged variant, under the name that serde writes: its other names.
 pub const ALIASES: &str = "x-crdgen-aliases";
@@ -104,6 +106,8 @@ struct Visit {
     label: Option<String>,
     /// Whether it is a branch of `oneOf` or `anyOf`.
     is_branch: bool,
+    /// Whether it is that of an externally tagged variant, whose one member is no field.
+    is_keyed_variant: bool,
     /// Whether a function of the author's reads the value.
     is_handwritten: bool,
     /// Whether the value is read through `FromStr`, which does not say what it expects.
@@ -113,7 +117,15 @@ struct Visit {
 impl Visit {
     fn new(route: Route) -> Self {
         let siblings = Siblings::default();
-        Self { route, siblings, label: None, is_branch: false, is_handwritten: false, uses_from_str: false }
+        Self {
+            route,
+            siblings,
+            label: None,
+            is_branch: false,
+            is_keyed_variant: false,
+            is_handwritten: false,
+            uses_from_str: false,
+        }
     }
 
     /// The visit of something that this value holds, other than a struct's field.
@@ -142,7 +154,7 @@ impl Session<'_> {
         }
         self.depth += 1;
         let is_own = !self.in_builtin;
-        let structs = if is_own && schema.get("properties").is_some() {
+        let structs = if is_own && !visit.is_keyed_variant && schema.get("properties").is_some() {
             self.source.structs(schema, tag_value(schema).or(visit.label.as_deref()))
         } else {
             Candidates::default()
@@ -187,17 +199,21 @@ impl Session<'_> {
     fn visit_parts(&mut self, schema: &mut Value, visit: &Visit) {
         if let Some(name) = schema["$ref"].as_str().and_then(definition_name) {
             let siblings = self.fillers().siblings(&visit.siblings, schema, Some(("$ref", 0)));
-            self.visit_definition(name, &Visit { siblings, ..visit.clone() });
+            self.visit_definition(name, &Visit { siblings, is_keyed_variant: false, ..visit.clone() });
         }
         for keyword in ["allOf", "anyOf", "oneOf"] {
-            let branches = crate::crd::items(&schema[keyword]);
+            let branches = items(&schema[keyword]);
             let is_something =
                 |branch: &&Value| branch["type"] != "null" && branch.as_object().is_none_or(|own| !own.is_empty());
             let is_choice = keyword != "allOf" && branches.iter().filter(is_something).count() > 1;
             for position in 0..branches.len() {
                 let siblings = self.fillers().siblings(&visit.siblings, schema, Some((keyword, position)));
                 let is_branch = visit.is_branch || is_choice || keyword == "oneOf";
-                let mut part = Visit { siblings, is_branch, label: None, ..visit.clone() };
+                let branch = &schema[keyword][position];
+                // In `anyOf` it may as well be an untagged struct that denies unknown fields.
+                let is_no_struct = || is_closed(branch) && self.source.structs(branch, None).types().is_empty();
+                let is_keyed_variant = variants::key(branch).is_some() && (keyword == "oneOf" || is_no_struct());
+                let mut part = Visit { siblings, is_branch, is_keyed_variant, label: None, ..visit.clone() };
                 part.route.is_shared |= is_choice && keyword == "anyOf";
                 self.visit(&mut schema[keyword][position], &part);
             }
@@ -207,7 +223,6 @@ impl Session<'_> {
     fn visit_fields(&mut self, schema: &mut Value, visit: &Visit, structs: &Candidates<'_>) {
         let mut waiting: Vec<String> = properties(schema).map(|(name, _)| name.clone()).collect();
         waiting.sort();
-        let variant = variants::key(schema).filter(|_| visit.is_branch).map(str::to_owned);
         // The fields of a flattened struct are reached only when the parsers of the others have been recognised.
         while !waiting.is_empty() {
             let siblings = self.fillers().siblings(&visit.siblings, schema, None);
@@ -215,8 +230,8 @@ impl Session<'_> {
             let mut has_new_filler = false;
             for name in waiting {
                 let mut own = Visit::new(fields::route(&visit.route, &name, &siblings, structs));
-                if variant.is_some() && structs.types().is_empty() {
-                    own = Visit { label: variant.clone(), ..visit.inner(visit.route.variant(&name, &siblings)) };
+                if visit.is_keyed_variant {
+                    own = Visit { label: Some(name.clone()), ..visit.inner(visit.route.variant(&name, &siblings)) };
                 } else if structs.knows(&name) {
                     own.is_handwritten = structs.any(&name, |field| field.is_handwritten);
                     own.uses_from_str = structs.any(&name, |field| field.uses_from_str);

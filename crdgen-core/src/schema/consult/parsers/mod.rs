@@ -19,6 +19,10 @@ pub const FROM_STR: &str = "a string";
 /// Texts that a more lenient relative of a parser is likely to read as well.
 const SPECIAL_WORDS: [&str; 8] = ["", "-", "auto", "default", "max", "never", "none", "unlimited"];
 
+/// A rule costs more the longer its pattern is. With more bytes than this, the server refuses one over a map that has
+/// no bound.
+const MAX_KEY_PATTERN: usize = 72;
+
 pub struct Parser {
     /// What its `Deserialize` says that it expects.
     pub expects: &'static [&'static str],
@@ -29,6 +33,8 @@ pub struct Parser {
     /// Whether it reads some of the [`SPECIAL_WORDS`].
     reads_words: bool,
     pub pattern: String,
+    /// A looser pattern that is short enough for the keys of a map.
+    brief: Option<String>,
     /// A pattern for texts that match `pattern` and are not read.
     pub excluded: Option<String>,
     /// A format of the server's that admits all that it reads.
@@ -46,6 +52,7 @@ impl Parser {
             refuses: refuses.to_vec(),
             reads_words: false,
             pattern: format!("^{whole}$"),
+            brief: None,
             excluded: None,
             format: None,
             replaces: None,
@@ -54,6 +61,15 @@ impl Parser {
 
     fn replacing(self, format: &'static str) -> Self {
         Self { replaces: Some(format), ..self }
+    }
+
+    fn briefly(self, pattern: &str) -> Self {
+        Self { brief: Some(pattern.to_owned()), ..self }
+    }
+
+    /// The pattern for the keys of a map. It goes into a CEL rule, and so may use Go's syntax.
+    pub fn key_pattern(&self) -> &str {
+        self.brief.as_ref().filter(|_| self.pattern.len() > MAX_KEY_PATTERN).unwrap_or(&self.pattern)
     }
 
     /// Texts that it refuses.
@@ -80,4 +96,16 @@ pub fn texts_of_parser(pattern: &str) -> Option<&'static [&'static str]> {
 fn any_case(word: &str) -> String {
     let letter = |c: char| if c.is_ascii_lowercase() { format!("[{}{c}]", c.to_ascii_uppercase()) } else { c.into() };
     word.chars().map(letter).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_brief_pattern_fits_a_map_without_a_bound() {
+        for brief in all().iter().filter_map(|parser| parser.brief.as_ref()) {
+            assert!(brief.len() <= MAX_KEY_PATTERN, "{brief}");
+        }
+    }
 }

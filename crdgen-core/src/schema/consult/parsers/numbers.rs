@@ -27,10 +27,14 @@ pub fn parsers() -> Vec<Parser> {
     };
     let mut parsers = Vec::new();
     for (max, next) in UNSIGNED {
-        parsers.push(plain(&format!(r"\+?{}", up_to(max)), &["1", "+01", max], &[next, "-1", "1.5"]));
+        parsers
+            .push(plain(&format!(r"\+?{}", up_to(max)), &["1", "+01", max], &[next, "-1", "1.5"]).briefly(r"^\+?\d+$"));
     }
     for (max, next) in SIGNED {
-        parsers.push(plain(&format!("([+-]?{}|-0*{next})", up_to(max)), &["1", "-01", max], &[next, "1.5"]));
+        parsers.push(
+            plain(&format!("([+-]?{}|-0*{next})", up_to(max)), &["1", "-01", max], &[next, "1.5"])
+                .briefly(r"^[+-]?\d+$"),
+        );
     }
     let words = format!("{}({})?|{}", any_case("inf"), any_case("inity"), any_case("nan"));
     let float = format!(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)([Ee][+-]?[0-9]+)?|{words})");

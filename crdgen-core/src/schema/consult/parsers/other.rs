@@ -13,6 +13,7 @@ fn uuid() -> Parser {
     let reads = ["67e55044-10b1-426f-9247-bb680e5fe0c8", "67e5504410b1426f9247bb680e5fe0c8"];
     Parser::new(&["a formatted UUID string", "a UUID string"], &pattern, &reads, &["67e55044", "not-a-uuid"])
         .replacing("uuid")
+        .briefly(r"(?i)^(urn:uuid:|\{)?[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}\}?$")
 }
 
 /// The last character of a short group has no bits left over.
@@ -42,7 +43,8 @@ fn semver() -> Vec<Parser> {
     let comparator = format!(r"([=~^]|[<>]=?)? *{number}(\.({any}|{number})(\.({any}|{number}{suffix}))?)? *");
     let requirement = format!(" *({any} *|{comparator}(, *{comparator})*)");
     vec![
-        Parser::new(&["semver version"], &version, &["1.2.3", "1.2.3-rc.1+a"], &["1.2", "v1.2.3", "^1.2.3"]),
+        Parser::new(&["semver version"], &version, &["1.2.3", "1.2.3-rc.1+a"], &["1.2", "v1.2.3", "^1.2.3"])
+            .briefly(r"^\d+\.\d+\.\d+([-+][\w.+-]+)?$"),
         Parser::new(&["semver version"], &requirement, &["1.2.3", ">=1.2, <2", "*"], &["v1", "1 || 2", ">=1 <2"]),
     ]
 }

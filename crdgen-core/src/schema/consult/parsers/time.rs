@@ -25,13 +25,15 @@ fn chrono() -> Vec<Parser> {
     let second = r"\s*:\s*([0-5]?[0-9]|60)(\.[0-9]+)?";
     let offset = r"\s*([Zz]|[Uu][Tt][Cc]|[+−-]([01][0-9]|2[0-3])[:\s]*[0-5][0-9])";
     vec![
-        Parser::new(&["a formatted date string"], &format!(r"{date}\s*"), &[DATE, "2024-1-5"], &[CIVIL, "20240115"]),
+        Parser::new(&["a formatted date string"], &format!(r"{date}\s*"), &[DATE, "2024-1-5"], &[CIVIL, "20240115"])
+            .briefly(r"^\s*[+-]?\d+\s*-\s*(0?[1-9]|1[0-2])\s*-\s*([0-2]?\d|3[01])\s*$"),
         Parser::new(
             &["a formatted time string"],
             &format!(r"{minute}({second})?\s*"),
             &[TIME, "1:5:0"],
             &["10", CIVIL],
         )
+        .briefly(r"^\s*[0-2]?\d\s*:\s*[0-5]?\d(\s*:\s*\d\d?(\.\d+)?)?\s*$")
         .replacing("partial-time"),
         Parser::new(
             &["a formatted date and time string"],
@@ -39,13 +41,15 @@ fn chrono() -> Vec<Parser> {
             &[CIVIL, "2024-1-5T1:5:0"],
             &[DATE, STAMP, "2024-01-15 10:30:00"],
         )
+        .briefly(r"^[\s+-]*\d+(\s*-\s*\d\d?){2}\s*T(\s*\d\d?\s*:){2}\s*[\d.]+\s*$")
         .replacing("partial-date-time"),
         Parser::new(
             &["an RFC 3339 formatted date and time string", "a formatted date and time string or a unix timestamp"],
             &format!(r"{date}[Tt ]{minute}{second}{offset}\s*"),
             &[STAMP, "2024-1-5 1:5:0 UTC"],
             &[DATE, CIVIL, ZONED],
-        ),
+        )
+        .briefly(r"^[\s+-]*\d+(\s*-\s*\d\d?){2}[Tt ](\s*\d\d?\s*:){2}\s*[\d.]+\s*[^\d\s.]"),
     ]
 }
 
@@ -55,9 +59,11 @@ fn jiff_times() -> Vec<Parser> {
     let minutes = "(:?[0-5][0-9](:?([0-5][0-9]|60)([.,][0-9]{1,9})?)?)?";
     let time = format!("([01][0-9]|2[0-3]){minutes}");
     let (offset, annotation) = ("[+-][0-9]{2}[0-9:.,]*", r"(\[[^\]]+\])");
+    let brief_date = r"([+-]\d\d)?\d{4}-?(0[1-9]|1[0-2])-?[0-3]\d";
     let civil = format!("{date}([Tt ]{time}({offset})?)?{annotation}*");
     vec![
         Parser::new(&["a datetime string", "a date string"], &civil, &[CIVIL, DATE, ZONED], &[STAMP, TIME])
+            .briefly(&format!(r"^{brief_date}([Tt \[]|$)"))
             .replacing("partial-date-time"),
         Parser::new(
             &["a time string"],
@@ -71,13 +77,15 @@ fn jiff_times() -> Vec<Parser> {
             &format!("{date}[Tt ]{time}([Zz]|{offset}){annotation}*"),
             &[STAMP, ZONED],
             &[CIVIL, DATE],
-        ),
+        )
+        .briefly(&format!(r"^{brief_date}[Tt ][\d:.,]+[Zz+-]")),
         Parser::new(
             &["a zoned datetime string"],
             &format!("{date}([Tt ]{time}([Zz]|{offset})?)?{annotation}+"),
             &[ZONED],
             &[STAMP, CIVIL, DATE],
         )
+        .briefly(&format!(r"^{brief_date}.*\]$"))
         .replacing("zoned-date-time"),
     ]
 }
