@@ -115,9 +115,10 @@ impl Reading {
     }
 }
 
-/// What `make` gives, without the defaults that differ from call to call.
+/// What `make` gives, with the bounds that schemars drops and without the defaults that differ from call to call.
 pub(crate) fn steady(generator: &mut SchemaGenerator, make: Make) -> Schema {
     let mut root = make(generator).to_value();
+    read::restore_bounds(generator, &mut root, make);
     consult::volatile::remove(&mut root, generator, make);
     root.try_into().unwrap_or_default()
 }
@@ -131,21 +132,6 @@ pub fn corrected(generator: &mut SchemaGenerator, make: Make, reading: Reading) 
     written::add(&mut root, generator.definitions_mut(), written.as_value(), for_writing.definitions());
     consult::consult(reading.reader, reading.source, &mut root, generator.definitions_mut());
     root.try_into().unwrap_or_default()
-}
-
-#[doc(hidden)]
-pub fn add_written(generator: &mut SchemaGenerator, root: &mut Schema, make: Make) {
-    let mut for_writing = generator.settings().clone().for_serialize().into_generator();
-    let (mut value, written) = (root.clone().to_value(), make(&mut for_writing));
-    written::add(&mut value, generator.definitions_mut(), written.as_value(), for_writing.definitions());
-    *root = value.try_into().unwrap_or_default();
-}
-
-#[doc(hidden)]
-pub fn consult<T: DeserializeOwned>(generator: &mut SchemaGenerator, root: &mut Schema) {
-    let mut value = root.clone().to_value();
-    consult::consult(consult::reader::<T>(), "", &mut value, generator.definitions_mut());
-    *root = value.try_into().unwrap_or_default();
 }
 
 /// The structural schema for `root`, which `generator` made. A field of the root that is named `status` is taken for a
@@ -163,6 +149,6 @@ pub fn structural(generator: &mut SchemaGenerator, root: Schema) -> Structural {
 /// as aliases.
 pub fn of<T: JsonSchema + ?Sized>() -> Structural {
     let mut generator = generator();
-    let root = generator.subschema_for::<T>();
+    let root = steady(&mut generator, SchemaGenerator::subschema_for::<T>);
     structural(&mut generator, root)
 }

@@ -36,6 +36,50 @@ const AMBIENT_FUNCTIONS: [&str; 14] = [
 const PANICKING: [&str; 8] =
     ["unwrap", "expect", "panic", "unreachable", "todo", "unimplemented", "assert", "assert_eq"];
 
+/// All that a function may call that only hands a text to a parser.
+const FORWARDING: [&str; 17] = [
+    "deserialize",
+    "parse",
+    "from_str",
+    "decode",
+    "parse_duration",
+    "parse_str",
+    "map",
+    "map_err",
+    "transpose",
+    "custom",
+    "format",
+    "as_str",
+    "as_bytes",
+    "as_ref",
+    "as_deref",
+    "into",
+    "to_string",
+];
+
+/// Whether `function` reads exactly what the parser that it calls does: it has no branch, no arithmetic and no index,
+/// and calls nothing that could change the text.
+pub fn only_forwards(index: &mut Index, function: &Item) -> bool {
+    let is_plain = |mention: &Mention| {
+        let name = mention.name();
+        if ["if", "else", "match", "for", "while", "loop"].contains(&name) {
+            return false;
+        }
+        let is_function = mention.arguments.is_some()
+            || mention.follows_dot
+            || mention.path.len() > 1
+            || index.is_in_scope(name, &function.scope);
+        if !is_function || name.starts_with(char::is_uppercase) {
+            return true;
+        }
+        // The author may have a `parse` of their own, alone or on a type.
+        let mut own = [&mention.path[..], &mention.path[..mention.path.len() - 1]].into_iter();
+        let is_own = !mention.follows_dot && own.any(|path| !index.resolve(path, &function.scope).items.is_empty());
+        FORWARDING.contains(&name) && !is_own
+    };
+    !function.text.contains(['[', '*', '+', '-', '/', '%']) && mentions(&function.text).iter().all(is_plain)
+}
+
 /// A path in some code or type.
 pub struct Mention {
     pub path: Vec<String>,

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use syn::{Data, DataEnum, DeriveInput, Field, Fields};
 
 use super::attributes::Attributes;
-use super::code::{Search, mentions};
+use super::code::{Search, mentions, only_forwards};
 use super::files::Scope;
 use super::items::{Item, ItemKind, word};
 use super::names::Index;
@@ -224,12 +224,13 @@ impl Walk<'_> {
         set(&mut facts, "innerLength", numbers::inner_length(self.index, attributes, &parent.item.scope));
         let types = self.types_in(&type_text(field), &parent.item.scope);
         let is_in_newtype = types.iter().any(|item| item.text.ends_with(';') && item.text.contains("DisplayFromStr"));
-        set(&mut facts, "usesFromStr", attributes.mentions("DisplayFromStr") || is_in_newtype);
         set(&mut facts, "hasAmbientDefault", self.has_ambient_default(name, field, attributes, parent));
         let readers = self.handwritten_readers(field, attributes, &parent.item.scope);
+        let is_forwarded = !readers.is_empty() && readers.iter().all(|reader| only_forwards(self.index, reader));
+        set(&mut facts, "usesFromStr", attributes.mentions("DisplayFromStr") || is_in_newtype || is_forwarded);
         let mut panics = Search::for_panics(self.index);
         set(&mut facts, "mayPanic", readers.iter().any(|reader| panics.in_item(reader)));
-        set(&mut facts, "isHandwritten", !readers.is_empty());
+        set(&mut facts, "isHandwritten", !readers.is_empty() && !is_forwarded);
         facts
     }
 
@@ -284,14 +285,16 @@ impl Walk<'_> {
                 continue;
             };
             let own = Attributes::of(&input.attrs);
-            let used = [
-                ("deserialize", true),
-                ("from", own.has("serde", "from")),
-                ("try_from", own.has("serde", "try_from")),
-                ("from_str", own.has("derive", "DeserializeFromStr") || attributes.mentions("FromStr")),
-            ];
+            let used =
+                [("deserialize", true), ("from", own.has("serde", "from")), ("try_from", own.has("serde", "try_from"))];
             for (method, _) in used.into_iter().filter(|(_, is_used)| *is_used) {
                 readers.extend(self.index.methods(&item, method));
+            }
+            // Any of those may call it.
+            if !readers.is_empty() || own.has("derive", "DeserializeFromStr") || attributes.mentions("FromStr") {
+                for method in ["from_str", "parse", "parse_str", "parse_duration", "decode"] {
+                    readers.extend(self.index.methods(&item, method));
+                }
             }
             // A field without a name has no description of its own.
             let inner: Vec<&Field> = match &input.data {

@@ -356,3 +356,47 @@ fn a_reader_that_takes_more_gets_no_pattern() {
         {"count": "plenty"},
     ]));
 }
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Forwarded")]
+struct ForwardedSpec {
+    endpoint: Option<Endpoint>,
+    #[serde(default, deserialize_with = "from_text", serialize_with = "as_text")]
+    #[schemars(with = "String")]
+    port: u16,
+    #[serde(default, deserialize_with = "or_all", serialize_with = "as_text")]
+    #[schemars(with = "String")]
+    shard: u16,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(try_from = "String")]
+struct Endpoint(url::Url);
+
+impl TryFrom<String> for Endpoint {
+    type Error = url::ParseError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        url::Url::parse(&text).map(Self)
+    }
+}
+
+fn from_text<'de, D: Deserializer<'de>>(input: D) -> Result<u16, D::Error> {
+    String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
+}
+
+fn or_all<'de, D: Deserializer<'de>>(input: D) -> Result<u16, D::Error> {
+    let text = String::deserialize(input)?;
+    if text == "every" { Ok(0) } else { text.parse().map_err(serde::de::Error::custom) }
+}
+
+fn as_text<S: serde::Serializer>(number: &u16, output: S) -> Result<S::Ok, S::Error> {
+    output.collect_str(number)
+}
+
+#[test]
+fn a_function_that_only_hands_the_text_on_counts_as_its_parser() {
+    Installed::of::<Forwarded>()
+        .keeps(json!([{"endpoint": "https://a.example/", "port": "80", "shard": "every"}]))
+        .refuses(json!([{"endpoint": "a.example"}, {"port": "65536"}]));
+}

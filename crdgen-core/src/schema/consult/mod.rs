@@ -9,7 +9,7 @@
 //!   decide only where it cannot be asked.
 //!
 //! Asking runs in the operator, so it must be harmless. A type is given no text that its schema forbids, a function of
-//! the author's is given no text at all, and one that may panic is never run.
+//! the author's is given none unless it only hands it to a parser, and one that may panic is never run.
 
 mod aliases;
 mod fields;

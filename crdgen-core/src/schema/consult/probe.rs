@@ -21,7 +21,7 @@ pub enum Probe {
     Scalar(Value),
     List(Vec<Probe>),
     Map(Vec<(Probe, Probe)>),
-    /// A value that JSON does not have: a newtype in this many more. A buffer holds it, and every type refuses it.
+    /// A value that JSON does not have: this many newtypes around a `Some`. A buffer holds it, and every type refuses it.
     Odd(u8),
     /// A name, of which to find out which field or variant it is taken for.
     Identify(String),
@@ -114,7 +114,7 @@ impl de::Error for Stop {
     }
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        if found == Unexpected::NewtypeStruct {
+        if matches!(found, Unexpected::NewtypeStruct | Unexpected::Option) {
             let expected = expected.to_string();
             note(|heard| heard.expected.push(expected));
         }
@@ -178,7 +178,9 @@ impl<'de> de::Deserializer<'de> for Input<'_> {
         match self.0 {
             Probe::Map(members) => visitor.visit_map(Members { members, value: None }),
             Probe::List(items) => visitor.visit_seq(Items(items)),
-            Probe::Odd(depth @ 1..) => {
+            // For a type that looks through every newtype, as `Quantity` does.
+            Probe::Odd(0) => visitor.visit_some(Input(&Probe::Scalar(Value::Null))),
+            Probe::Odd(depth) => {
                 let inner = Probe::Odd(depth - 1);
                 visitor.visit_newtype_struct(Input(&inner)).inspect_err(|_| note(|heard| heard.is_direct = true))
             }
@@ -189,7 +191,7 @@ impl<'de> de::Deserializer<'de> for Input<'_> {
                 (_, Some(negative)) => visitor.visit_i64(negative),
                 _ => visitor.visit_f64(number.as_f64().unwrap_or_default()),
             },
-            Probe::Scalar(_) | Probe::Odd(0) => visitor.visit_unit(),
+            Probe::Scalar(_) => visitor.visit_unit(),
         }
     }
 

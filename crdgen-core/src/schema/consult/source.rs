@@ -45,10 +45,11 @@ pub struct Member {
     pub has_reader: bool,
     /// An `Option` for which serde writes no null, and reads null as it reads absence.
     pub skips_null: bool,
+    /// Whether a text is handed to a parser by something that says only that it expects a string.
     pub uses_from_str: bool,
     /// Whether its default depends on the clock, the machine or chance.
     pub has_ambient_default: bool,
-    /// Whether a function of the author's reads its value.
+    /// Whether a function of the author's reads its value, and does more than hand it to a parser.
     pub is_handwritten: bool,
     /// Whether that function may panic.
     pub may_panic: bool,

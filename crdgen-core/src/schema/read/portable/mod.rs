@@ -45,7 +45,7 @@ pub fn convert(schema: &Value) -> Option<Check> {
                 let field = |(name, schema): (&String, &Value)| Some((name.clone(), Value::from(convert(schema)?)));
                 ("properties", fields.iter().map(field).collect::<Option<Check>>()?.into())
             }
-            ("pattern", Value::String(pattern)) => ("pattern", respell(&text::pattern(pattern)).into()),
+            ("pattern", Value::String(pattern)) => ("pattern", text::pattern(pattern).into()),
             (name @ ("exclusiveMinimum" | "exclusiveMaximum"), Value::Bool(true)) => (name, argument.clone()),
             (name, _) if PLAIN.split_whitespace().any(|plain| plain == name) => (name, argument.clone()),
             _ => return None,
