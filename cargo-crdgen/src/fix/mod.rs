@@ -32,7 +32,7 @@ use serde_json::Value;
 
 use crate::document::{self, Encoding, Source};
 use crate::finding::Finding;
-use crate::lint::{self, Options, Outcome, Repair};
+use crate::lint::{self, Edit, Options, Outcome, Repair};
 
 pub use split::{ObjectFile, ObjectId, file_names, split};
 
@@ -84,15 +84,14 @@ fn next_round(source: &Source, outcome: &Outcome, is_wanted: &dyn Fn(&Finding) -
         source.documents.iter().map(|it| it.objects().iter().any(|object| may_be_patch(object.value))).collect();
     let is_due = |repair: &&Repair| !holds_patch[repair.document] && is_wanted(&outcome.findings[repair.finding]);
     let repairs: Vec<&Repair> = outcome.repairs.iter().filter(is_due).collect();
-    let wanted = |rule: &str| -> Vec<usize> {
-        let findings = outcome.findings.iter().enumerate();
-        findings.filter(|(_, it)| it.rule.name == rule && is_wanted(it)).map(|(index, _)| index).collect()
+    let offering = |edit: Edit| -> Vec<usize> {
+        repairs.iter().filter(|repair| repair.edits.contains(&edit)).map(|repair| repair.finding).collect()
     };
     // Values come first: one that needs quotes must get them before its spelling as a number is tidied.
-    re_encode(source, wanted("utf16-file"))
+    re_encode(source, offering(Edit::ReEncode))
         .or_else(|| structure::apply(source, &repairs))
         .or_else(|| rewrite::apply(source, &repairs, &outcome.findings))
-        .or_else(|| unwrap_lists(source, wanted("list-wrapper")))
+        .or_else(|| unwrap_lists(source, offering(Edit::UnwrapList)))
 }
 
 /// Whether `object` is a patch, or could be one. A CRD with a part missing can wait for its repairs until it is whole.

@@ -77,7 +77,7 @@ fn edited(mut value: Value, edits: &[&Edit]) -> Value {
                 }
                 _ => {}
             },
-            _ => {}
+            Edit::Rewrite(..) | Edit::ReEncode | Edit::UnwrapList => {}
         }
     }
     dropped::remove_all(&mut value, removals);
@@ -91,7 +91,7 @@ fn in_text(layout: Layout<'_>, edits: &[&Edit]) -> Option<Vec<Splice>> {
         let (path, new) = match edit {
             Edit::Remove(path) => (path, None),
             Edit::Set(path, new) => (path, Some(new)),
-            _ => continue,
+            Edit::Rewrite(..) | Edit::ReEncode | Edit::UnwrapList => continue,
         };
         match (marks.find(path, text), new) {
             (Some(entry), None) => {

@@ -12,17 +12,17 @@ const OPENING: &str = "Written by `cargo crdgen package` as ";
 
 /// Whether `contents` has the mark of some file of some package.
 pub fn has_any_mark(contents: &[u8]) -> bool {
-    starts_with_mention(contents, OPENING)
+    mentions_early(contents, OPENING)
 }
 
-fn starts_with_mention(contents: &[u8], text: &str) -> bool {
+fn mentions_early(contents: &[u8], text: &str) -> bool {
     contents[..contents.len().min(MARKED_BYTES)].windows(text.len()).any(|window| window == text.as_bytes())
 }
 
 impl PackageKind {
     /// Whether `contents`, found at `path` in an output folder, is a file of this kind of package.
     pub fn wrote(self, path: &str, contents: &[u8]) -> bool {
-        starts_with_mention(contents, &self.mark(path))
+        mentions_early(contents, &self.mark(path))
     }
 
     pub(super) fn mark(self, path: &str) -> String {
@@ -41,25 +41,42 @@ pub(super) struct Marker<'a> {
 impl Marker<'_> {
     /// A file in a language whose comments start with `#`.
     pub fn commented(self, path: impl Into<String>, body: &str) -> File {
-        self.file(path.into(), body, |line| format!("# {line}"))
+        self.file(path.into(), body, str::to_owned)
     }
 
     /// A Helm template, which is rendered before its comments are comments.
     pub fn template(self, path: String, body: &str) -> File {
-        self.file(path, body, |line| format!("# {}", line.replace("{{", r#"{{ "{{" }}"#)))
+        self.file(path, body, |line| line.replace("{{", r#"{{ "{{" }}"#))
     }
 
     /// A Markdown page.
     pub fn markdown(self, path: String, body: &str) -> File {
-        self.file(path, &format!("\n{body}"), |line| format!("<!-- {} -->", line.replace('>', "&gt;")))
+        let comment = |line: &str| format!("<!--{} -->", line.trim_start_matches('#').replace('>', "&gt;"));
+        self.file(path, &format!("\n{body}"), comment)
     }
 
-    fn file(self, path: String, body: &str, comment: impl Fn(&str) -> String) -> File {
-        let mut text = String::new();
-        let header = self.header.lines().map(|line| line.strip_prefix("# ").unwrap_or(line.trim_start_matches('#')));
-        for line in header.chain([self.kind.mark(&path).as_str()]) {
-            text.extend([comment(line).trim_end(), "\n"]);
-        }
+    /// `respell` turns a `#` comment into one of the file's language.
+    fn file(self, path: String, body: &str, respell: impl Fn(&str) -> String) -> File {
+        let comments = format!("{}# {}", self.header, self.kind.mark(&path));
+        let text: String = comments.lines().map(|line| respell(line) + "\n").collect();
         File { path, contents: (text + body).into_bytes() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_header_comes_first_and_stays_a_comment() {
+        let marker = Marker { kind: PackageKind::Helm, header: "## {{ a }} -->\n#\n" };
+        let mark = "Written by `cargo crdgen package` as x of a helm package. Do not edit.";
+        for (file, expected) in [
+            (marker.commented("x", "b"), format!("## {{{{ a }}}} -->\n#\n# {mark}\nb")),
+            (marker.template("x".into(), "b"), format!("## {{{{ \"{{{{\" }}}} a }}}} -->\n#\n# {mark}\nb")),
+            (marker.markdown("x".into(), "b"), format!("<!-- {{{{ a }}}} --&gt; -->\n<!-- -->\n<!-- {mark} -->\n\nb")),
+        ] {
+            assert_eq!(String::from_utf8(file.contents).unwrap(), expected);
+        }
     }
 }
