@@ -78,7 +78,7 @@ fn store_old_objects(cluster: &Cluster, suite: &mut Suite) -> String {
         if let Some(old) = &mut case.old {
             let name = json!(format!("kite-{number}"));
             (old["metadata"]["name"], case.new["metadata"]["name"]) = (name.clone(), name);
-            cluster.send("POST", &path, old).ok();
+            old["metadata"]["uid"] = cluster.send("POST", &path, old).ok()["metadata"]["uid"].clone();
         }
     }
     let (definition, patch) = (Crd::new(&suite.crd).name(), json!({"spec": suite.crd["spec"]}));
@@ -100,7 +100,9 @@ fn write(cluster: &Cluster, path: &str, case: &Case) -> Reply {
 }
 
 fn agree(ours: &Verdict, theirs: &Reply, case: &Case) -> bool {
-    let Verdict::Stored(stored) = ours else { return ours.is_refused() && matches!(theirs.status, 400 | 413 | 422) };
+    let Verdict::Stored(stored) = ours else {
+        return ours.is_refused() && matches!(theirs.status, 400 | 409 | 413 | 422);
+    };
     let mut body = theirs.body.clone();
     let Some(fields) = body["metadata"].as_object_mut().filter(|_| theirs.is_success()) else { return false };
     let is_generated = |field: &str| field == "name" && case.new["metadata"]["name"].is_null();

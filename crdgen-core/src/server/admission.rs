@@ -232,7 +232,11 @@ impl<'a> Admission<'a> {
             return Err(Violation::new(&FieldPath::root(), Cause::GaveUp, message));
         }
         self.reread(stored_version, &mut old);
-        if stored_version.index != version.index {
+        let holder = self.storage_without_webhook().unwrap_or(stored_version);
+        if holder.index != stored_version.index {
+            self.reread(holder, &mut old);
+        }
+        if holder.index != version.index {
             prune(self.schema(version), &mut old);
         }
         old["apiVersion"] = format!("{}/{}", self.crd.group(), version.name()).into();
@@ -284,8 +288,7 @@ impl<'a> Admission<'a> {
 
     /// Takes the object to etcd and back. Without a webhook, the storage version prunes and defaults it on the way.
     fn store(&self, version: Version<'a>, object: &mut Value, warnings: &mut Vec<String>) -> Result<(), Violation> {
-        let storage = self.crd.storage_version().filter(|storage| storage.index != version.index);
-        match storage.filter(|_| !self.crd.has_conversion_webhook()) {
+        match self.storage_without_webhook().filter(|storage| storage.index != version.index) {
             Some(storage) => {
                 for lost in self.reread(storage, object) {
                     let name = storage.name();
@@ -296,6 +299,11 @@ impl<'a> Admission<'a> {
             None => drop(self.reread(version, object)),
         }
         check_size(object, limits::STORED_BYTES, "etcd")
+    }
+
+    /// The version in which objects are stored, unless only a webhook knows what they look like there.
+    fn storage_without_webhook(&self) -> Option<Version<'a>> {
+        self.crd.storage_version().filter(|_| !self.crd.has_conversion_webhook())
     }
 
     /// Changes an object as storing and reading it in `version` does, and returns the fields that it loses.

@@ -34,6 +34,7 @@ fn fill(schema: &CompiledSchema<'_>, value: &mut Value, nulls: Nulls, added: &mu
         (Value::Object(members), _) => {
             for (name, property) in schema.defaulted.iter().map(|position| &schema.properties[*position]) {
                 if !members.contains_key(*name) {
+                    *added += name.len();
                     members.insert((*name).to_owned(), default_of(property, added));
                 }
             }

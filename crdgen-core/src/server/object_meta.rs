@@ -1,5 +1,7 @@
 //! What the server asks of `metadata`: in a CRD, in a custom resource and in an embedded resource.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::{Cause, NameSyntax, Violation};
@@ -73,7 +75,7 @@ pub(super) fn check_created(metadata: &Value, at: &FieldTrail<'_>, found: &mut V
 /// Checks the `metadata` of a custom resource that is updated. Both still have the fields that the server sets.
 pub(super) fn check_updated(metadata: &Value, old: &Value, at: &FieldTrail<'_>, found: &mut Violations) {
     let is_terminating = old.get("deletionTimestamp").is_some();
-    if is_terminating && strings(&metadata["finalizers"]).any(|finalizer| !has_finalizer(old, finalizer)) {
+    if is_terminating && new_finalizers(metadata, old).next().is_some() {
         found.add(invalid(&at.child("finalizers"), "must not gain an item while the object is being deleted"));
     }
     if !is_terminating && metadata.get("deletionTimestamp").is_some() {
@@ -103,11 +105,10 @@ fn check_namespace(metadata: &Value, at: &FieldTrail<'_>, found: &mut Violations
 }
 
 /// The server's warnings about the finalizers that `metadata` has and `old` does not.
-pub(super) fn finalizer_warnings(metadata: &Value, old: &Value) -> impl Iterator<Item = String> {
+pub(super) fn finalizer_warnings<'v>(metadata: &'v Value, old: &'v Value) -> impl Iterator<Item = String> {
     let is_plain = |name: &&str| !name.contains('/') && !["orphan", "foregroundDeletion", "kubernetes"].contains(name);
-    strings(&metadata["finalizers"])
+    new_finalizers(metadata, old)
         .filter(is_plain)
-        .filter(move |name| !has_finalizer(old, name))
         .map(|name| format!("the finalizer `{name}` should have a domain and a path, as in `example.com/cleanup`"))
 }
 
@@ -171,6 +172,11 @@ pub(super) fn check_resource(resource: &Value, at: &FieldTrail<'_>, found: &mut 
 pub(super) fn group_version(api_version: &str) -> Option<(&str, &str)> {
     let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
     (!version.contains('/')).then_some((group, version))
+}
+
+fn new_finalizers<'v>(metadata: &'v Value, old: &'v Value) -> impl Iterator<Item = &'v str> {
+    let known: HashSet<&str> = strings(&old["finalizers"]).collect();
+    strings(&metadata["finalizers"]).filter(move |name| !known.contains(name))
 }
 
 fn has_finalizer(metadata: &Value, name: &str) -> bool {

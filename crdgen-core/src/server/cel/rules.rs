@@ -23,11 +23,13 @@ pub struct Problem {
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
+    /// The same for the author of a Rust type, if that differs.
+    pub help_in_rust: Option<String>,
 }
 
 impl Problem {
     pub(super) fn new(fault: Fault, path: SchemaPath, message: impl Into<String>, help: Option<String>) -> Self {
-        Self { fault, path, span: None, message: message.into(), help }
+        Self { fault, path, span: None, message: message.into(), help, help_in_rust: None }
     }
 
     pub(super) fn within(path: SchemaPath, text: &str, error: Error) -> Self {

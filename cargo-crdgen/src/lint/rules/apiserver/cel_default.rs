@@ -1,5 +1,6 @@
 use crdgen_core::server::cel::Fault;
 
+use super::invalid_default::OR_NO_DEFAULT;
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::{Check, CrdUnderCheck, Report};
 
@@ -24,7 +25,11 @@ In the rare case that crdgen cannot run a rule within its limits, this is a warn
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+    let before = report.drafts.len();
     crd.report_cel(&[Fault::Default], report);
+    for broken in &mut report.drafts[before..] {
+        broken.help_in_rust(format!("change the default or the rule, {OR_NO_DEFAULT}"));
+    }
     let errors = report.drafts.len();
     crd.report_cel(&[Fault::Unchecked], report);
     for unchecked in &mut report.drafts[errors..] {

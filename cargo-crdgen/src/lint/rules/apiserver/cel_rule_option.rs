@@ -60,11 +60,15 @@ fn texts(entry: &Located<'_>, report: &mut Report) {
     if rule.is_empty() {
         report.add(&entry.path.child("rule"), "the entry has no `rule`");
     } else if has_line_break(message) {
-        report.add(&entry.path.child("message"), "`message` must be one line").help("fold it with `>-`");
+        report
+            .add(&entry.path.child("message"), "`message` must be one line")
+            .help("fold it with `>-`")
+            .help_in_rust("end each line of the string literal with `\\`");
     } else if has_line_break(rule) && text("message").is_empty() {
         report
             .add(&entry.path.child("message"), "a rule of several lines needs a `message`")
-            .help("add one, or fold the rule into one line with `>-`");
+            .help("add one, or fold the rule into one line with `>-`")
+            .help_in_rust("add `.message(\"…\")`, or end each line of the string literal with `\\`");
     }
 }
 

@@ -24,6 +24,8 @@ and then refuses the resources that take them. Those are warnings.",
 
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
+pub(super) const OR_NO_DEFAULT: &str = "or keep it out of the schema with `#[schemars(transform = field::no_default)]`";
+
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     for fault in defaults::check(&crd.schemas, crd.options.kube_version) {
         let (level, help) = match fault.effect {
@@ -39,7 +41,11 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             Effect::Unknown => (Level::Warning, "try the CRD on a server"),
         };
         let (path, message) = describe(&fault);
-        report.add(&path, message).level(level).help(help);
+        report
+            .add(&path, message)
+            .level(level)
+            .help(help)
+            .help_in_rust(format!("correct the default, {OR_NO_DEFAULT}"));
     }
 }
 

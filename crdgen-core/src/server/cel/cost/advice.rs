@@ -18,6 +18,7 @@ const NAMED: usize = 6;
 
 pub(super) struct Advice {
     pub help: String,
+    pub help_in_rust: Option<String>,
     /// The part of the first expression that is to blame, if no bound helps.
     pub at: Option<usize>,
 }
@@ -42,7 +43,10 @@ pub(super) fn advise<'a>(expressions: &[&Expression<'a>], budget: u64, sizes: &m
         _ => trial.solve(candidates).or(adding),
     };
     let help = match solution {
-        Some((needed, bound)) => return Advice { help: describe(&needed, bound), at: None },
+        Some((needed, bound)) => {
+            let help = describe(&needed, bound);
+            return Advice { help_in_rust: Some(format!("{help}; {}", attributes(&needed, bound))), help, at: None };
+        }
         None if unknown.is_some() => {
             "the server cannot tell how large this value is, whatever the bounds in the schema: use the field itself, \
              or build a message with `'%s'.format([…])`"
@@ -53,7 +57,7 @@ pub(super) fn advise<'a>(expressions: &[&Expression<'a>], budget: u64, sizes: &m
         }
         None => "no bound in the schema makes it fit: simplify it",
     };
-    Advice { help: help.to_owned(), at: unknown }
+    Advice { help: help.to_owned(), help_in_rust: None, at: unknown }
 }
 
 #[derive(Default)]
@@ -153,4 +157,18 @@ fn describe(needed: &[Candidate], bound: u64) -> String {
         (needed.len() > NAMED).then(|| format!("the same on {} more that the rules read", needed.len() - NAMED)),
     );
     format!("it fits with at most {}", parts.join(", and "))
+}
+
+/// How to write those bounds on a Rust field.
+fn attributes(needed: &[Candidate], bound: u64) -> String {
+    let is_map = |candidate: &Candidate| matches!(candidate.keyword, SizeKeyword::Properties);
+    let mut ways = Vec::new();
+    if !needed.iter().all(is_map) {
+        ways.push(format!("`#[schemars(length(max = {bound}))]` on a string or a list"));
+        ways.push(format!("`#[schemars(inner(length(max = {bound})))]` for a list's items"));
+    }
+    if needed.iter().any(is_map) {
+        ways.push(format!("`#[schemars(transform = field::length(..={bound}))]` on a map"));
+    }
+    format!("write {}", ways.join(", and "))
 }

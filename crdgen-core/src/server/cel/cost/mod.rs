@@ -35,6 +35,7 @@ pub(super) fn check<'a>(
                 later_versions(version).find(|later| of(each, &mut Sizes::new(*later)) <= CEL_EXPRESSION_ESTIMATE);
             let or_upgrade = first.map(|first| format!("; Kubernetes {first} accepts it as it is"));
             problem.help = Some(advice.help + &or_upgrade.unwrap_or_default());
+            problem.help_in_rust = advice.help_in_rust;
             problem.span = advice.at.map(|at| word_at(each.text, at));
         }
     }
@@ -48,7 +49,8 @@ pub(super) fn check<'a>(
             "the estimated cost of all the rules in this version is {}; this is the costliest",
             excess(total, CEL_SCHEMA_ESTIMATE)
         );
-        problems.push(Problem::new(Fault::Cost, costliest.path.clone(), message, Some(advice.help)));
+        let problem = Problem::new(Fault::Cost, costliest.path.clone(), message, Some(advice.help));
+        problems.push(Problem { help_in_rust: advice.help_in_rust, ..problem });
     }
 }
 
@@ -77,6 +79,10 @@ fn excess(cost: u64, budget: u64) -> String {
 }
 
 /// With commas between the thousands.
-pub(super) fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+pub(super) fn grouped(whole_number: impl ToString) -> String {
+    let mut digits = whole_number.to_string();
+    for position in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
+        digits.insert(position, ',');
+    }
+    digits
 }

@@ -18,6 +18,7 @@ pub(super) fn call<'v>(name: &str, value: &Val<'v>) -> Maybe<'v> {
         | ("string", Val::String(_))
         | ("timestamp", Val::Timestamp(_))
         | ("uint", Val::Uint(_)) => value.clone(),
+        (_, Val::Untyped(_)) => return Err(error("a value that has no type in the schema cannot be converted")),
         ("type", _) => Val::Type(value.type_name()),
         (_, Val::String(text)) => return parse(name, text),
         ("string", Val::Bytes(bytes)) => {

@@ -48,16 +48,16 @@ fn clause(verb: char, precision: Option<usize>, value: &Val<'_>, context: &mut C
         ('x', Val::String(text)) => hexadecimal(text.as_bytes()),
         ('x', Val::Bytes(bytes)) => hexadecimal(bytes),
         ('f' | 'e', Val::Double(_) | Val::String(_)) if precision > MAX_PRECISION => return Err(Failure::Unsupported),
-        ('f' | 'e', Val::Double(number)) => double(verb, precision, *number)?,
+        ('f' | 'e', Val::Double(number)) => double(verb, precision, *number),
         ('f' | 'e', Val::String(text)) if matches!(&**text, "NaN" | "Infinity" | "-Infinity") => {
-            double(verb, precision, text.parse().unwrap_or(f64::NAN))?
+            double(verb, precision, text.parse().unwrap_or(f64::NAN))
         }
         _ => return Err(error(format!("`%{verb}` cannot format this value"))),
     })
 }
 
 /// A double as Go's `x/text` prints it in English.
-fn double(verb: char, precision: usize, number: f64) -> Result<String, Failure> {
+fn double(verb: char, precision: usize, number: f64) -> String {
     let sign = if number < 0.0 { "-" } else { "" };
     let spelled = match verb {
         _ if !number.is_finite() => number.to_string().replace("inf", "∞"),
@@ -65,21 +65,21 @@ fn double(verb: char, precision: usize, number: f64) -> Result<String, Failure> 
         _ => {
             let digits = format!("{:.precision$}", number.abs());
             let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
-            format!("{sign}{}{fraction}", grouped(whole.parse().map_err(|_| Failure::Unsupported)?))
+            format!("{sign}{}{fraction}", grouped(whole))
         }
     };
     // The server passes the precision of `%e` as a width.
-    Ok(if verb == 'e' { format!("{spelled:>precision$}") } else { spelled })
+    if verb == 'e' { format!("{spelled:>precision$}") } else { spelled }
 }
 
-/// As `1.500000 × 10⁰³`.
+/// As `1.500000×10⁰³`.
 fn scientific(number: f64) -> String {
     let plain = format!("{number:.DEFAULT_PRECISION$e}");
     let (mantissa, exponent) = plain.split_once('e').unwrap_or((&plain, "0"));
     let (minus, digits) = exponent.strip_prefix('-').map_or(("", exponent), |digits| ("⁻", digits));
     let raise = |digit: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit.to_digit(10)? as usize);
     let raised: String = format!("{digits:0>2}").chars().filter_map(raise).collect();
-    format!("{mantissa}\u{202f}×\u{202f}10{minus}{raised}")
+    format!("{mantissa}×10{minus}{raised}")
 }
 
 /// A value as it is spelled inside a list or map.

@@ -111,7 +111,10 @@ impl<'c, 'v> Interpreter<'c, 'v> {
         if let Val::Optional(None) = operand {
             return Ok(operand);
         }
-        let key = self.evaluate(key)?;
+        let key = match self.absorb(key)? {
+            Ok(key) => key,
+            Err(failure) => return self.context.charge(u64::from(access == Access::Required)).and(Err(failure)),
+        };
         self.step(operand, &key, access, |holder, context| match holder {
             Val::Map(map) => map.find(&key, context),
             Val::List(list) => {
@@ -209,16 +212,16 @@ impl<'c, 'v> Interpreter<'c, 'v> {
     fn call(&mut self, name: &str, operands: &'v [Op], tariff: Tariff, pattern: Option<&Pattern>) -> Outcome<'v> {
         let mut values = [const { Val::Null }; MAX_ARGUMENTS];
         let args = &mut values[..operands.len().min(MAX_ARGUMENTS)];
-        self.operands(operands, args, tariff, operands.len() > 2 || pattern.is_some())?;
+        let evaluated = self.operands(operands, args, tariff, operands.len() > 2 || pattern.is_some());
         let args = &*args;
-        let result = match (pattern, args) {
+        let result = evaluated.and_then(|()| match (pattern, args) {
             (Some(pattern), [Val::String(subject), _, limit @ ..]) => {
-                text::search(name, subject, pattern, limit.first(), self.context)?
+                text::search(name, subject, pattern, limit.first(), self.context)
             }
-            _ => functions::call(name, args, self.context)?,
-        };
+            _ => functions::call(name, args, self.context),
+        });
         self.context.charge(tariff.after(args, &result))?;
-        Ok(result)
+        result
     }
 
     /// The value of an element, unless it is an empty optional after `?`.

@@ -1,6 +1,6 @@
 //! What the server charges for a call that it runs. Its estimate, in `cost`, differs in places.
 
-use super::{Context, Failure, Val};
+use super::{Context, Failure, Outcome, Val};
 use crate::crd::KubeVersion;
 use crate::server::Feature;
 use crate::server::cel::cost::{regex, scan};
@@ -33,8 +33,12 @@ pub(super) enum Tariff {
     Sets {
         passes: u64,
     },
-    ContainsIp,
-    ContainsCidr,
+    ContainsIp {
+        parses: bool,
+    },
+    ContainsCidr {
+        parses: bool,
+    },
     Validation,
     /// Builds its result.
     NewList,
@@ -69,8 +73,10 @@ impl Tariff {
             ("join", _) => Self::Join,
             ("sets.contains" | "sets.intersects", _) => Self::Sets { passes: 1 },
             ("sets.equivalent", _) => Self::Sets { passes: 2 },
-            ("containsIP", _) => Self::ContainsIp,
-            ("containsCIDR", _) => Self::ContainsCidr,
+            ("containsIP", parameters) => Self::ContainsIp { parses: matches!(parameters, Some([_, Type::String])) },
+            ("containsCIDR", parameters) => {
+                Self::ContainsCidr { parses: matches!(parameters, Some([_, Type::String])) }
+            }
             ("validate", _) => Self::Validation,
             ("slice" | "reverse" | "lists.range", _) => Self::NewList,
             ("flatten", _) => Self::Flatten,
@@ -82,7 +88,7 @@ impl Tariff {
     /// The part of the cost that is known before the call, so that a call that is too dear need not be made.
     pub fn before(self, args: &[Val<'_>], context: &mut Context) -> Result<u64, Failure> {
         let size = |index: usize| args.get(index).map_or(1, Val::size);
-        let parsing = || if let Some(text @ Val::String(_)) = args.get(1) { scan(text.size()) } else { 0 };
+        let parsing = |parses: bool| if parses { scan(size(1)) } else { 0 };
         Ok(match (self, args) {
             (
                 Self::Equality,
@@ -97,8 +103,8 @@ impl Tariff {
             (Self::Regex, _) => regex(size(0), size(1)),
             (Self::Traversal, [receiver, ..]) => traversal(receiver, context)?,
             (Self::Sets { passes }, _) => 1 + passes * size(0) * size(1),
-            (Self::ContainsIp, _) => scan(2 * size(0)) + parsing(),
-            (Self::ContainsCidr, _) => scan(2 * size(0)) + scan(size(0)) + 1 + parsing(),
+            (Self::ContainsIp { parses }, _) => scan(2 * size(0)) + parsing(parses),
+            (Self::ContainsCidr { parses }, _) => scan(2 * size(0)) + scan(size(0)) + 1 + parsing(parses),
             (Self::Validation, [Val::Format(format), text]) => regex(text.size(), format.pattern_length),
             (Self::NewList, [Val::Int(count)]) => NEW_LIST + count.max(&0).unsigned_abs(),
             (Self::NewList, _) => NEW_LIST,
@@ -115,11 +121,13 @@ impl Tariff {
         })
     }
 
-    /// The part that depends on the result.
-    pub fn after(self, args: &[Val<'_>], result: &Val<'_>) -> u64 {
+    /// The part that depends on the result. An error has the size 1.
+    pub fn after(self, args: &[Val<'_>], result: &Outcome<'_>) -> u64 {
+        let size = || result.as_ref().map_or(1, Val::size);
         match (self, args) {
-            (Self::Join, _) => scan(2 * result.size()),
-            (Self::NewList, [Val::List(_), ..]) => result.size(),
+            (Self::Join, _) => scan(2 * size()),
+            (Self::NewList, [Val::Int(_)]) => 0,
+            (Self::NewList, _) => size(),
             _ => 0,
         }
     }
@@ -145,7 +153,7 @@ fn traversal(value: &Val<'_>, context: &mut Context) -> Result<u64, Failure> {
 }
 
 /// A part that cannot be read costs as a scalar does.
-fn inner_traversal(part: Result<Val<'_>, Failure>, context: &mut Context) -> Result<u64, Failure> {
+fn inner_traversal(part: Outcome<'_>, context: &mut Context) -> Result<u64, Failure> {
     match part {
         Ok(part) => traversal(&part, context),
         Err(failure) if failure.is_fatal() => Err(failure),

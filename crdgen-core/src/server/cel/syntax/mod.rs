@@ -18,9 +18,6 @@ use crate::crd::KubeVersion;
 
 pub(super) use macros::{ACCUMULATOR, NAMES as MACROS};
 
-#[doc(hidden)]
-pub use {Expr as Node, ExprKind as Kind};
-
 /// How many nodes macros may add to an expression, beyond ten for each token.
 pub(super) const SPARE_NODES: usize = 10_000;
 
