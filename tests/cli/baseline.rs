@@ -71,7 +71,7 @@ fn finds_crds_that_another_tool_or_a_deleted_package_kept_elsewhere() {
     let retired = project.write("retired/crds/restores.example.com.yaml", generated.replace("backups", "restores"));
     release(project.path(), "v1");
     std::fs::remove_file(retired).unwrap();
-    run(&project, &[]).ok();
+    run(&project, &[]).ok().says("yaml/all crds.yaml holds backups.example.com too");
     check(&project, "v1")
         .exits(1)
         .says("Found backups.example.com in v1:yaml/all crds.yaml")

@@ -50,7 +50,7 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     let mut is_unwritten = false;
     if !args.check {
         is_unwritten = !write(args, &generated, &mut report.findings, terminal)?;
-    } else if generated.has_files() {
+    } else if generated.has_files() || report.findings.passed() {
         let changes = check_files(args, common, &generated, &mut report.findings, terminal)?;
         if let Some(baseline) = baseline {
             report.markdown = baseline.compare(&generated, &changes, &mut report.findings, terminal)?;
@@ -86,6 +86,9 @@ fn write(args: &Args, generated: &Generated<'_>, findings: &mut Findings, termin
         return Ok(false);
     }
     changes.apply(terminal)?;
+    if args.out_dir.is_none() {
+        generated.warn_of_copies_elsewhere(&changes, terminal);
+    }
     // A copy that the user makes of a generated file is outdated until that file is written.
     generated.add_duplicates(&changes, Level::Warning, findings);
     Ok(true)

@@ -77,9 +77,7 @@ impl Revision {
 
     /// The paths of the YAML and JSON files that hold `needle`.
     pub fn search(&self, needle: &str) -> Result<Vec<String>> {
-        let arguments = ["grep", "--no-color", "-lzF", "-e", needle, &self.object, "--", "*.yaml", "*.yml", "*.json"];
-        let output = git(&self.root, &arguments, "")?;
-        let listing = if output.status.code() == Some(1) { String::new() } else { text(output)? };
+        let listing = grep(&self.root, needle, Some(&self.object))?;
         Ok(listing.split_terminator('\0').filter_map(|hit| Some(hit.split_once(':')?.1.to_owned())).collect())
     }
 
@@ -113,6 +111,20 @@ impl Revision {
         let separator = if self.name.contains(':') { '/' } else { ':' };
         format!("{}{separator}{path}", self.name)
     }
+}
+
+/// The tracked YAML and JSON files that hold `needle`, in the whole work tree that `folder` is in.
+pub fn tracked_manifests_with(folder: &Path, needle: &str) -> Result<Vec<PathBuf>> {
+    let root = work_tree(folder)?;
+    Ok(grep(&root, needle, None)?.split_terminator('\0').map(|path| root.join(path)).collect())
+}
+
+/// The names of the YAML and JSON files that hold `needle`, in `object` or else in the work tree, each ended by a NUL.
+fn grep(root: &Path, needle: &str, object: Option<&str>) -> Result<String> {
+    let arguments =
+        [&["grep", "--no-color", "-lzF", "-e", needle], object.as_slice(), &["--", "*.yaml", "*.yml", "*.json"]];
+    let output = git(root, &arguments.concat(), "")?;
+    if output.status.code() == Some(1) { Ok(String::new()) } else { text(output) }
 }
 
 /// The root of the work tree that `folder` is in.

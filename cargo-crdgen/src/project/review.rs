@@ -57,17 +57,13 @@ impl Review {
         self.changes.sort_by(|(a, _), (b, _)| a.crd.cmp(&b.crd));
         let changes: Vec<(&Change, Option<&str>)> =
             self.changes.iter().map(|(change, reason)| (change, reason.as_deref())).collect();
-        if self.unreadable.is_empty() {
-            diff::summary(&changes)
-        } else {
-            format!("Not compared, since they do not parse: {}\n", self.unreadable.join(", "))
-        }
+        diff::incomplete_summary(&changes, &Vec::from_iter(self.unreadable.iter().map(String::as_str)))
     }
 }
 
 fn how_to_waive(change: &Change) -> String {
     let quoted = |text: &str| Value::from(text).to_string();
-    let path = change.field().map(|path| format!(", path = {}", quoted(&path))).unwrap_or_default();
+    let path = change.waiver_path().map(|path| format!(", path = {}", quoted(&path))).unwrap_or_default();
     let entry =
         format!("{{ rule = {}, crd = {}{path}, reason = \"…\" }}", quoted(change.rule.name), quoted(&change.crd));
     format!("to accept it, add {entry} to `allow` in the settings")

@@ -63,7 +63,7 @@ impl OnDisk {
 }
 
 impl ExistingFile {
-    fn read(path: PathBuf) -> Result<Self> {
+    pub fn read(path: PathBuf) -> Result<Self> {
         let bytes = Input { path: path.clone() }.read()?;
         let source = Source::read(&bytes).ok();
         let objects: Vec<&Value> = source.iter().flat_map(Source::objects).map(|object| object.value).collect();

@@ -12,7 +12,9 @@ use crate::finding::{Finding, Level};
 use crate::lint::project::duplicate_crd;
 use crate::project::files::{self, Changes, Purpose, shown};
 use crate::project::findings::Findings;
+use crate::project::git;
 use crate::project::workspace::Package;
+use crate::terminal::Terminal;
 
 impl Generated<'_> {
     /// Whether every CRD has a file. Types that make no CRD would make its file look orphaned, and a bad name has none.
@@ -61,6 +63,25 @@ impl Generated<'_> {
             let others = self.on_disk.in_folder(&crd.folder).filter(|file| !changes.touches(&file.path));
             let stale = others.filter(|file| file.crd(&crd.name).is_some_and(|copy| *copy != crd.value));
             all.add(stale.map(|file| Finding { level, ..duplicate(file, crd) }), &crd.package.settings);
+        }
+    }
+
+    /// When `changes` give a CRD its first file, names the files in other folders that hold it. A project that has
+    /// just moved to crdgen may still publish them. They may as well be fixtures, so they are mentioned only this once.
+    pub fn warn_of_copies_elsewhere(&self, changes: &Changes, terminal: &Terminal) {
+        let is_new =
+            |crd: &&GeneratedCrd<'_>| changes.iter().any(|change| change.old.is_none() && change.path == crd.path());
+        for crd in self.crds.iter().filter(is_new) {
+            // A project need not be in git.
+            let mut paths = git::tracked_manifests_with(&self.workspace.root, &crd.name).unwrap_or_default();
+            paths.retain(|path| !changes.touches(path) && path.parent() != Some(&files::identity(&crd.folder)));
+            for file in paths.into_iter().flat_map(ExistingFile::read).filter(|file| file.crd(&crd.name).is_some()) {
+                terminal.warn(&format!(
+                    "{} holds {} too, and will not be kept current; if you publish it, set `out-dir` or `packages` to write there",
+                    shown(&file.path),
+                    crd.name
+                ));
+            }
         }
     }
 

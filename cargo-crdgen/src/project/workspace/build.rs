@@ -192,7 +192,7 @@ fn compile(packages: &[&Package], targets: &[&Target], profile_flags: &[String],
     let note = match profile_flags {
         [] => "",
         _ => {
-            "\nnote: crates whose types mention `debug_assertions` were built as in a release; `--cargo-profile test` turns that off"
+            "\nnote: crates that mention `debug_assertions` were built as in a release; `--cargo-profile test` turns that off"
         }
     };
     let output =

@@ -12,6 +12,7 @@ use anyhow::Result;
 use super::build::BuiltCrate;
 use super::cargo::Cargo;
 use super::package::has_source_in;
+use super::select::CORE;
 use super::tree::DependencyTree;
 use super::{Configuration, Gate, Package};
 use crate::project::manifests::read_manifest;
@@ -38,18 +39,23 @@ impl<'a> Release<'a> {
         if self.cargo.args.cargo_profile.is_some() {
             return Vec::new();
         }
-        let may_differ = |text: &str| {
-            text.contains("debug_assertions") && ["JsonSchema", "SafeCrd"].iter().any(|derive| text.contains(derive))
-        };
-        let mut names: BTreeSet<&str> =
-            members.iter().filter(|member| member.has_source(may_differ)).map(|member| member.name.as_str()).collect();
+        // A default may get its value from a constant or function in any file of its crate.
+        let may_differ = |has_source: &dyn Fn(&str) -> bool| has_source("debug_assertions") && has_source("Schema");
+        let mut names: BTreeSet<&str> = BTreeSet::new();
+        for member in members {
+            if may_differ(&|word| member.has_source(|text| text.contains(word))) {
+                names.insert(&member.name);
+            }
+        }
         for dependency in self.built.iter().flat_map(|package| package.dependencies()) {
             let is_member = members.iter().any(|member| member.name == dependency.name);
-            let folder = dependency.path.as_ref().filter(|_| !is_member);
-            if folder.is_some_and(|folder| has_source_in(folder.join("src").as_std_path(), may_differ)) {
+            if let Some(folder) = dependency.path.as_ref().filter(|_| !is_member)
+                && may_differ(&|word| has_source_in(folder.join("src").as_std_path(), |text| text.contains(word)))
+            {
                 names.insert(&dependency.name);
             }
         }
+        names.remove(CORE);
         let flag =
             |name| format!("--config=profile.test.package.\"{name}\".debug-assertions={}", self.debug_assertions);
         names.into_iter().map(flag).collect()
