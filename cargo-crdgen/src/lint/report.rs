@@ -25,6 +25,7 @@ impl Report {
     pub(super) fn add_cel(&mut self, problem: &cel::Problem) {
         let draft = self.add(&problem.path, &problem.message);
         draft.help.clone_from(&problem.help);
+        draft.help_in_rust.clone_from(&problem.help_in_rust);
         draft.aim = problem.span.clone().map_or(Aim::Entry, Aim::Within);
     }
 }
