@@ -159,8 +159,7 @@ fn terraform_manages_typeless_values_and_lists_of_pods() {
         #[schemars(transform = field::typeless)]
         tree: Route,
         pools: Vec<PodTemplateSpec>,
-        templates: BTreeMap<String, PodTemplateSpec>,
-        template: PodTemplateSpec,
+        named: BTreeMap<String, Volume>,
         #[serde(default)]
         volumes: Vec<Volume>,
     }
@@ -175,8 +174,7 @@ fn terraform_manages_typeless_values_and_lists_of_pods() {
             "routes": {"one": route},
             "tree": {"routes": [{"routes": [{"receiver": "a"}, {"receiver": "b"}]}]},
             "pools": [pod],
-            "templates": {"a": pod, "b": {"spec": {"containers": [{"name": "b"}]}}},
-            "template": pod,
+            "named": {"a": volumes[0], "b": volumes[1]},
         }));
         terraform.manifest("awkward", kind.object("awkward", &wanted).to_string()).converges();
         let stored = cluster.get(&format!("{}/awkward", kind.path)).ok();

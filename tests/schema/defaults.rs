@@ -6,7 +6,7 @@ use cargo_crdgen::finding::Level;
 use crdgen_core::field;
 use crdgen_core::schema;
 use fastrand::Rng;
-use k8s_openapi::api::core::v1::Container;
+use k8s_openapi::api::core::v1::{Container, Volume};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -121,6 +121,20 @@ fn hiding_a_default_hides_those_under_it_at_that_use_only() {
     let json = |name: &str| fields[name]["properties"]["logs"]["items"]["properties"]["json"].get("default");
     assert_eq!((json("shown"), json("hidden")), (Some(&json!(false)), None));
     assert_eq!(fields["hidden"]["properties"]["container"], fields["shown"]["properties"]["container"]);
+}
+
+/// A volume's claim template has `fieldsV1`, for which Terraform has no type.
+#[test]
+fn a_list_that_terraform_cannot_type_has_no_default() {
+    #[derive(JsonSchema)]
+    struct Pod {
+        #[serde(default)]
+        containers: Vec<Container>,
+        #[serde(default)]
+        volumes: Vec<Volume>,
+    }
+    let fields = schema::of::<Pod>().schema["properties"].take();
+    assert_eq!((fields["containers"].get("default"), fields["volumes"].get("default")), (Some(&json!([])), None));
 }
 
 /// A resource whose one field has the schema `field`, as written and as crdgen converts it.

@@ -60,6 +60,22 @@ pub fn holds_untyped(schema: Schema<'_>) -> bool {
     holds(schema, &|_, its_type| its_type == TerraformType::Untyped)
 }
 
+/// Whether `schema` is a list that can have no default: the provider fails to create a resource that leaves it to the
+/// server. Here `managedFields` do count, since it is the type that is at fault and not a configured value.
+pub fn fails_on_default(schema: Schema<'_>) -> bool {
+    TerraformType::of(schema) == TerraformType::List && has_untyped_part(schema)
+}
+
+fn has_untyped_part(schema: Schema<'_>) -> bool {
+    match TerraformType::of(schema) {
+        TerraformType::Untyped => true,
+        TerraformType::Scalar => false,
+        TerraformType::Object => schema.properties().any(|(_, field)| has_untyped_part(field)),
+        TerraformType::Map => schema.values().is_some_and(has_untyped_part),
+        TerraformType::List => schema.items().is_some_and(has_untyped_part),
+    }
+}
+
 /// A key of `default` that stays in a resource when its user later sets the field without that key, because
 /// server-side apply merges the two.
 pub fn key_left_by_default<'a>(default: &'a Value, schema: Schema<'_>) -> Option<&'a str> {

@@ -53,9 +53,7 @@ pub fn keep_harmless(node: &mut TreeNode, place: &Placement) {
 /// Terraform cannot leave a variant that has a default, merges a default into a later value, and fails on a list of
 /// untyped values that has one.
 fn upsets_terraform(default: &Value, schema: Schema<'_>, place: &Placement) -> bool {
-    place.in_variant
-        || terraform::key_left_by_default(default, schema).is_some()
-        || default.is_array() && terraform::holds_untyped(schema)
+    place.in_variant || terraform::key_left_by_default(default, schema).is_some() || terraform::fails_on_default(schema)
 }
 
 /// Whether a field with `field::no_default` would get a value all the same, from this default of a struct around it.
