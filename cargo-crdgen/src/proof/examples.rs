@@ -14,7 +14,7 @@ use super::sketch::Choice;
 use super::values::stored;
 use super::{JsonKinds, Sketch};
 use crate::finding::Example;
-use crate::sample::{Demand, Sampler, candidates, edit};
+use crate::sample::{Demand, Sampler, candidates, edit, nth_value, texts};
 
 /// The most work that all the searches in one version may do, and what judging any resource takes besides its size.
 const WORK_IN_ALL: usize = 1_000_000;
@@ -23,6 +23,9 @@ const WORK_OF_A_REQUEST: usize = 100;
 const MAX_REPAIRS: usize = 200;
 /// The most fields of a sketch that are varied.
 const MAX_VARIED: usize = 24;
+/// How many optional fields are tried in an object that a rule reads whole, and the keys that are tried in a map.
+const MAX_ADDED_MEMBERS: usize = 4;
+const ODD_KEYS: [&str; 4] = ["a", "Key-0", "example.com/a_b", "? "];
 
 /// An [`Admission`], with its lifetime out of sight so that an [`Endpoint`] can be lent like any reference.
 trait Requests {
@@ -179,6 +182,17 @@ fn work_of(slot: Option<Slot<'_>>, value: &Value) -> usize {
     10 + inside
 }
 
+/// `value` with a little more in it: an object with another member, or a string with an odd ending.
+fn extensions(slot: Slot<'_>, value: &Value) -> Vec<Value> {
+    let Value::Object(members) = value else {
+        return Vec::from_iter(value.as_str().map(|text| format!("{text}{}", texts::ODD).into()));
+    };
+    let properties = slot.schema.properties().map(|(name, _)| name).filter(|name| !members.contains_key(*name));
+    let keys = ODD_KEYS.into_iter().filter(|_| slot.schema.values().is_some());
+    let with = |name: &str| Some(edit::with(value, &FieldPath::root().field(name), nth_value(slot.field(name)?, 0)));
+    properties.take(MAX_ADDED_MEMBERS).chain(keys).filter_map(with).collect()
+}
+
 /// Other choices for the fields of a sketch.
 struct Variations<'s> {
     sketch: &'s Sketch<'s>,
@@ -190,12 +204,14 @@ struct Variations<'s> {
 impl<'s> Variations<'s> {
     fn new(sketch: &'s Sketch<'s>, first: Vec<Choice>) -> Self {
         let options_at = |position: usize| {
-            let schema = sketch.fields[position].slot.schema;
+            let slot = sketch.fields[position].slot;
+            let schema = slot.schema;
             let mut values = candidates(schema).into_iter();
-            let hints =
-                sketch.hints.iter().map(stored).filter(|hint| JsonKinds::typed(schema).meets(JsonKinds::of(hint)));
-            let plainest: Vec<Value> = values.by_ref().take(2).collect();
-            let mut options: Vec<Choice> = plainest.into_iter().chain(hints).chain(values).map(Choice::Value).collect();
+            let hints = sketch.hints.iter().map(stored).filter(|it| JsonKinds::typed(schema).meets(JsonKinds::of(it)));
+            let mut all: Vec<Value> = values.by_ref().take(2).collect();
+            let longer = all.first().map(|plainest| extensions(slot, plainest)).unwrap_or_default();
+            all.extend(hints.chain(longer).chain(values));
+            let mut options: Vec<Choice> = all.into_iter().map(Choice::Value).collect();
             if JsonKinds::typed(schema).meets(JsonKinds::OBJECT | JsonKinds::ARRAY) {
                 options.insert(0, Choice::Present);
             }

@@ -28,6 +28,30 @@ struct RulePair<'t> {
     steps_left: usize,
 }
 
+/// Whether `id` leads from a variable through fields and indices, so that it is no optional.
+fn is_plain_read(tree: &Tree, id: Id) -> bool {
+    match (&tree[id].kind, call(tree, id)) {
+        (&ExprKind::Select { operand, test: false, .. }, _) | (_, Some((op::INDEX, &[operand, _]))) => {
+            is_plain_read(tree, operand)
+        }
+        (kind, _) => matches!(kind, ExprKind::Ident(_)),
+    }
+}
+
+/// `list`, if `id` is `list.filter(x, has(x.field))`, which is never an error of its own. Otherwise `id`.
+fn unfiltered(tree: &Tree, id: Id) -> Id {
+    let ExprKind::Loop(fold) = &tree[id].kind else { return id };
+    let is_variable = |id: Id| matches!(&tree[id].kind, ExprKind::Ident(name) if fold.variables == [name.as_ref()]);
+    if let Some((op::CONDITIONAL, &[guard, append, _])) = call(tree, fold.step)
+        && let Some((op::ADD, &[_, appended])) = call(tree, append)
+        && matches!(tree.children(appended)[..], [item] if is_variable(item))
+        && matches!(tree[guard].kind, ExprKind::Select { operand, test: true, .. } if is_variable(operand))
+    {
+        return fold.range;
+    }
+    id
+}
+
 /// A claim about `&&` or `||`, as claims about its sides.
 enum Parts {
     All(Vec<Claim>),
@@ -105,8 +129,11 @@ impl<'t> RulePair<'t> {
                 if let (Some((joint, given)), Some((same, wanted))) =
                     (quantified(old_tree, before), quantified(new_tree, after))
                 {
+                    // What is true of all items, or of none, is still so of fewer.
+                    let range =
+                        if (joint == op::LOGICAL_AND) == is { unfiltered(new_tree, after.range) } else { after.range };
                     return joint == same
-                        && self.agrees(before.range, after.range)
+                        && self.agrees(before.range, range)
                         && self.inside(before, after, |rules| rules.implies((given, was), (wanted, is)));
                 }
             }
@@ -191,8 +218,9 @@ impl<'t> RulePair<'t> {
     }
 
     /// Whether `guard` is made of `has` and `&&`, and is true wherever `old` has a value.
-    fn is_needed_guard(&self, old: Id, guard: Id) -> bool {
-        match (&self.new[guard].kind, call(self.new, guard)) {
+    fn is_needed_guard(&mut self, old: Id, guard: Id) -> bool {
+        let tree = self.new;
+        match (&tree[guard].kind, call(tree, guard)) {
             (ExprKind::Select { test: true, .. }, _) => self.needs(old, guard),
             (_, Some((op::LOGICAL_AND, sides))) => sides.iter().all(|side| self.is_needed_guard(old, *side)),
             _ => false,
@@ -200,8 +228,19 @@ impl<'t> RulePair<'t> {
     }
 
     /// Whether `old` is an error unless the `has` at `test` is true.
-    fn needs(&self, old: Id, test: Id) -> bool {
-        self.reads(old, test) || strict_operands(self.old, old).into_iter().any(|operand| self.needs(operand, test))
+    fn needs(&mut self, old: Id, test: Id) -> bool {
+        let (old_tree, new_tree) = (self.old, self.new);
+        if let (
+            ExprKind::Select { operand, field, test: false },
+            ExprKind::Select { operand: holder, field: tested, .. },
+        ) = (&old_tree[old].kind, &new_tree[test].kind)
+            && field == tested
+            && is_plain_read(old_tree, *operand)
+            && self.agrees(*operand, *holder)
+        {
+            return true;
+        }
+        strict_operands(old_tree, old).into_iter().any(|operand| self.needs(operand, test))
     }
 
     /// Whether `old` is a plain read, such as `x.a.b`, of the field that `new` selects in any way.

@@ -3,6 +3,7 @@
 //! An expression is true, false or an error, and a rule passes only when it is true. So each expression becomes two
 //! formulas. One that is not understood becomes unknowns that are named by its text, so it still agrees with itself.
 
+mod constants;
 mod loosening;
 mod operands;
 mod shapes;
@@ -164,6 +165,17 @@ enum Relation {
     Greater,
 }
 
+impl Relation {
+    /// The relation with its sides swapped.
+    fn mirrored(self) -> Self {
+        match self {
+            Self::Equal => Self::Equal,
+            Self::Less => Self::Greater,
+            Self::Greater => Self::Less,
+        }
+    }
+}
+
 struct RuleReader<'r, 'a, 'p> {
     question: &'r mut Question<'a, 'p>,
     tree: &'r Tree,
@@ -205,6 +217,9 @@ impl<'r> RuleReader<'r, '_, '_> {
             ExprKind::Call { name, args, .. } => (&**name, &args[..]),
             _ => return self.test(id, JsonKinds::BOOLEAN, Predicate::Among(Values::new([&Value::Bool(true)]))),
         };
+        if let Some(truth) = self.constant_truth(id) {
+            return Some(Truth::new(self.finds_its_fields(id), Formula::Constant(truth)));
+        }
         match (name, args) {
             (op::LOGICAL_NOT, &[inner]) => Some(self.truth(inner).negated()),
             (op::LOGICAL_AND, &[a, b]) => {
@@ -253,7 +268,7 @@ impl<'r> RuleReader<'r, '_, '_> {
     }
 
     fn compare(&mut self, a: Id, relation: Relation, b: Id) -> Truth {
-        let mirrored = if relation == Relation::Less { Relation::Greater } else { relation };
+        let mirrored = relation.mirrored();
         let against_constant =
             self.compare_to_constant(a, relation, b).or_else(|| self.compare_to_constant(b, mirrored, a));
         if let Some(truth) = against_constant {
@@ -263,6 +278,37 @@ impl<'r> RuleReader<'r, '_, '_> {
             let b = self.truth(b);
             return self.truth(a).choose(b.clone(), b.negated());
         }
+        let opaque = self.compare_unknown(a, relation, b);
+        // `a > b` and `a <= b` come here with their sides swapped.
+        for (count, relation, bound) in [(a, relation, b), (b, mirrored, a)] {
+            let Some(bound) = self.tree.int(bound) else { continue };
+            let Some(is_zero) = self.picks_nothing(count) else { continue };
+            let holds = match relation {
+                Relation::Equal => bound == 0,
+                Relation::Less => bound > 0,
+                Relation::Greater => bound < 0,
+            };
+            // What is unknown of the count holds too, so that a rule which has not changed still agrees with itself.
+            let (yes, no) = (is_zero.clone() & Formula::Constant(holds), is_zero & Formula::Constant(!holds));
+            return Truth { yes: opaque.yes | yes, no: opaque.no | no };
+        }
+        opaque
+    }
+
+    /// That the predicate is false of every item, if `id` is `list.filter(x, …).size()` in a new rule.
+    fn picks_nothing(&mut self, id: Id) -> Option<Formula> {
+        let tree = self.tree;
+        let ("size", &[filtered]) = self.call(id).filter(|_| self.purpose == Purpose::AfterUpgrade)? else {
+            return None;
+        };
+        let ExprKind::Loop(fold) = &tree[filtered].kind else { return None };
+        let (op::CONDITIONAL, &[predicate, _, _]) = self.call(fold.step)? else { return None };
+        let (list, body) = self.of_each_item(fold, predicate)?;
+        Some(self.question.every(list, body.no))
+    }
+
+    fn compare_unknown(&mut self, a: Id, relation: Relation, b: Id) -> Truth {
+        let mirrored = relation.mirrored();
         // Three outcomes from two unknowns, so that `a < b` is known to imply `b >= a`.
         let has_fields = self.finds_its_fields(a) & self.finds_its_fields(b);
         let (a, b) = (self.text(a), self.text(b));
@@ -331,6 +377,17 @@ impl<'r> RuleReader<'r, '_, '_> {
     /// `list.all(x, …)` and `list.exists(x, …)`.
     fn quantifier(&mut self, fold: &'r Loop) -> Option<Truth> {
         let (joint, predicate) = quantified(self.tree, fold)?;
+        let (list, body) = self.of_each_item(fold, predicate)?;
+
+        // `exists(p)` is `!all(!p)`.
+        let body = if joint == op::LOGICAL_AND { body } else { body.negated() };
+        let (all_true, none_false) = (self.question.every(list, body.yes), self.question.every(list, !body.no));
+        let all = Truth { yes: all_true, no: Formula::is(list, JsonKinds::ARRAY) & !none_false };
+        Some(if joint == op::LOGICAL_AND { all } else { all.negated() })
+    }
+
+    /// The list that `fold` loops over, and what `predicate` says of its item.
+    fn of_each_item(&mut self, fold: &'r Loop, predicate: Id) -> Option<(PlaceId, Truth)> {
         let [variable] = &fold.variables[..] else { return None };
         let list = self.place(fold.range)?;
         // One item stands for all, so an inner loop must be over something that depends on the outer one's item.
@@ -343,12 +400,7 @@ impl<'r> RuleReader<'r, '_, '_> {
         let body = self.truth(predicate);
         self.within = outer;
         self.scope.pop();
-
-        // `exists(p)` is `!all(!p)`.
-        let body = if joint == op::LOGICAL_AND { body } else { body.negated() };
-        let (all_true, none_false) = (self.question.every(list, body.yes), self.question.every(list, !body.no));
-        let all = Truth { yes: all_true, no: Formula::is(list, JsonKinds::ARRAY) & !none_false };
-        Some(if joint == op::LOGICAL_AND { all } else { all.negated() })
+        Some((list, body))
     }
 
     /// `[a, b].exists_one(x, x)`.

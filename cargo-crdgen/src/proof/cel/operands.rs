@@ -59,9 +59,7 @@ impl<'r> RuleReader<'r, '_, '_> {
                 self.field(parent, field)
             }
             (_, Some((op::INDEX, &[holder, index]))) => self.indexed(holder, index),
-            (_, Some(("value", &[optional]))) if let Some(Binding::Optional(place)) = self.binding(optional) => {
-                Some(place)
-            }
+            (_, Some(("value", &[optional]))) => self.optional_place(optional),
             _ if let Some(Binding::Place(place)) = self.binding(id) => Some(place),
             _ => None,
         }

@@ -126,7 +126,10 @@ impl<'f, 'r, 'a, 'p> UseFinder<'f, 'r, 'a, 'p> {
             (_, element) => vec![element],
         };
         self.reader.scope.extend(fold.variables.iter().map(String::as_str).zip(bindings));
-        self.reader.scope.push((&*fold.accumulator, Binding::Named(format!("accumulator of {}", fold.step))));
+        // A loop without variables only binds its accumulator, as `optMap` does.
+        let bound = self.reader.any_place(fold.init).filter(|_| fold.variables.is_empty());
+        let accumulator = bound.map_or_else(|| Binding::Named(format!("accumulator of {}", fold.step)), Binding::Place);
+        self.reader.scope.push((&*fold.accumulator, accumulator));
     }
 
     /// One item of the list `range`, or one key of the map, with the conditions for it to be there.

@@ -86,9 +86,9 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     });
 }
 
-/// The names that lead from `self` to a field, if `id` says that the field equals its old value.
+/// The names that lead from `self` to a field, if `id` compares that field with its old value.
 fn kept_equal(tree: &Tree, id: Id) -> Option<Vec<&str>> {
-    let (op::EQUALS, &[a, b]) = call(tree, id)? else { return None };
+    let (op::EQUALS | op::NOT_EQUALS, &[a, b]) = call(tree, id)? else { return None };
     let side = |id: Id| match call(tree, id) {
         Some(("value" | "orValue", &[optional, ..])) => selections(tree, optional),
         _ => selections(tree, id),
