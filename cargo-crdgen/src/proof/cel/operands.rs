@@ -36,7 +36,10 @@ impl<'r> RuleReader<'r, '_, '_> {
     }
 
     fn is_plain(&self, place: PlaceId) -> bool {
-        let is_self = matches!(self.scope[0].1, Binding::Place(this) if this == place);
+        // The server runs no rule for which `self` or `oldSelf` is null.
+        let is_self = self.scope.iter().take(2).any(|(name, binding)| {
+            matches!(*name, "self" | "oldSelf") && matches!(binding, Binding::Place(bound) if *bound == place)
+        });
         let was_plain = self.question.declared(place).is_none_or(|slot| {
             let shows_null = slot.schema.is_nullable() && !is_self && !self.question.hides_null(place);
             !shows_null && cel_format(slot.schema).is_none()
