@@ -38,7 +38,8 @@ fn the_table_of_cases_holds_on_every_version() {
 fn what_is_stored_reads_back_the_same_and_can_be_written_again() {
     let mut random = fastrand::Rng::with_seed(12);
     let mut stored_count = 0;
-    for suite in admission_cases::all() {
+    // `read` takes an object to be stored in the version that it names.
+    for suite in admission_cases::all().into_iter().filter(|suite| Crd::new(&suite.crd).versions().len() == 1) {
         let admission = Admission::new(Crd::new(&suite.crd), KubeVersion::default());
         for mutant in suite.mutants(40, &mut |below| random.usize(..below)) {
             let Verdict::Stored(stored) = mutant.respond(&admission).verdict else { continue };

@@ -14,14 +14,11 @@ mod prune;
 mod scale;
 pub mod structure;
 pub mod suggest;
-mod superseded;
 #[cfg(test)]
 mod tests;
 mod validator;
 
 pub use admission::Admission;
-#[doc(hidden)]
-pub use superseded::{FORMATS, Format, admit, apply_defaults, prune, validate};
 pub use validator::Validator;
 
 pub use crate::values::{Cause, Feature, NameSyntax, Response, Url, Verdict, Violation, regex};

@@ -1,8 +1,10 @@
 //! Decoding a resource: dropping the fields that its schema does not declare, and reading each `metadata` as a struct.
 
+use chrono::DateTime;
 use serde_json::{Map, Value};
 
 use super::decode::unmet_in_metadata;
+use super::defaulting::{Nulls, apply_defaults};
 use super::{Cause, Violation};
 use crate::crd::{Declaration, FieldPath, JsonType, RESOURCE_FIELDS, Schema, SchemaPath, metadata};
 use crate::values::{CompiledSchema, FieldTrail};
@@ -65,9 +67,7 @@ impl<'s> Pruned<'s> {
     /// Prunes a member of an object with that schema, and says whether the member stays.
     fn member(&mut self, object: &'s CompiledSchema<'s>, name: &str, member: &mut Value, at: &FieldTrail<'_>) -> bool {
         if object.is_resource && RESOURCE_FIELDS.contains(&name) {
-            // A declared null is dropped or defaulted like any other.
-            let is_metadata = name == "metadata" && !(member.is_null() && object.property(name).is_some());
-            return !is_metadata || self.metadata(metadata::schema(), member, at);
+            return name != "metadata" || self.whole_metadata(object.property(name), member, at);
         }
         match (object.member(name), object.other_members) {
             (Some(schema), _) => self.value(schema, member, at),
@@ -98,6 +98,22 @@ impl<'s> Pruned<'s> {
         }
     }
 
+    /// Reads `metadata`, and says whether it stays. The nulls that the author's schema has a say in go first.
+    fn whole_metadata(
+        &mut self,
+        declared: Option<&CompiledSchema<'_>>,
+        value: &mut Value,
+        at: &FieldTrail<'_>,
+    ) -> bool {
+        if let Some(declared) = declared {
+            apply_defaults(declared, value, Nulls::Dropped);
+            if value.is_null() && !declared.is_nullable {
+                return false;
+            }
+        }
+        self.metadata(metadata::schema(), value, at)
+    }
+
     /// Rewrites a part of `metadata` as a trip through the server's struct does, and says whether it stays.
     fn metadata(&mut self, schema: Schema<'static>, value: &mut Value, at: &FieldTrail<'_>) -> bool {
         if let Some(expected) = unmet_in_metadata(schema, value) {
@@ -107,6 +123,11 @@ impl<'s> Pruned<'s> {
         match value {
             Value::Null if schema.is(JsonType::String) => *value = Value::from(""),
             Value::Null if schema.is(JsonType::Object) => *value = Value::Object(Map::new()),
+            Value::String(text) if schema.format().is_some() => {
+                if let Ok(time) = DateTime::parse_from_rfc3339(text) {
+                    *text = time.to_utc().format("%Y-%m-%dT%H:%M:%SZ").to_string();
+                }
+            }
             Value::Array(items) => {
                 let (item_schema, mut positions) = (schema.items().unwrap_or(Schema::EMPTY), 0..);
                 items.retain_mut(|item| self.metadata(item_schema, item, &at.index(positions.next().unwrap_or(0))));

@@ -40,7 +40,7 @@ fn values_are_judged_as_the_server_judges_them() {
     let keyed = json!({"type": "array", LIST_TYPE: "map", LIST_KEYS: ["a"], "items": {PRESERVE: true}});
     let embedded = json!({"type": "object", EMBEDDED: true, PRESERVE: true});
     for (schema, good, bad) in [
-        (json!({"type": "integer"}), json!(3.0), json!(3.5)),
+        (json!({"type": "integer"}), json!(3), json!(3.5)),
         (json!({INT_OR_STRING: true}), json!("5%"), json!(true)),
         (json!({"type": "string", "nullable": true, "enum": ["a", null]}), json!("a"), json!(null)),
         (json!({"type": "number", "minimum": 1.5}), json!(1), json!(1.25)),
@@ -55,6 +55,11 @@ fn values_are_judged_as_the_server_judges_them() {
         assert_eq!(admitted(&schema, good.clone()), Some(good), "{schema}");
         assert_eq!(admitted(&schema, bad), None, "{schema}");
     }
+}
+
+#[test]
+fn a_whole_double_is_an_integer_and_is_stored_as_one() {
+    assert_eq!(admitted(&json!({"type": "integer"}), json!(3.0)), Some(json!(3)));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::numbers::{NumberBounds, respell};
+use super::numbers::{NumberBounds, respelled};
 use super::regex::Pattern;
 use crate::crd::size::json_bytes;
 use crate::crd::{Child, Declaration, JsonType, ListType, Schema, SchemaPath, SizeBounds, Slot, StringFormat};
@@ -170,11 +170,6 @@ impl<'a> CompiledSchema<'a> {
         let properties = self.properties.iter().map(|(_, property)| property);
         properties.chain(self.values.as_deref()).chain(self.items.as_deref())
     }
-}
-
-fn respelled(mut value: Value) -> Value {
-    respell(&mut value);
-    value
 }
 
 /// An order of names in which most comparisons end at the length.

@@ -1,10 +1,12 @@
 //! The uniqueness that `set` and `map` lists promise.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde_json::Value;
 
 use super::compiled::CompiledSchema;
+use super::numbers::respelled;
 use super::verdict::Violations;
 use super::{Cause, FieldTrail, Violation};
 use crate::crd::ListType;
@@ -44,11 +46,9 @@ fn check_list(list: &CompiledSchema<'_>, items: &[Value], at: &FieldTrail<'_>, f
     if list.list_type == ListType::Atomic || items.len() < 2 {
         return;
     }
-    let mut seen: HashSet<Vec<Option<&Value>>> = HashSet::with_capacity(items.len());
+    let mut seen = HashSet::with_capacity(items.len());
     for (index, item) in items.iter().enumerate() {
-        let identity =
-            if is_keyed { list.list_keys.iter().map(|key| item.get(key)).collect() } else { vec![Some(item)] };
-        if !seen.insert(identity) {
+        if !seen.insert(identity(list, item)) {
             let message = if is_keyed {
                 format!("must not repeat the `{}` of an earlier item", list.list_keys.join("` and `"))
             } else {
@@ -56,5 +56,18 @@ fn check_list(list: &CompiledSchema<'_>, items: &[Value], at: &FieldTrail<'_>, f
             };
             found.add(Violation::new(at.index(index).path(), Cause::Duplicate, message).by(&list.path));
         }
+    }
+}
+
+/// What tells `item` from the others in its list. The server compares a lone scalar as it is, so `1` is not `1.0`, and
+/// anything else by the JSON that it would write for it.
+fn identity<'v>(list: &CompiledSchema<'_>, item: &'v Value) -> Vec<Option<Cow<'v, Value>>> {
+    let part = |value: &'v Value| {
+        let is_written = value.is_object() || value.is_array() || (value.is_f64() && list.list_keys.len() > 1);
+        if is_written { Cow::Owned(respelled(value.clone())) } else { Cow::Borrowed(value) }
+    };
+    match list.list_type {
+        ListType::Map => list.list_keys.iter().map(|key| item.get(key).map(part)).collect(),
+        _ => vec![Some(part(item))],
     }
 }

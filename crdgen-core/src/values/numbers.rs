@@ -49,6 +49,12 @@ pub(crate) fn respell(value: &mut Value) {
     }
 }
 
+/// `value` after [`respell`].
+pub(crate) fn respelled(mut value: Value) -> Value {
+    respell(&mut value);
+    value
+}
+
 /// The keywords of a schema that bound a number.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct NumberBounds<'a> {

@@ -74,8 +74,8 @@ features! {
     CelListExtensions = 35,
     /// The cost estimate knows that `metadata.name` and `metadata.generateName` are short.
     CelNameBound = 37,
-    /// CEL compares sets by the values of their items, and not by their JSON.
-    CelSetValues = 37,
+    /// CEL compares and joins the lists of a resource by the values of their items, and not by their JSON.
+    CelListValues = 37,
 
     /// An update may leave an invalid value as it is.
     Ratcheting = 30,

@@ -126,17 +126,21 @@ fn sets_equal<'v>(
     right: &List<'v>,
     context: &mut Context,
 ) -> Result<bool, Failure> {
-    let compares_values = Feature::CelSetValues.is_in(context.version);
-    // Older servers look for each converted item of the right among the unconverted ones of the left.
-    match (decl.element().map(DeclType::class), left) {
-        _ if compares_values => {}
-        (Some(Class::Duration | Class::Date | Class::DateTime), _) => return Ok(false),
-        (Some(Class::Double), List::Stored(items, _)) if items.iter().any(Value::is_i64) => return Ok(false),
-        (Some(Class::Bytes), _) => return Err(error("a set of bytes cannot be compared")),
-        _ => {}
+    if Feature::CelListValues.is_in(context.version) {
+        return Ok(members(left, context)? == members(right, context)?);
     }
-    let (ours, theirs) = (members(left, context)?, members(right, context)?);
-    Ok(if compares_values { ours == theirs } else { theirs.is_subset(&ours) })
+    // Older servers look for each converted item of the right among the unconverted ones of the left.
+    let ours = match (decl.element().map(DeclType::class), left) {
+        (Some(Class::Duration | Class::Date | Class::DateTime), _) => return Ok(false),
+        (Some(Class::Bytes), _) => return Err(error("a set of bytes cannot be compared")),
+        (Some(Class::Double), List::Stored(items, _)) => {
+            context.allocate_values(items.len())?;
+            let doubles = items.iter().filter(|item| !item.is_i64());
+            doubles.filter_map(|item| item.as_f64().map_or(Val::Null, Val::Double).key()).collect()
+        }
+        _ => members(left, context)?,
+    };
+    Ok(members(right, context)?.is_subset(&ours))
 }
 
 fn members(set: &List<'_>, context: &mut Context) -> Result<BTreeSet<Key>, Failure> {
@@ -168,7 +172,7 @@ fn keyed_lists_equal<'v>(
         }
         seen.insert(key);
     }
-    Ok(seen.len() == by_key.len() || !Feature::CelSetValues.is_in(context.version))
+    Ok(seen.len() == by_key.len() || !Feature::CelListValues.is_in(context.version))
 }
 
 /// What tells an item of a keyed list from the others. The server looks each key up under its escaped name, so one such

@@ -8,6 +8,8 @@ use super::compare::{equals, equals_or, list_key, order, set_key};
 use super::value::List;
 use super::{Context, Failure, Maybe, Outcome, STEP, Val, arithmetic, error, no_overload};
 use crate::crd::ListType;
+use crate::server::Feature;
+use crate::server::cel::types::decl::{Class, DeclType};
 
 pub(super) fn call<'v>(name: &str, list: &List<'v>, rest: &[Val<'v>], context: &mut Context) -> Maybe<'v> {
     let length = list.len();
@@ -95,8 +97,14 @@ pub(super) fn contains<'v>(list: &List<'v>, item: &Val<'v>, context: &mut Contex
 
 /// `left + right`. A set gains only new items, and a keyed list has an item replaced by one with its key.
 pub(super) fn concatenate<'v>(left: &List<'v>, right: &List<'v>, context: &mut Context) -> Outcome<'v> {
-    let (mut items, more) = (left.to_vec(context)?, right.to_vec(context)?);
+    let (mut items, more) = (left.copy(context)?, right.copy(context)?);
+    let item_class = left.decl().and_then(DeclType::element).map(DeclType::class);
+    let is_parsed = matches!(item_class, Some(Class::Bytes | Class::Duration | Class::Date | Class::DateTime));
     match left.decl().map(|decl| (decl, decl.list_type())) {
+        // Older servers take each appended item for JSON again, and expect a string.
+        _ if is_parsed && !Feature::CelListValues.is_in(context.version) => {
+            items.extend(more.iter().map(|_| Val::Unreadable));
+        }
         Some((_, ListType::Set)) => {
             let mut seen = items.iter().map(|item| set_key(item, context)).collect::<Result<BTreeSet<_>, _>>()?;
             for item in more {

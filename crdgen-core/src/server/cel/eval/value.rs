@@ -44,6 +44,8 @@ pub(in crate::server::cel) enum Val<'v> {
     Format(&'static NamedFormat),
     /// A field whose schema has no type. It can only be compared.
     Untyped(&'v Value),
+    /// An item of a list that is an error once it is read.
+    Unreadable,
 }
 
 #[derive(Clone, Debug)]
@@ -152,7 +154,7 @@ impl<'v> Val<'v> {
             Self::Cidr(_) => "net.CIDR",
             Self::Semver(_) => "kubernetes.Semver",
             Self::Format(_) => "kubernetes.NamedFormat",
-            Self::Untyped(_) => "unknown",
+            Self::Untyped(_) | Self::Unreadable => "unknown",
         }
     }
 
@@ -226,7 +228,10 @@ impl<'v> List<'v> {
             Self::Stored(items, decl) => {
                 items.get(index).zip(decl.element()).map(|(item, decl)| Val::read(item, decl, context))
             }
-            Self::Built(items, _) => items.get(index).cloned().map(Ok),
+            Self::Built(items, _) => items.get(index).map(|item| match item {
+                Val::Unreadable => Err(error("an item with a `format` cannot be read after `+` has appended it")),
+                item => Ok(item.clone()),
+            }),
         };
         item.unwrap_or_else(|| Err(error(format!("index out of bounds: {index}"))))
     }
@@ -235,6 +240,14 @@ impl<'v> List<'v> {
     pub(super) fn to_vec(&self, context: &mut Context) -> Result<Vec<Val<'v>>, Failure> {
         context.allocate_values(self.len())?;
         (0..self.len()).map(|index| self.get(index, context)).collect()
+    }
+
+    /// Every item, for a new list. One that an earlier `+` made unreadable is no error yet.
+    pub(super) fn copy(&self, context: &mut Context) -> Result<Vec<Val<'v>>, Failure> {
+        match self {
+            Self::Stored(..) => self.to_vec(context),
+            Self::Built(items, _) => context.allocate_values(items.len()).map(|()| items.to_vec()),
+        }
     }
 }
 
