@@ -71,6 +71,7 @@ const SCHEMAS: &[(&str, &str)] = &[
     ("{type: object, x-kubernetes-map-type: atomic, additionalProperties: {type: string}, default: {a: d}}", ""),
     ("{type: object, x-kubernetes-map-type: atomic, properties: {a: {type: string}}, default: {a: d}}", "warning merged-default"),
     ("{ANY, items: {type: object, properties: {a: {type: string, default: d}}}}", "warning default-in-untyped"),
+    ("{type: array, default: [], items: {type: object, properties: {managedFields: {type: object}}}}", "warning default-in-untyped"),
     ("{type: object, x-kubernetes-embedded-resource: true, properties: {kind: {type: string}}}", "warning undeclared-fields"),
     ("{type: object, x-kubernetes-embedded-resource: true, ANY}", ""),
     ("{type: integer, x-kubernetes-int-or-string: true}", "warning int-or-string-type"),

@@ -1,5 +1,5 @@
+use crdgen_core::crd::Edge;
 use crdgen_core::crd::terraform::{self, TerraformType};
-use crdgen_core::crd::{Edge, JsonType};
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::provider::{self, describe};
@@ -35,9 +35,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
             Some(outer) if matches!(schema.edge, Edge::Property(_)) => {
                 format!("is inside {}, which has no type", describe(outer))
             }
-            None if schema.is(JsonType::Array) && terraform::holds_untyped(schema.schema) => {
-                "is for a list of untyped items".to_owned()
-            }
+            None if terraform::fails_on_default(schema.schema) => "is for a list of untyped items".to_owned(),
             _ => continue,
         };
         report
