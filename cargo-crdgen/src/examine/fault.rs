@@ -111,7 +111,16 @@ pub(super) struct Disagreements {
 impl Disagreements {
     /// Keeps `disagreement`, shrunk, if it is the first at its place with its cause.
     pub fn add(&mut self, bench: &mut Bench<'_>, mut disagreement: Disagreement) -> Result<()> {
-        let key = (fields::place(&bench.sampler, &disagreement.field), disagreement.cause());
+        let mut place = fields::place(&bench.sampler, &disagreement.field);
+        if let Fault::Unreadable(aspect @ (Aspect::Value | Aspect::UnknownMember), _) = &mut disagreement.fault
+            && fields::is_unchecked(&bench.sampler, &disagreement.field)
+            && disagreement.field.find(&disagreement.example).is_some_and(Value::is_object)
+        {
+            // A recursive type is left unchecked at many places below one field of `spec`, all for one reason.
+            *aspect = Aspect::UnknownMember;
+            place = place.steps().into_iter().take(2).cloned().collect();
+        }
+        let key = (place, disagreement.cause());
         if self.seen.contains(&key) || !is_reportable(bench, &disagreement)? {
             return Ok(());
         }

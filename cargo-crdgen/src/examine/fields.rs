@@ -21,6 +21,15 @@ pub(super) fn locate(sampler: &Sampler<'_>, field: &FieldPath, resource: &Value)
     Some(map.field(key))
 }
 
+/// Whether the server keeps whatever is at `field`, with no schema for any part of it.
+pub(super) fn is_unchecked(sampler: &Sampler<'_>, field: &FieldPath) -> bool {
+    sampler.slot(field).is_some_and(|slot| {
+        let schema = slot.schema;
+        let describes_parts = schema.has_properties() || schema.values().is_some() || schema.items().is_some();
+        slot.preserves_unknown_fields() && !describes_parts
+    })
+}
+
 /// The place that `field` is an instance of: with every item for its items, and every value for its entries.
 pub(super) fn place(sampler: &Sampler<'_>, field: &FieldPath) -> FieldPath {
     let Some((parent, step)) = field.parent().zip(field.last()) else { return FieldPath::root() };

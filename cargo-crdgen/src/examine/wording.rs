@@ -173,7 +173,9 @@ impl Wording<'_> {
             }
             (Aspect::Emptiness, _) => format!("add {}", extend(r#""minLength" = 1"#)),
             (Aspect::Key, _) => format!("limit the keys by {rule}, as in `self.all(key, key.matches('…'))`"),
-            (Aspect::UnknownMember, _) => "describe the fields in the schema, in place of keeping any".to_owned(),
+            (Aspect::UnknownMember, _) => {
+                "the schema keeps any fields here: describe them, with no `opaque` and no recursion".to_owned()
+            }
             (_, Some(Value::Array(_))) => {
                 let counts = extend(r#""minItems" = …, "maxItems" = …"#);
                 format!("limit the items with {counts}, `crdgen_core::field::set` or {rule}")

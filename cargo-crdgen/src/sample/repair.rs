@@ -11,7 +11,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use super::mentions::Mentions;
-use super::{Demand, Sampler, candidates, edit, fit_test, keys, nth_value};
+use super::{Demand, Sampler, candidates, edit, fit_test, keys, nth_value, texts};
 
 /// The most drafts that one search shows the server.
 const MAX_DRAFTS: usize = 600;
@@ -154,6 +154,8 @@ fn changes(sampler: &Sampler<'_>, resource: &Value, violation: &Violation) -> Ve
     // A rule often compares two fields.
     let values = fields.iter().filter_map(|(field, _)| field.find(resource));
     let mut hints = mentions.values();
+    // Where a field has no one type, a rule may ask for any.
+    hints.extend([true.into(), false.into(), 1.into(), texts::PLAIN.into()]);
     hints.extend(values.filter(|value| value.is_string() || value.is_number()).cloned());
     let of_fields = fields.iter().map(|(field, slot)| changes_of(field, *slot, resource, &mentions, &hints));
     of_fields.filter(|changes| !changes.is_empty()).collect()

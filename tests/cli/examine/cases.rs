@@ -97,6 +97,7 @@ cases! {
         #[schemars(extend("enum" = ["a", "b"]))]
         narrowed: String,
         resources: Option<ResourceRequirements>,
+        pairs: Option<Vec<(String, bool)>>,
     } => [];
 
     Parsers {
@@ -193,6 +194,8 @@ cases! {
         timing: Needs,
     } => ["error lost-value spec.timing.count", "note partly-examined", "warning unreadable-value spec.timing"];
 
+    Recursive { filter: Filter } => ["warning unreadable-value spec.filter.Not.Not.Not.Not"];
+
     TwoDefaults {
         #[serde(default = "three")]
         #[schemars(extend("default" = 5))]
@@ -261,6 +264,13 @@ pub enum Source {
     Git { url: String },
     Image(String),
     Nothing,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub enum Filter {
+    Label(String),
+    Not(Box<Filter>),
+    All(Vec<Filter>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

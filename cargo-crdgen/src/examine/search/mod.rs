@@ -136,7 +136,7 @@ impl<'a> Search<'a> {
         let has_tried_all = field == reason.field
             && self.bench.sampler.slot(&field).is_some_and(|slot| slot.schema.choices().len() > 1);
         let is_unfillable = has_tried_all || misfits.iter().any(|misfit| misfit.is_unfillable && misfit.field == field);
-        if field != wanted || !is_at_leaf {
+        if field != wanted || !(is_at_leaf || fields::is_unchecked(&self.bench.sampler, &field)) {
             self.missed.push(wanted);
         }
         misfits.push(Disagreement {
