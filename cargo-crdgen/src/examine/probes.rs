@@ -13,6 +13,9 @@ const MAX_WORDS: usize = 64;
 /// More items than a small fixed-size collection holds.
 const MANY_ITEMS: usize = 70;
 
+/// Members that Kubernetes' own types have, for a type that gives away none of its names.
+pub(super) const USUAL_MEMBERS: [&str; 6] = ["metadata", "spec", "name", "key", "limits", "matchLabels"];
+
 /// An integer that few enums have, and that every integer type holds.
 pub(super) const ODD_INTEGER: i64 = 97;
 

@@ -144,7 +144,16 @@ fn changes(
     }
     let is_fit = sample::fit_test(schema);
     values.retain(|value| value != current && is_fit(value));
-    let mut changed: Vec<Value> = values.into_iter().map(|value| edit::with(resource, field, value)).collect();
+    let mut changed: Vec<Value> = values.iter().map(|value| edit::with(resource, field, value.clone())).collect();
+
+    // In a part that serde reads whole, two fields of one type fail with the same words, and hide each other's progress.
+    let mut alike = suspects(resource, &reason.field);
+    alike.retain(|other| current.is_string() && other.find(resource) == Some(current));
+    if alike.len() > 1 {
+        let everywhere =
+            |value: &Value| alike.iter().fold(resource.clone(), |all, other| edit::with(&all, other, value.clone()));
+        changed.extend(values.iter().map(everywhere));
+    }
 
     if let Value::Object(members) = current {
         let absent = schema.properties().map(|(name, _)| name).filter(|name| !members.contains_key(*name));

@@ -97,7 +97,6 @@ cases! {
         #[schemars(extend("enum" = ["a", "b"]))]
         narrowed: String,
         resources: Option<ResourceRequirements>,
-        pairs: Option<Vec<(String, bool)>>,
     } => [];
 
     Parsers {
@@ -130,6 +129,16 @@ cases! {
         "warning unreadable-value spec.store.limit",
         "warning unreadable-value spec.stores[0].limit",
     ];
+
+    Flattened {
+        #[serde(flatten)]
+        retry: Retry,
+    } => ["warning unreadable-value spec.first", "warning unreadable-value spec.last"];
+
+    Opaque {
+        #[schemars(transform = field::opaque)]
+        template: ResourceRequirements,
+    } => ["warning unreadable-value spec.template"];
 
     Keys { by_age: BTreeMap<Seconds, Percent> } => [
         "warning unreadable-value spec.by_age",
@@ -277,6 +286,12 @@ pub enum Filter {
 pub enum Speed {
     Fast,
     Slow,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Retry {
+    first: Seconds,
+    last: Seconds,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -128,6 +128,9 @@ impl<'a> Search<'a> {
         let refusal = tried.first().and_then(|first| first.trial.meant.unreadable());
         names.extend(refusal.into_iter().flat_map(|refusal| probes::quoted(&refusal.message)).map(str::to_owned));
         names.extend(ignored.iter().flat_map(|name| probes::respellings(name)));
+        if site.slot.preserves_unknown_fields() {
+            names.extend(probes::USUAL_MEMBERS.map(str::to_owned));
+        }
         names.retain(|name| is_undeclared(name) && *name != made_up);
         tried.extend(self.try_probes(names.iter().take(MAX_UNDECLARED).flat_map(|name| probes_of(name)).collect())?);
         self.report(&tried)
