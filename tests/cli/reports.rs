@@ -161,7 +161,7 @@ fn settings_allow_a_rule_for_one_crd_or_path_and_report_unused_entries() {
 
 #[test]
 fn a_server_newer_than_any_that_is_known_is_announced() {
-    let lint = |version| crdgen!("lint", "-", "--kube-version", version).stdin(crd(&[])).run().ok();
+    let lint = |version| crdgen!("lint", "-", "--kube-version", version).stdin(crd(&["a"])).run().exits(1);
     lint("1.99").says("crdgen knows Kubernetes up to 1.37");
     assert_eq!(lint("1.37").stderr, "");
 }

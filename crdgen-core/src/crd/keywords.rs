@@ -20,11 +20,6 @@ pub const VALIDATIONS: &str = "x-kubernetes-validations";
 /// The fields that every resource has, whatever its schema says.
 pub const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
-/// The schema of an object's member: a property, or else `additionalProperties`, which may be a boolean.
-pub fn member_schema<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
-    schema["properties"].get(name).or_else(|| schema.get("additionalProperties").filter(|values| !values.is_null()))
-}
-
 /// The strings of a list such as `required`. The server reads a null in one as the empty string.
 pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
     items(list).iter().map(|item| item.as_str().unwrap_or_default())
