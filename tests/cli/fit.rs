@@ -127,7 +127,8 @@ fn runs_the_tests_as_cargo_does() {
         .write("src/lib.rs", spec_type("Lamp", "v1", "", "#[schemars(schema_with = \"seen\")] text: String") + schema);
     let export = || project.prepare(crdgen!("--stdout")).env("FROM_SHELL", "shell").run();
 
-    project.write(".cargo/config.toml", "[env]\nFROM_CONFIG = \"config\"\n");
+    project.write(".cargo/config.toml", "include = [\"more.toml\"]\n[build]\njobs = \"default\"\n");
+    project.write(".cargo/more.toml", "[env]\nFROM_CONFIG = \"config\"\n");
     export().ok().says("1 config - -");
     project.write(".cargo/config.toml", "[target.'cfg(unix)']\nrunner = [\"env\", \"FROM_RUNNER=runner\"]\n");
     export().ok().says("1 - runner shell");

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, BuildScript, Message, PackageId, Target};
 
 use super::cargo::{self, Cargo};
-use super::launch::{Launcher, TestBinary};
+use super::config::RunConfig;
+use super::launch::TestBinary;
 use super::package::is_library;
 use super::tree::PackageVersion;
 use super::{Configuration, Gate, Package, options};
@@ -84,9 +85,8 @@ impl Build {
 
         let testable: Vec<&Target> = wanted.iter().filter(|(.., has_harness)| *has_harness).map(|it| it.1).collect();
         let packages = super::select::pick(members, built);
-        let (messages, launcher) =
-            rayon::join(|| compile(&packages, &testable, profile_flags, cargo), || Launcher::new(cargo.args));
-        let (messages, launcher) = (messages?, launcher?);
+        let messages = compile(&packages, &testable, profile_flags, cargo)?;
+        let config = RunConfig::read(cargo.args.target.as_deref())?;
 
         let mut build = Self { crates: Vec::new(), targets: Vec::new() };
         for (artifact, configuration) in messages.libraries() {
@@ -106,7 +106,7 @@ impl Build {
             let configuration = Configuration { is_test: true, ..nearest.map(configuration_of).unwrap_or_default() };
             let in_crate = build.add_crate(id, target, package.folder.clone(), configuration, members);
             let executable = tests.and_then(|tests| tests.executable.as_ref()).filter(|_| has_harness);
-            let binary = executable.map(|path| launcher.test_binary(path.as_std_path(), package, &messages.scripts));
+            let binary = executable.map(|path| config.test_binary(path.as_std_path(), package, &messages.scripts));
             build.targets.push(SearchedTarget { package: index, in_crate, has_harness, binary: binary.map(Arc::new) });
         }
         Ok(build)

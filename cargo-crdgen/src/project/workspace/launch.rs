@@ -6,13 +6,12 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result};
-use cargo_config2::{Config, EnvConfigValue, PathAndArgs};
 use cargo_metadata::BuildScript;
 
-use super::{CargoArgs, Package};
+use super::Package;
+use super::config::{RunConfig, Variable};
 use crate::project::manifests;
 
 /// Where the platform's loader looks for shared libraries.
@@ -39,42 +38,25 @@ const INHERITED: [&str; 10] = [
     "TMPDIR",
 ];
 
-/// What Cargo's configuration says of running tests.
-pub struct Launcher {
-    runner: Option<PathAndArgs>,
-    variables: BTreeMap<String, EnvConfigValue>,
-    /// Where the standard library is, for a binary that links to it dynamically.
-    standard_library: PathBuf,
-}
-
 /// The unit tests of one library or binary.
 pub struct TestBinary {
-    /// The runner, if there is one, with the binary as its last argument.
-    program: PathAndArgs,
+    /// The runner, or else the binary itself.
+    program: OsString,
+    /// Those of the runner, which end with the binary.
+    arguments: Vec<OsString>,
     folder: PathBuf,
     variables: BTreeMap<OsString, OsString>,
 }
 
-impl Launcher {
-    pub fn new(args: &CargoArgs) -> Result<Self> {
-        let config = Config::load().context("cannot read Cargo's configuration")?;
-        let platforms = config.build_target_for_config(&args.target)?;
-        let platform = platforms.first().context("Cargo's configuration names no target")?;
-        let mut rustc = Command::from(config.rustc());
-        rustc.args(["--print", "target-libdir", "--target", platform.triple()]).stdin(Stdio::null());
-        let printed = rustc.output().context("cannot run rustc")?.stdout;
-        let standard_library = String::from_utf8_lossy(&printed).trim_end().into();
-        Ok(Self { runner: config.runner(platform)?, variables: config.env.clone(), standard_library })
-    }
-
+impl RunConfig {
     /// The tests of `package` at `executable`. `scripts` are the build scripts of the whole build.
     pub fn test_binary(&self, executable: &Path, package: &Package, scripts: &[BuildScript]) -> TestBinary {
         // There is no telling what a runner needs.
         let is_inherited =
-            |name: &OsString| self.runner.is_some() || INHERITED.iter().any(|it| name.eq_ignore_ascii_case(it));
+            |name: &OsString| !self.runner.is_empty() || INHERITED.iter().any(|it| name.eq_ignore_ascii_case(it));
         let mut variables: BTreeMap<OsString, OsString> =
             env::vars_os().filter(|(name, _)| is_inherited(name)).collect();
-        for (name, EnvConfigValue { value, force, .. }) in &self.variables {
+        for (name, Variable { value, force }) in &self.variables {
             if *force || !variables.contains_key(&OsString::from(name)) {
                 variables.insert(name.into(), value.clone());
             }
@@ -95,12 +77,9 @@ impl Launcher {
             set(LIBRARY_PATH, path);
         }
 
-        let mut program = PathAndArgs::new(executable);
-        if let Some(runner) = &self.runner {
-            program = runner.clone();
-            program.arg(executable);
-        }
-        TestBinary { program, folder: package.folder.clone(), variables }
+        let mut line = self.runner.iter().cloned().chain([executable.into()]);
+        let program = line.next().unwrap_or_default();
+        TestBinary { program, arguments: line.collect(), folder: package.folder.clone(), variables }
     }
 
     /// The folders that build scripts made to link to, the build's own, the standard library's, and then the user's.
@@ -124,8 +103,8 @@ impl Launcher {
 impl TestBinary {
     /// The command that runs it, with no arguments for the test harness yet.
     pub fn command(&self) -> Command {
-        let mut command = Command::from(&self.program);
-        command.current_dir(&self.folder).env_clear().envs(&self.variables);
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).current_dir(&self.folder).env_clear().envs(&self.variables);
         command
     }
 }

@@ -7,6 +7,7 @@
 mod args;
 mod build;
 mod cargo;
+mod config;
 mod exports;
 mod gate;
 mod launch;
