@@ -84,7 +84,7 @@ fn examples() -> Vec<(&'static str, Value)> {
             #[serde(tag = "type")]
             enum Strategy {
                 Recreate,
-                Rolling { surge: String },
+                Rolling { surge: String, pause: Option<bool> },
             }
         },
         example! {Backup:

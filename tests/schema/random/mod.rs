@@ -7,7 +7,7 @@ mod layers;
 mod values;
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -29,6 +29,8 @@ pub struct Type {
 thread_local! {
     /// The types whose layers are at work, outermost first.
     static AT_WORK: RefCell<Vec<Rc<Type>>> = const { RefCell::new(Vec::new()) };
+    /// Whether a value is being read. A slot answers none of the derive's questions, or it would pass for a `Value`.
+    static IS_READING: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Type {
@@ -63,7 +65,10 @@ impl Type {
     }
 
     pub fn reads(self: &Rc<Self>, resource: &Value) -> bool {
-        self.in_slot(|| reads::<A>(resource))
+        IS_READING.set(true);
+        let is_read = self.in_slot(|| reads::<A>(resource));
+        IS_READING.set(false);
+        is_read
     }
 
     /// Resources that are valid under schemars' schema and that serde reads, from `tries` tries.
@@ -108,6 +113,9 @@ impl<const N: usize> JsonSchema for Slot<N> {
 
 impl<'de, const N: usize> Deserialize<'de> for Slot<N> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !IS_READING.get() {
+            return Err(serde::de::Error::custom("a slot is not being read"));
+        }
         let (content, text) = (Self::content(), Value::deserialize(deserializer)?.to_string());
         let is_read = content.at_work(|| (content.layer.reads)(&text));
         is_read.then_some(Slot).ok_or_else(|| serde::de::Error::custom("the slot's type does not read it"))

@@ -40,13 +40,18 @@ impl Checker {
     }
 
     fn externally_tagged(&mut self, choice: &Choice, keys: &[&String], target: Target<'_>) -> Check {
-        let branch = |(variant, key): (&Rc<Object>, &&String)| {
-            check::all([check::required([*key]), self.field(key, &variant.fields[*key], target.node)])
-        };
-        let one = check::keyword("oneOf", choice.variants.iter().zip(keys).map(branch).collect::<Vec<_>>());
+        let branches: Vec<Check> = keys.iter().map(|key| check::required([*key])).collect();
+        let mut checks = vec![check::keyword("oneOf", branches)];
+        // Inside its branch, a check of the content would let a second key through, as long as its content is wrong.
+        for (variant, key) in choice.variants.iter().zip(keys) {
+            checks.push(self.field(key, &variant.fields[*key], target.node));
+        }
         let is_closed = choice.variants.iter().all(|variant| variant.rest == OtherMembers::Denied);
         let has_others = target.unpruned || target.node.properties.len() > keys.len();
-        check::all(std::iter::once(one).chain((is_closed && has_others).then(|| check::keyword("maxProperties", 1))))
+        if is_closed && has_others {
+            checks.push(check::keyword("maxProperties", 1));
+        }
+        check::all(checks)
     }
 
     fn variant(&mut self, variant: &Object, target: Target<'_>) -> Check {
