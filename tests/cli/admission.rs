@@ -41,7 +41,7 @@ fn what_is_stored_reads_back_the_same_and_can_be_written_again() {
     // `read` takes an object to be stored in the version that it names.
     for suite in admission_cases::all().into_iter().filter(|suite| Crd::new(&suite.crd).versions().len() == 1) {
         let admission = Admission::new(Crd::new(&suite.crd), KubeVersion::default());
-        for mutant in suite.mutants(40, &mut |below| random.usize(..below)) {
+        for mutant in suite.mutants(80, &mut |below| random.usize(..below)) {
             let Verdict::Stored(stored) = mutant.respond(&admission).verdict else { continue };
             stored_count += 1;
             assert_eq!(admission.read(&stored), (stored.clone(), Vec::new()), "{}", mutant.line);
