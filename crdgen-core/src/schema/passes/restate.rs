@@ -116,7 +116,7 @@ impl Restatement<'_> {
             names.clear();
         }
         let default = match &node.default {
-            DefaultUse::Assumed(default) => cel_literal(default, node),
+            DefaultUse::Assumed(default) => default_expression(default, node),
             DefaultUse::None | DefaultUse::Written(_) => None,
         };
         let works_untyped =
@@ -192,6 +192,17 @@ impl Field {
 
 fn any_of(tests: Vec<String>) -> String {
     if tests.len() == 1 { tests.concat() } else { format!("({})", tests.join(" || ")) }
+}
+
+/// Older servers take a `dyn` list or map to be of any size, and refuse a rule that iterates it. A field of a `dyn` value
+/// is charged as little as the fields that it stands in for.
+fn default_expression(default: &Value, node: &TreeNode) -> Option<String> {
+    let literal = cel_literal(default, node)?;
+    Some(if default.is_array() || default.is_object() {
+        format!("dyn({{'default': {literal}}}).default")
+    } else {
+        literal
+    })
 }
 
 /// `value` as CEL would see it at `node`. A list or an object is `dyn`, so that it suits any type.
