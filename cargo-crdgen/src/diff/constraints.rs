@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::comparison::{Comparison, Doubt, is_from};
 use super::fields::Pair;
-use super::integers::IntegerFormat;
+use super::integers;
 use super::rules::{self, ChangeRule};
 use super::wording::{and_list, show};
 use crate::finding::Level;
@@ -185,7 +185,7 @@ fn limits<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>) {
     let mut spelled_out = None;
     for limit in Keyword::LIMITS {
         let Some(what) = change_of(limit, written_limit(old, limit), written_limit(new, limit)) else { continue };
-        match IntegerFormat::of(old).filter(|format| format.is_spelled_out_by(old, new, limit)) {
+        match integers::spelled_out(old, new, limit) {
             Some(format) => spelled_out = Some((format, limit)),
             None => keyword(comparison, pair, limit, what),
         }
@@ -233,7 +233,7 @@ fn text_change(keyword: Keyword, before: Option<&str>, after: Option<&str>) -> O
 /// `has_failed` says whether another keyword already refuses some of the field's values.
 fn format<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>, has_failed: bool) {
     let (old, new) = (pair.old.schema, pair.new.schema);
-    if IntegerFormat::of(old).zip(IntegerFormat::of(new)).is_some_and(|(before, after)| after.includes(before)) {
+    if integers::format_of(old).zip(integers::format_of(new)).is_some_and(|(before, after)| after.includes(before)) {
         return;
     }
     let what = match text_change(Keyword::Format, old.format(), new.format()) {

@@ -9,7 +9,7 @@ use super::group::Group;
 use super::{Location, locations, wording};
 use crate::document::Position;
 use crate::finding::{Finding, Level};
-use crate::terminal::printable;
+use crate::terminal::{is_unprintable, printable};
 
 /// How many repeats of a finding are named before the rest are counted.
 const NAMED_REPEATS: usize = 3;
@@ -74,7 +74,7 @@ fn snippet<'a>(file: Cow<'a, str>, position: &Position) -> Element<'a> {
         return Origin::path(file).line(position.line).char_column(position.column).into();
     }
     let [before, marked, after] =
-        [before, marked, after].map(|part| part.replace(crate::terminal::is_unprintable, "\u{fffd}"));
+        [before, marked, after].map(|part| part.replace('\t', " ").replace(is_unprintable, "\u{fffd}"));
     let annotation = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
     Snippet::source(before + &marked + &after).path(file).line_start(position.line).annotation(annotation).into()
 }

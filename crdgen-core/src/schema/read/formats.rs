@@ -1,6 +1,6 @@
 //! What schemars' formats mean to the server.
 
-use crate::crd::StringFormat;
+use crate::crd::{IntegerFormat, StringFormat};
 use crate::schema::check::{Check, any, keyword};
 use crate::schema::consult::ipv4_pattern;
 use crate::schema::shape::{About, Limits};
@@ -10,18 +10,9 @@ const TIME: &str = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?";
 
 /// The range of the integer type that has this format, as far as a double holds its ends exactly.
 pub fn integer_range(format: &str) -> Option<Limits> {
-    let (min, max, width) = match format {
-        "int8" => (Some(i8::MIN.into()), Some(i8::MAX.into()), "int32"),
-        "int16" => (Some(i16::MIN.into()), Some(i16::MAX.into()), "int32"),
-        "int32" => (Some(i32::MIN.into()), Some(i32::MAX.into()), "int32"),
-        "uint8" => (Some(0), Some(u8::MAX.into()), "int32"),
-        "uint16" => (Some(0), Some(u16::MAX.into()), "int32"),
-        "uint32" => (Some(0), Some(u32::MAX.into()), "int64"),
-        "int" | "int64" | "int128" => (None, None, "int64"),
-        "uint" | "uint64" | "uint128" => (Some(0), None, "int64"),
-        _ => return None,
-    };
-    Some(Limits { whole: true, format: Some(width.to_owned()), ..Limits::between(min, max) })
+    let format = IntegerFormat::named(format)?;
+    let width = if IntegerFormat::INT32.includes(format) { "int32" } else { "int64" };
+    Some(Limits { whole: true, format: Some(width.to_owned()), ..Limits::between(format.minimum(), format.maximum()) })
 }
 
 /// The limits of a number with this format.
