@@ -14,6 +14,7 @@ mod fix;
 mod gate;
 mod generate;
 mod input;
+mod layout;
 mod no_loss;
 mod package;
 mod reports;

@@ -183,7 +183,8 @@ fn changes_of(
             entries(schema, entry, hints).into_iter().map(|(key, value)| Demand::value(field.key(&key), value)),
         );
     } else if !schema.is(JsonType::Object) {
-        let values = hints.iter().cloned().filter(fit_test(schema)).chain(candidates(schema));
+        let fits = fit_test(schema);
+        let values = hints.iter().filter(|hint| fits(hint)).cloned().chain(candidates(schema));
         let others = values.filter(|value| Some(value) != current && !value.is_null());
         changes.extend(others.map(|value| Demand::value(field.clone(), value)));
     }

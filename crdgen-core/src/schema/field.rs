@@ -253,16 +253,16 @@ pub fn exactly_one_of<const N: usize>(fields: [&str; N]) -> impl Transform {
 ///
 /// assert_eq!(schema::of::<Range>().schema["x-kubernetes-validations"][0]["fieldPath"], ".max");
 /// ```
-pub fn rule(expression: &str) -> RuleTransform {
-    RuleTransform(Map::new()).with("rule", expression)
+pub fn rule(expression: &str) -> Rule {
+    Rule(Map::new()).with("rule", expression)
 }
 
 /// What [`rule`] returns.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct RuleTransform(Map<String, Value>);
+pub struct Rule(Map<String, Value>);
 
-impl RuleTransform {
+impl Rule {
     /// What a refusal says.
     pub fn message(self, message: &str) -> Self {
         self.with("message", message)
@@ -294,7 +294,7 @@ impl RuleTransform {
     }
 }
 
-impl Transform for RuleTransform {
+impl Transform for Rule {
     fn transform(&mut self, schema: &mut Schema) {
         add(schema, json!({VALIDATIONS: [self.0]}));
     }

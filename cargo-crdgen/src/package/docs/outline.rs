@@ -26,7 +26,10 @@ pub struct Outline<'a> {
 
 /// Numbers contents. Each holds the numbers of its parts and not their text, so the work is linear in the schema.
 #[derive(Default)]
-struct Numbering<'a>(HashMap<(String, Vec<(&'a str, usize)>), usize>);
+struct Numbering<'a>(HashMap<Content<'a>, usize>);
+
+/// A schema's own keywords as text, and the name and number of each of its parts.
+type Content<'a> = (String, Vec<(&'a str, usize)>);
 
 impl<'a> Numbering<'a> {
     fn number(&mut self, schema: Schema<'_>, counts: impl Fn(&str) -> bool, parts: Vec<(&'a str, usize)>) -> usize {

@@ -49,10 +49,10 @@ enum Condition {
 
 #[derive(Clone, Copy)]
 enum OutcomeTest {
-    IsTrue,
-    IsFalse,
-    IsNotTrue,
-    IsNotFalse,
+    True,
+    False,
+    NotTrue,
+    NotFalse,
 }
 
 pub(super) struct UseFinder<'f, 'r, 'a, 'p> {
@@ -79,14 +79,14 @@ impl<'f, 'r, 'a, 'p> UseFinder<'f, 'r, 'a, 'p> {
         let tree = self.reader.tree;
         match (&tree[id].kind, self.reader.call(id)) {
             (_, Some((joint @ (op::LOGICAL_AND | op::LOGICAL_OR), &[a, b]))) => {
-                let test = if joint == op::LOGICAL_AND { OutcomeTest::IsNotFalse } else { OutcomeTest::IsNotTrue };
+                let test = if joint == op::LOGICAL_AND { OutcomeTest::NotFalse } else { OutcomeTest::NotTrue };
                 self.visit_if(a, b, test);
                 self.visit_if(b, a, test);
             }
             (_, Some((op::CONDITIONAL, &[condition, then, otherwise]))) => {
                 self.visit(condition);
-                self.visit_if(then, condition, OutcomeTest::IsTrue);
-                self.visit_if(otherwise, condition, OutcomeTest::IsFalse);
+                self.visit_if(then, condition, OutcomeTest::True);
+                self.visit_if(otherwise, condition, OutcomeTest::False);
             }
             (ExprKind::Loop(fold), _) => self.visit_loop(fold),
             _ => {
@@ -240,10 +240,10 @@ impl<'f, 'r, 'a, 'p> UseFinder<'f, 'r, 'a, 'p> {
                 self.reader.within = within;
                 self.reader.scope.extend(inner);
                 match test {
-                    OutcomeTest::IsTrue => truth.yes,
-                    OutcomeTest::IsFalse => truth.no,
-                    OutcomeTest::IsNotTrue => !truth.yes,
-                    OutcomeTest::IsNotFalse => !truth.no,
+                    OutcomeTest::True => truth.yes,
+                    OutcomeTest::False => truth.no,
+                    OutcomeTest::NotTrue => !truth.yes,
+                    OutcomeTest::NotFalse => !truth.no,
                 }
             }
         };
