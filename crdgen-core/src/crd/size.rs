@@ -10,6 +10,21 @@ pub const APPLY_LIMIT: usize = 262_144;
 /// The annotation in which kubectl keeps a copy of the whole object.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// How many bytes Go's JSON encoder adds to each byte of a string. Most of a CRD is looked up here.
+static ESCAPE_GROWTH: [u8; 256] = {
+    let (mut growth, mut byte) = ([0; 256], 0);
+    while byte < 0x80 {
+        growth[byte as usize] = match byte {
+            b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
+            b'<' | b'>' | b'&' => 5,
+            _ if byte < 0x20 => 5,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    growth
+};
+
 /// How far [`heaviest_fields`] follows a field's weight down.
 const DEEPEST_FIELD: usize = 8;
 
@@ -50,16 +65,9 @@ pub fn json_bytes(value: &Value) -> usize {
 
 /// The length of `text` as Go's JSON encoder writes it, with its quotes.
 pub fn string_bytes(text: &str) -> usize {
-    // Most of a CRD passes through here. With no branch, and sums that fit a byte, the compiler vectorises it.
-    let growth = |byte: &u8| {
-        let is_one_of = |bytes: &[u8]| bytes.iter().fold(false, |found, other| found | (byte == other));
-        let is_short_escape = is_one_of(b"\"\\\n\r\t\x08\x0c");
-        let is_long_escape = (is_one_of(b"<>&") | (*byte < 0x20)) & !is_short_escape;
-        u8::from(is_short_escape) + 5 * u8::from(is_long_escape)
-    };
-    let escapes = text.as_bytes().chunks(48).map(|chunk| usize::from(chunk.iter().map(growth).sum::<u8>()));
+    let escapes: usize = text.bytes().map(|byte| usize::from(ESCAPE_GROWTH[usize::from(byte)])).sum();
     let separators = if text.is_ascii() { 0 } else { text.matches(['\u{2028}', '\u{2029}']).count() };
-    text.len() + 2 + escapes.sum::<usize>() + 3 * separators
+    text.len() + 2 + escapes + 3 * separators
 }
 
 /// Up to `count` fields of `crd`'s schemas that weigh most, with their bytes, heaviest first. Where one field holds
