@@ -42,7 +42,7 @@ const SIZES: [&str; 6] = ["maxItems", "maxLength", "maxProperties", "minItems", 
 ///
 /// let schema = crdgen_core::aggregated::schema::<Vec<(String, bool)>>();
 /// assert_eq!(schema["type"], "array");
-/// assert_eq!(schema["items"]["x-kubernetes-preserve-unknown-fields"], true);
+/// assert_eq!(schema["items"]["items"]["x-kubernetes-preserve-unknown-fields"], true);
 /// assert_eq!(crdgen_core::aggregated::schema::<Option<String>>(), json!({"type": "string"}));
 /// ```
 pub fn schema<T: JsonSchema + ?Sized>() -> Value {

@@ -96,11 +96,17 @@ fn a_reader_that_panics_aborts_or_hangs_is_a_finding() {
 #[test]
 fn a_baseline_shows_old_objects_that_the_new_type_cannot_read() {
     let project = Project::new("examined-baseline");
-    project.write("src/lib.rs", spec_type("Kite", "v1", "", "size: Option<u16>"));
+    project.write("src/lib.rs", spec_type("Kite", "v1", "", "size: Option<u16>, count: Option<i32>"));
     project.prepare(crdgen!("--out-dir", "released")).run().ok();
+    // kube's derive gives an `i32` its format, and no bounds.
+    let released = project.read("released/kites.example.com.yaml");
+    let unbounded: String = released.split_inclusive('\n').filter(|line| !line.contains("214748364")).collect();
+    assert_ne!(unbounded, released);
+    project.write("released/kites.example.com.yaml", unbounded);
 
-    project.write("src/lib.rs", spec_type("Kite", "v1", "", "size: Option<u8>"));
+    project.write("src/lib.rs", spec_type("Kite", "v1", "", "size: Option<u8>, count: Option<i32>"));
     project.prepare(crdgen!()).run().ok();
     let run = project.prepare(crdgen!("--check", "--baseline", "released")).run();
-    run.exits(1).says("the released CRD stored `spec.size: 65535`, which `KiteSpec` cannot read");
+    let run = run.exits(1).says("the released CRD stored `spec.size: 65535`, which `KiteSpec` cannot read");
+    assert!(!run.printed("stored `spec.count"), "{}", run.output());
 }

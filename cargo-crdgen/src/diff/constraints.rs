@@ -233,7 +233,7 @@ fn text_change(keyword: Keyword, before: Option<&str>, after: Option<&str>) -> O
 /// `has_failed` says whether another keyword already refuses some of the field's values.
 fn format<'a>(comparison: &mut Comparison<'a, '_>, pair: &Pair<'a>, has_failed: bool) {
     let (old, new) = (pair.old.schema, pair.new.schema);
-    if integers::format_of(old).zip(integers::format_of(new)).is_some_and(|(before, after)| after.includes(before)) {
+    if old.integer_format().zip(new.integer_format()).is_some_and(|(before, after)| after.includes(before)) {
         return;
     }
     let what = match text_change(Keyword::Format, old.format(), new.format()) {

@@ -3,24 +3,14 @@
 //! The server does not hold an integer to its format, but the operator does: it cannot read a number that its type does
 //! not hold. So a bound at the end of that range refuses no resource that worked.
 
-use crdgen_core::crd::{IntegerFormat, JsonType, Schema};
+use crdgen_core::crd::{IntegerFormat, Schema};
 use serde_json::Value;
 
 use crate::proof::Keyword;
 
-/// The format of the integers that `schema` takes.
-pub fn format_of(schema: Schema<'_>) -> Option<IntegerFormat> {
-    let named = schema.format().and_then(IntegerFormat::named);
-    if schema.is_int_or_string() {
-        named.or(Some(IntegerFormat::INT32))
-    } else {
-        named.filter(|_| schema.is(JsonType::Integer))
-    }
-}
-
 /// The format of the `old` schema, if `limit` of the `new` one is an end of its range that the old one left open.
 pub fn spelled_out(old: Schema<'_>, new: Schema<'_>, limit: Keyword) -> Option<IntegerFormat> {
-    let format = format_of(old)?;
+    let format = old.integer_format()?;
     let end = match limit {
         Keyword::Minimum => format.least,
         Keyword::Maximum => format.maximum()?,

@@ -27,6 +27,7 @@ pub use rules::{LOST_VALUE, PARTLY_EXAMINED, REFUSED_VALUE, RULES, UNREADABLE_VA
 use crate::finding::Finding;
 use crate::sample::Sampler;
 use bench::Bench;
+use fault::Disagreement;
 
 /// One version of a generated CRD, and what is known of its type.
 pub struct Examinee<'a> {
@@ -81,11 +82,26 @@ impl Examinee<'_> {
         let (creator, applier) = (Sampler::new(crd, version, &creating), Sampler::new(crd, version, &applying));
         let outcome = search::run(Bench::new(creator, applier, rust_type, today), version.slot(), &self.built_in)?;
 
-        let mut findings: Vec<Finding> =
-            outcome.disagreements.into_iter().map(|found| wording::finding(self, found, is_released)).collect();
+        let is_news = |found: &Disagreement| !(is_released && is_outside_its_format(found, version));
+        let mut findings: Vec<Finding> = outcome
+            .disagreements
+            .into_iter()
+            .filter(is_news)
+            .map(|found| wording::finding(self, found, is_released))
+            .collect();
         if !is_released {
             findings.extend(wording::unreached(self, &outcome.unreached));
         }
         Ok(findings)
     }
+}
+
+/// Whether the example has a number that its field's `format` in `version` does not hold. The operator that was released
+/// with that version could not read it either.
+fn is_outside_its_format(found: &Disagreement, version: Version<'_>) -> bool {
+    let Some(format) = version.slot().at(&found.field).and_then(|slot| slot.schema.integer_format()) else {
+        return false;
+    };
+    let number = found.field.find(&found.example).and_then(serde_json::Value::as_f64);
+    number.is_some_and(|number| number < format.least as f64 || number > format.most as f64)
 }

@@ -69,7 +69,7 @@ fn nearest_schema<'a>(examinee: &Examinee<'a>, field: &FieldPath) -> (SchemaPath
     (path, schema)
 }
 
-/// The attribute that sets `keywords`. schemars' own `range`, `length` and `regex` do nothing on a field of a named type.
+/// The attribute that sets `keywords`. It works on a field of any type.
 fn extend(keywords: &str) -> String {
     format!("`#[schemars(extend({keywords}))]`")
 }

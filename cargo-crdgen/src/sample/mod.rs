@@ -133,10 +133,7 @@ impl<'a> Sampler<'a> {
 
     /// What the server keeps at a concrete field, unless it prunes it.
     pub fn slot(&self, field: &FieldPath) -> Option<Slot<'a>> {
-        field.steps().into_iter().try_fold(self.version.slot(), |slot, step| match step.name() {
-            Some(name) => slot.field(name),
-            None => Some(slot.item()),
-        })
+        self.version.slot().at(field)
     }
 
     fn draft_like(&self, like: &Value, demands: &[Demand]) -> Value {

@@ -3,7 +3,7 @@
 use serde_json::{Number, Value};
 
 use super::keywords::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS, items, strings};
-use super::{JsonType, StringFormat, ValidationRule};
+use super::{IntegerFormat, JsonType, StringFormat, ValidationRule};
 
 /// One schema of a CRD. A keyword that is null or of the wrong type counts as absent, so any JSON can be viewed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,6 +140,16 @@ impl<'a> Schema<'a> {
     /// `format`, if it is one that some server checks strings against.
     pub fn string_format(self) -> Option<StringFormat> {
         StringFormat::named(self.format()?)
+    }
+
+    /// The type of integer that `format` names, if the schema takes integers.
+    pub fn integer_format(self) -> Option<IntegerFormat> {
+        let named = self.format().and_then(IntegerFormat::named);
+        if self.is_int_or_string() {
+            named.or(Some(IntegerFormat::INT32))
+        } else {
+            named.filter(|_| self.is(JsonType::Integer))
+        }
     }
 
     /// `pattern`.

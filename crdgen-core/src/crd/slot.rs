@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::{AdditionalProperties, PRESERVE, Schema, SchemaPath, metadata};
+use super::{AdditionalProperties, FieldPath, FieldStep, PRESERVE, Schema, SchemaPath, metadata};
 
 /// Any value, kept whole.
 static PRESERVED: LazyLock<Value> = LazyLock::new(|| json!({"nullable": true, PRESERVE: true}));
@@ -115,6 +115,15 @@ impl<'a> Slot<'a> {
             return Some(Slot { preserves: true, role: Role::Metadata, ..slot });
         }
         Some(slot)
+    }
+
+    /// The slot that `path` leads to from here, unless the server prunes what is there.
+    pub fn at(self, path: &FieldPath) -> Option<Slot<'a>> {
+        path.steps().into_iter().try_fold(self, |slot, step| match step {
+            FieldStep::Field(name) | FieldStep::Key(name) => slot.field(name),
+            FieldStep::EveryValue => slot.other(),
+            FieldStep::Index(_) | FieldStep::EveryItem => Some(slot.item()),
+        })
     }
 
     /// The slot of a list's items. The server prunes no item.

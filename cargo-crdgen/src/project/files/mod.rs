@@ -81,6 +81,9 @@ pub fn is_file_name(name: &str) -> bool {
 /// `path` as messages spell it: from the current folder, if it is under that.
 pub fn shown(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
+    // A setting such as `out-dir = "../crds"` would otherwise be shown by way of its manifest's folder.
+    let is_roundabout = path.is_absolute() && path.components().any(|part| part == Component::ParentDir);
+    let path = if is_roundabout { &identity(path) } else { path };
     let relative = path.strip_prefix(&here).unwrap_or(path);
     if relative.as_os_str().is_empty() { ".".to_owned() } else { relative.display().to_string() }
 }
