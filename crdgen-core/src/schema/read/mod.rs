@@ -75,7 +75,7 @@ struct Reader<'a> {
     weight: usize,
     met_recursion: bool,
     /// The outline of each definition that has been cut.
-    outlines: HashMap<*const Value, TypeShape>,
+    outlines: HashMap<&'a Value, TypeShape>,
     /// The number of definitions whose outlines are being worked out.
     outlining: usize,
 }
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
             shape.about.loose(format!("`{reference}` leads to no schema, so any value is admitted"));
             return shape;
         };
-        let repeats = self.open.iter().filter(|(_, open)| std::ptr::eq(*open, target)).count();
+        let repeats = self.open.iter().filter(|(open_name, open)| *open_name == name && *open == target).count();
         self.met_recursion |= repeats > 0;
         let mut shape = if repeats > self.repeats {
             let mut shape = merge(keywords::annotations(target), self.outline(target));
@@ -184,18 +184,17 @@ impl<'a> Reader<'a> {
     }
 
     fn outline_of_definition(&mut self, definition: &'a Value) -> TypeShape {
-        let id = std::ptr::from_ref(definition);
-        if let Some(known) = self.outlines.get(&id) {
+        if let Some(known) = self.outlines.get(definition) {
             return known.clone();
         } else if self.outlining >= MAX_DEPTH {
             return TypeShape::any();
         }
         // A definition that is one of its own variants adds no kind to itself.
-        self.outlines.insert(id, TypeShape::default());
+        self.outlines.insert(definition, TypeShape::default());
         self.outlining += 1;
         let outline = self.outline(definition);
         self.outlining -= 1;
-        self.outlines.insert(id, outline.clone());
+        self.outlines.insert(definition, outline.clone());
         outline
     }
 

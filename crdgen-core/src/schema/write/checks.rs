@@ -122,7 +122,7 @@ impl Checker {
     pub(super) fn object(&mut self, object: &Object, target: Target<'_>) -> Check {
         let node = target.node;
         let own = node.shape.object.as_deref();
-        let is_whole = own.is_some_and(|own| std::ptr::eq(own, object) || !target.is_own && own == object);
+        let is_whole = own == Some(object);
         if is_whole && !target.is_own && object.choices.iter().all(|choice| choice.junction != Junction::Elsewhere) {
             return Check::new();
         }
