@@ -58,22 +58,6 @@ fn a_tighter_schema_does_not_hide_what_the_released_one_stored() {
     assert!(findings.iter().all(|finding| finding.message.starts_with("the released CRD stored `spec.")));
 }
 
-#[test]
-fn the_bounds_of_the_scale_subresource_are_only_a_note() {
-    #[derive(crdgen_core::SafeCrd, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Clone, Debug)]
-    #[kube(group = "example.com", version = "v1", kind = "Fleet", status = "FleetStatus")]
-    #[kube(scale(spec_replicas_path = ".spec.replicas", status_replicas_path = ".status.replicas"))]
-    struct FleetSpec {
-        replicas: i32,
-    }
-    #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema, Clone, Debug)]
-    struct FleetStatus {
-        replicas: i32,
-    }
-    let found: Vec<String> = Case::of::<Fleet>().findings().iter().map(summary).collect();
-    assert!(!found.is_empty() && found.iter().all(|finding| finding.starts_with("note refused-value")), "{found:?}");
-}
-
 /// A reader that misbehaves on the empty string, and prints on every other.
 fn reader(name: &str, on_empty: &str) -> String {
     format!(

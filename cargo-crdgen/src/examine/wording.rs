@@ -88,8 +88,6 @@ impl Wording<'_> {
         match self.disagreement.fault {
             Fault::Lost(..) => Level::Error,
             _ if self.disagreement.is_unfillable => Level::Error,
-            // No schema can lift Kubernetes' own bounds on a number of replicas.
-            Fault::Refused(ref violation) if violation.cause == Cause::Scale => Level::Note,
             Fault::Unreadable(..) if self.is_past_any_pattern() => Level::Note,
             Fault::Unreadable(..) | Fault::Refused(_) => Level::Warning,
         }
