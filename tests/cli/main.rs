@@ -5,6 +5,7 @@ mod apiserver;
 mod baseline;
 mod cel;
 mod clients;
+mod dependencies;
 mod diff;
 mod diff_types;
 mod discovery;

@@ -5,6 +5,21 @@ use quote::ToTokens;
 
 use super::items::is_punct;
 
+/// Attributes that are known to add no alias.
+const INERT: [&str; 11] = [
+    "allow",
+    "cfg",
+    "crd",
+    "derive",
+    "expect",
+    "kube",
+    "non_exhaustive",
+    "schemars",
+    "serde",
+    "serde_as",
+    "skip_serializing_none",
+];
+
 /// The options of an item, a field or a variant. One in a `cfg_attr` counts, whatever its condition.
 #[derive(Default)]
 pub struct Attributes(Vec<Setting>);
@@ -46,6 +61,11 @@ impl Attributes {
     /// Whether there is a `#[attribute]`, with or without options.
     pub fn has_attribute(&self, attribute: &str) -> bool {
         self.0.iter().any(|own| own.name == attribute)
+    }
+
+    /// Whether one of them may be a macro that rewrites the item.
+    pub fn may_have_macro(&self) -> bool {
+        self.0.iter().any(|own| !INERT.contains(&own.name.as_str()))
     }
 
     /// Whether `word` is anywhere in the options.

@@ -8,8 +8,9 @@ use syn::{Data, DeriveInput, Expr};
 
 use super::attributes::Attributes;
 use super::files::Scope;
+use super::index::Index;
 use super::items::{Item, ItemKind, is_punct, word};
-use super::names::Index;
+use super::names::Resolved;
 
 /// Modules whose functions answer with something about the machine, or at random.
 const AMBIENT_MODULES: [&str; 11] =
@@ -74,10 +75,19 @@ pub fn only_forwards(index: &mut Index, function: &Item) -> bool {
         }
         // The author may have a `parse` of their own, alone or on a type.
         let mut own = [&mention.path[..], &mention.path[..mention.path.len() - 1]].into_iter();
-        let is_own = !mention.follows_dot && own.any(|path| !index.resolve(path, &function.scope).items.is_empty());
+        let is_own = !mention.follows_dot
+            && own.any(|path| {
+                let items = index.resolve(path, &function.scope).items;
+                items.iter().any(|item| index.has_same_author(&item.scope, &function.scope))
+            });
         FORWARDING.contains(&name) && !is_own
     };
     !function.text.contains(['[', '*', '+', '-', '/', '%']) && mentions(&function.text).iter().all(is_plain)
+}
+
+/// Whether `function` itself has something in it that panics.
+pub fn panics_itself(function: &Item) -> bool {
+    mentions(&function.text).iter().any(Mention::panics)
 }
 
 /// A path in some code or type.
@@ -130,16 +140,21 @@ impl Mention {
         Self { path: vec![name], arguments: None, follows_dot }
     }
 
+    fn panics(&self) -> bool {
+        self.arguments.is_some() && PANICKING.contains(&self.name())
+    }
+
     fn name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
     }
 }
 
-/// A search through some code and all the project's code that it uses.
+/// A search through some code and all the code that it uses.
 pub struct Search<'a> {
     index: &'a mut Index,
     /// Whether a mention of something in another crate, given with its whole path, is what is looked for.
     is_hit: fn(&Mention, &[String]) -> bool,
+    enters_libraries: bool,
     seen: HashSet<Item>,
 }
 
@@ -156,14 +171,13 @@ impl<'a> Search<'a> {
             modules.iter().any(|module| AMBIENT_MODULES.contains(&module.as_str()))
                 || (is_function || name == "elapsed") && AMBIENT_FUNCTIONS.contains(&name.as_str())
         };
-        Self { index, is_hit, seen: HashSet::new() }
+        Self { index, is_hit, enters_libraries: true, seen: HashSet::new() }
     }
 
-    /// For what may panic.
+    /// For what may panic. A library is trusted to give an error, though nearly each has an `unwrap` somewhere.
     pub fn for_panics(index: &'a mut Index) -> Self {
-        let is_hit =
-            |mention: &Mention, _: &[String]| mention.arguments.is_some() && PANICKING.contains(&mention.name());
-        Self { index, is_hit, seen: HashSet::new() }
+        let is_hit = |mention: &Mention, _: &[String]| mention.panics();
+        Self { index, is_hit, enters_libraries: false, seen: HashSet::new() }
     }
 
     /// Searches `text`, in which `Self` is `owner`.
@@ -173,6 +187,7 @@ impl<'a> Search<'a> {
 
     pub fn in_item(&mut self, item: &Item) -> bool {
         match &item.kind {
+            ItemKind::Macro if self.seen.insert(item.clone()) => self.in_code(&item.text, &item.scope, None),
             ItemKind::Code { owner } if self.seen.insert(item.clone()) => {
                 let body = [&item.scope[..], std::slice::from_ref(&item.name)].concat();
                 let has_items = self.index.is_function_with_items(&body);
@@ -239,18 +254,26 @@ impl<'a> Search<'a> {
                 None => mention.path[..mention.path.len() - 1].to_vec(),
             };
             let resolved = self.index.resolve(&type_path, scope);
-            if resolved.items.is_empty() {
-                return (self.is_hit)(mention, &[resolved.path, vec![name.to_owned()]].concat());
+            if self.is_foreign(&resolved) && (self.is_hit)(mention, &[resolved.path, vec![name.to_owned()]].concat()) {
+                return true;
             }
-            return resolved.items.iter().any(|item| match name {
+            return self.searched(resolved.items, scope).iter().any(|item| match name {
                 "default" => self.in_default_of(item),
                 _ => self.index.methods(item, name).iter().any(|method| self.in_item(method)),
             });
         }
         let resolved = self.index.resolve(&mention.path, scope);
-        if resolved.items.is_empty() {
-            return (self.is_hit)(mention, &resolved.path);
-        }
-        resolved.items.iter().any(|item| self.in_item(item))
+        self.is_foreign(&resolved) && (self.is_hit)(mention, &resolved.path)
+            || self.searched(resolved.items, scope).iter().any(|item| self.in_item(item))
+    }
+
+    /// Those of `items`, which code in `scope` uses, that the search goes into.
+    fn searched(&self, mut items: Vec<Item>, scope: &Scope) -> Vec<Item> {
+        items.retain(|item| self.enters_libraries || self.index.has_same_author(&item.scope, scope));
+        items
+    }
+
+    fn is_foreign(&self, resolved: &Resolved) -> bool {
+        resolved.items.iter().all(|item| !self.index.is_in_project(&item.scope))
     }
 }

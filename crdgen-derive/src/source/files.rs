@@ -1,4 +1,4 @@
-//! The Rust files of a package and of the packages that it depends on by path.
+//! The Rust files of a package, of the packages that it depends on by path, and of other crates.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,21 +11,40 @@ pub struct SourceFile {
     pub path: PathBuf,
     /// The module that its path suggests.
     pub scope: Scope,
-    pub text: String,
 }
 
-/// The files, in an order that does not depend on the file system. One that cannot be read is left out.
-pub fn of_package(package: &Path) -> Vec<SourceFile> {
+/// The files, in an order that does not depend on the file system. The package's build script writes to `generated`.
+pub fn of_package(package: &Path, generated: Option<&Path>) -> Vec<SourceFile> {
     let mut files = Vec::new();
     let mut seen = BTreeSet::new();
     let mut pending = Vec::from_iter(package.canonicalize());
     while let Some(folder) = pending.pop() {
         let Some(manifest) = manifest(&folder).filter(|_| seen.insert(folder.clone())) else { continue };
         let name = values(&manifest, "name").next().unwrap_or_default().replace('-', "_");
-        collect(&folder, &[name], &mut files);
+        let generated = generated.filter(|_| seen.len() == 1);
+        for folder in [folder.as_path()].into_iter().chain(generated) {
+            collect(folder, std::slice::from_ref(&name), &mut files);
+        }
         pending.extend(dependencies(&folder, &manifest));
     }
     files
+}
+
+/// The files of the crate `name`, whose root is the first of `paths`.
+pub fn of_crate(name: &str, paths: Vec<PathBuf>) -> Vec<SourceFile> {
+    let folder = paths.first().and_then(|root| root.parent()).map(Path::to_owned).unwrap_or_default();
+    let file = |(position, path): (usize, PathBuf)| {
+        let inside = path.strip_prefix(&folder).unwrap_or(Path::new(path.file_name().unwrap_or_default()));
+        let modules = inside.iter().filter(|_| position > 0).filter_map(|part| module_name(Path::new(part)));
+        SourceFile { scope: [name.to_owned()].into_iter().chain(modules).collect(), path }
+    };
+    paths.into_iter().enumerate().map(file).collect()
+}
+
+/// The module that a file or a folder stands for, unless that is its parent.
+fn module_name(path: &Path) -> Option<String> {
+    let stem = path.file_stem()?.to_string_lossy().into_owned();
+    (!["src", "mod", "lib", "main"].contains(&stem.as_str())).then_some(stem)
 }
 
 fn manifest(folder: &Path) -> Option<String> {
@@ -42,9 +61,9 @@ fn dependencies(folder: &Path, own: &str) -> Vec<PathBuf> {
     paths.iter().filter_map(|path| path.canonicalize().ok()).collect()
 }
 
-/// Each string that a manifest gives to `key`, in whatever table.
-fn values<'a>(manifest: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    manifest.split(key).skip(1).filter_map(|rest| {
+/// Each string that follows `key =` in `text`.
+pub fn values<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split(key).skip(1).filter_map(|rest| {
         let quoted = rest.trim_start().strip_prefix('=')?.trim_start();
         quoted.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
     })
@@ -56,10 +75,7 @@ fn collect(folder: &Path, scope: &[String], files: &mut Vec<SourceFile>) {
     for entry in entries {
         let path = entry.path();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let mut scope = scope.to_vec();
-        if !["src", "mod", "lib", "main"].contains(&stem.as_str()) {
-            scope.push(stem.clone());
-        }
+        let scope: Scope = scope.iter().cloned().chain(module_name(&path)).collect();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             // Another package, or a cache.
             let is_foreign = ["Cargo.toml", "CACHEDIR.TAG"].iter().any(|marker| path.join(marker).exists());
@@ -67,10 +83,8 @@ fn collect(folder: &Path, scope: &[String], files: &mut Vec<SourceFile>) {
             if !is_foreign && !stem.starts_with('.') && !is_output {
                 collect(&path, &scope, files);
             }
-        } else if path.extension().is_some_and(|extension| extension == "rs")
-            && let Ok(text) = fs::read_to_string(&path)
-        {
-            files.push(SourceFile { path, scope, text });
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            files.push(SourceFile { path, scope });
         }
     }
 }

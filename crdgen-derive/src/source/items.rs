@@ -25,10 +25,17 @@ pub enum ItemKind {
     Code { owner: Option<String> },
     /// A `use` of this path.
     Import(Vec<String>),
+    /// A `macro_rules!`. The text is its rules.
+    Macro,
+    /// A use of the macro at this path, where an item may stand. The text is its arguments.
+    Invocation(Vec<String>),
 }
 
 /// The name of a `use` that ends in `*`.
 pub const GLOB: &str = "*";
+
+/// The name of a macro's invocation.
+pub const INVOCATION: &str = "!";
 
 /// The text of the `use super::*` that a function's body is taken to have.
 pub const IMPLIED: &str = "implied";
@@ -75,12 +82,14 @@ fn keyword(statement: &[TokenTree]) -> Option<(usize, &'static str)> {
 }
 
 fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut Vec<Item>) {
-    let body = match statement.last() {
-        Some(TokenTree::Group(group)) => group.stream(),
+    let body = match statement {
+        [.., TokenTree::Group(group)] => group.stream(),
+        [.., bang, TokenTree::Group(group), _] if is_punct(bang, '!') => group.stream(),
         _ => TokenStream::new(),
     };
     let Some((position, keyword)) = keyword(statement) else {
-        // A macro such as `lazy_static!` may hold items.
+        items.extend(macro_item(statement, scope).filter(|_| owner.is_none()));
+        // A macro that cannot be expanded, such as `lazy_static!`, may still show its items.
         return collect(body, scope, None, items);
     };
     let rest = &statement[position + 1..];
@@ -99,9 +108,12 @@ fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut 
         "static" | "const" => items.push(item(code, value())),
         "fn" => {
             items.push(item(code, body.to_string()));
-            let before = items.len();
-            collect(body, &inner_scope, None, items);
-            if items.len() > before {
+            let mut inner = Vec::new();
+            collect(body, &inner_scope, None, &mut inner);
+            // These are mostly expressions.
+            inner.retain(|item| item.name != INVOCATION);
+            if !inner.is_empty() {
+                items.append(&mut inner);
                 // What is declared in a function sees what the function sees.
                 let kind = ItemKind::Import(vec!["super".to_owned()]);
                 items.push(Item { name: GLOB.to_owned(), scope: inner_scope, kind, text: IMPLIED.to_owned() });
@@ -116,6 +128,20 @@ fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut 
         }
         _ => {}
     }
+}
+
+/// The definition or the invocation of a macro that `statement` is.
+fn macro_item(statement: &[TokenTree], scope: &Scope) -> Option<Item> {
+    let (before, after) = statement.split_at(statement.iter().position(|token| is_punct(token, '!'))?);
+    let (name, kind, body) = match after {
+        [_, name @ TokenTree::Ident(_), TokenTree::Group(rules), ..] => (word(name), ItemKind::Macro, rules),
+        [_, TokenTree::Group(arguments), ..] => {
+            let path = before.iter().filter(|token| matches!(token, TokenTree::Ident(_))).map(word).collect();
+            (INVOCATION.to_owned(), ItemKind::Invocation(path), arguments)
+        }
+        _ => return None,
+    };
+    Some(Item { name, scope: scope.clone(), kind, text: body.stream().to_string() })
 }
 
 /// The resource that kube's derive, or ours, makes of `spec`.

@@ -2,15 +2,19 @@
 //!
 //! serde names the fields of a flattened struct or a tagged variant to nobody, schemars gives a required `Option` and
 //! one with a schema of its own the same schema, and no number of calls tells today's date from a constant. So the
-//! derive looks the types up in its package and that package's path dependencies. It reports attributes and draws no
+//! derive looks the types up in its package and that package's dependencies. It reports attributes and draws no
 //! conclusion: the core matches them with the schema, and asks `Deserialize` where they leave a doubt.
 
 mod attributes;
 mod code;
+mod dependencies;
 mod files;
+mod index;
 mod items;
+mod macros;
 mod names;
 mod numbers;
+mod readers;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -20,9 +24,10 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use quote::{ToTokens, quote};
-use serde_json::Value;
+use serde_json::json;
 
-use self::names::{Index, Spec};
+use self::dependencies::Dependencies;
+use self::index::{Index, Spec};
 use crate::parse::Input;
 
 /// Every derive in a crate reads the same files.
@@ -45,9 +50,12 @@ pub fn describe(input: &Input) -> String {
     let mut kept = INDEX.lock().unwrap_or_else(PoisonError::into_inner);
     let _lexer = OwnLexer::switch_on();
     kept.take_if(|index| index.package != package);
-    let index = kept.get_or_insert_with(|| Index::new(package));
+    let index = kept.get_or_insert_with(|| {
+        let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+        Index::new(package, std::env::var_os("OUT_DIR").map(PathBuf::from), Dependencies::named_in(arguments))
+    });
     let scope = index.enter(spec);
-    Value::from(types::describe(index, &resource, &scope)).to_string()
+    json!({"types": types::describe(index, &resource, &scope), "aliases": index.aliases}).to_string()
 }
 
 /// While this lives, proc-macro2 does not use the compiler's lexer, which would fail the build over a file that is no

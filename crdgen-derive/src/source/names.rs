@@ -1,89 +1,23 @@
 //! Finds the item that a path names. It follows `use`, and where a macro or a `#[path]` hides the way it takes the
 //! nearest item of that name.
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
-
-use super::files::{self, Scope, SourceFile};
+use super::code::mentions;
+use super::files::Scope;
+use super::index::Index;
 use super::items::{self, GLOB, Item, ItemKind};
-
-/// The words after which a file may declare a name.
-const DECLARING: [&str; 11] = ["struct", "enum", "type", "fn", "static", "ref", "const", "for", "impl", "kind", "root"];
 
 /// Imports of imports are followed this far.
 const MAX_IMPORTS: usize = 12;
-
-/// The files of a package, each split into items when one of its names is first wanted.
-pub struct Index {
-    pub package: PathBuf,
-    files: Vec<SourceFile>,
-    /// The files that may declare each name.
-    declaring: HashMap<String, Vec<usize>>,
-    crates: HashSet<String>,
-    /// The name of each module, after that of its crate.
-    modules: HashSet<(String, String)>,
-    is_split: HashSet<usize>,
-    items: HashMap<String, Vec<Item>>,
-}
-
-/// The item that a derive is on.
-pub struct Spec {
-    pub name: String,
-    pub text: String,
-    pub file: Option<PathBuf>,
-    /// Texts in its attributes that tell it from a namesake, as the versions of a CRD often are.
-    pub marks: [String; 2],
-}
 
 /// What a path leads to.
 pub struct Resolved {
     /// The path, once its imports have been followed.
     pub path: Vec<String>,
-    /// The project's items that it may name. There are none if it leads into another crate.
+    /// The items that it may name. There are none if it leads into a crate whose source is not at hand.
     pub items: Vec<Item>,
 }
 
 impl Index {
-    pub fn new(package: PathBuf) -> Self {
-        let files = files::of_package(&package);
-        let mut declaring: HashMap<String, Vec<usize>> = HashMap::new();
-        let mut modules = HashSet::new();
-        for (number, file) in files.iter().enumerate() {
-            let in_crate = |module: &str| (file.scope[0].clone(), module.to_owned());
-            modules.extend(file.scope[1..].iter().map(|module| in_crate(module)));
-            let mut previous = "";
-            for word in file.text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()) {
-                if DECLARING.contains(&previous) {
-                    declaring.entry(word.to_owned()).or_default().push(number);
-                } else if previous == "mod" {
-                    modules.insert(in_crate(word));
-                }
-                previous = word;
-            }
-        }
-        let crates = files.iter().map(|file| file.scope[0].clone()).collect();
-        Self { package, files, declaring, crates, modules, is_split: HashSet::new(), items: HashMap::new() }
-    }
-
-    /// The scope of the derive's own item. A macro may have made the item, so it is added as the derive got it.
-    pub fn enter(&mut self, spec: Spec) -> Scope {
-        let path = spec.file.and_then(|file| file.canonicalize().ok());
-        let mut scope = vec![String::new()];
-        if let Some(number) = self.files.iter().position(|file| Some(&file.path) == path.as_ref()) {
-            scope.clone_from(&self.files[number].scope);
-            self.split(number);
-        }
-        let is_own =
-            |item: &&Item| item.scope.starts_with(&scope) && spec.marks.iter().all(|mark| item.text.contains(mark));
-        let namesakes = self.items.entry(spec.name.clone()).or_default();
-        if let Some(own) = namesakes.iter().filter(is_own).min_by_key(|item| item.scope.len()) {
-            scope = own.scope.clone();
-        }
-        namesakes.retain(|item| item.scope != scope);
-        namesakes.push(Item { name: spec.name, scope: scope.clone(), kind: ItemKind::Type, text: spec.text });
-        scope
-    }
-
     /// The type, or the function or constant outside any `impl`, that `path` names in `scope`.
     pub fn resolve(&mut self, path: &[String], scope: &Scope) -> Resolved {
         let (mut path, mut scope) = (path.to_vec(), scope.clone());
@@ -111,11 +45,18 @@ impl Index {
         Resolved { path, items: Vec::new() }
     }
 
+    /// The types that are named in `text`.
+    pub fn types_in(&mut self, text: &str, scope: &Scope) -> Vec<Item> {
+        let items = mentions(text).into_iter().flat_map(|mention| self.resolve(&mention.path, scope).items);
+        items.filter(|item| matches!(item.kind, ItemKind::Type | ItemKind::TypeAlias)).collect()
+    }
+
     /// The function or constant `name` in an `impl` of the type `owner`.
     pub fn methods(&mut self, owner: &Item, name: &str) -> Vec<Item> {
-        self.split_declaring(&owner.name);
+        self.load_declaring(&owner.name, &owner.scope);
         let kind = ItemKind::Code { owner: Some(owner.name.clone()) };
-        let mut methods = self.named(name).iter().filter(|item| item.kind == kind).cloned().collect::<Vec<_>>();
+        let is_method = |item: &&Item| item.kind == kind && item.scope.first() == owner.scope.first();
+        let mut methods = self.named(name).iter().filter(is_method).cloned().collect::<Vec<_>>();
         // An `impl` beside a namesake belongs to the namesake.
         let namesakes = self.named(&owner.name).iter().filter(|item| item.kind == ItemKind::Type);
         for namesake in namesakes.filter(|namesake| namesake.scope != owner.scope) {
@@ -137,20 +78,15 @@ impl Index {
     /// What `scope` declares or imports as `name`, by itself or through a glob.
     fn bound(&mut self, name: &str, scope: &Scope, searched: &mut Vec<Scope>) -> Vec<Item> {
         searched.push(scope.clone());
-        let holders = self.files.iter().enumerate().filter(|(_, file)| scope.starts_with(&file.scope));
-        let deepest = holders.clone().map(|(_, file)| file.scope.len()).max();
-        let holders = holders.filter(|(_, file)| Some(file.scope.len()) == deepest).map(|(number, _)| number);
-        for number in holders.collect::<Vec<_>>() {
-            self.split(number);
-        }
+        self.load_scope(scope);
         let in_scope = |name: &str| -> Vec<Item> {
             self.named(name).iter().filter(|item| item.scope == *scope && is_free(item)).cloned().collect()
         };
         let (mut bound, globs) = (in_scope(name), in_scope(GLOB));
         for glob in globs {
             if let ItemKind::Import(path) = &glob.kind
-                && let Some(module) = self.module(path, scope)
                 && bound.is_empty()
+                && let Some(module) = self.module(path, scope)
                 && !searched.contains(&module)
             {
                 bound = self.bound(name, &module, searched);
@@ -160,15 +96,15 @@ impl Index {
     }
 
     /// The module that `path` names in `scope`, unless it is in a crate whose source is not at hand.
-    fn module(&self, path: &[String], scope: &Scope) -> Option<Scope> {
+    fn module(&mut self, path: &[String], scope: &Scope) -> Option<Scope> {
         let mut module = scope.clone();
         for (position, name) in path.iter().enumerate() {
             match name.as_str() {
                 "crate" => module.truncate(1),
                 "super" => module.truncate(module.len().saturating_sub(1)),
                 "self" => {}
-                _ if position == 0 && self.crates.contains(name) => module = vec![name.clone()],
-                _ if position == 0 && !self.modules.contains(&(scope.first()?.clone(), name.clone())) => return None,
+                _ if position == 0 && self.is_crate(name, scope.first()?) => module = vec![name.clone()],
+                _ if position == 0 && !self.is_module(name, scope.first()?) => return None,
                 _ => module.push(name.clone()),
             }
         }
@@ -177,7 +113,7 @@ impl Index {
 
     /// The declarations of `name` in the crate of `wanted` that are nearest to it, those in a module called `qualifier` first.
     fn nearest(&mut self, name: &str, wanted: &Scope, qualifier: Option<&String>) -> Vec<Item> {
-        self.split_declaring(name);
+        self.load_declaring(name, wanted);
         let is_declaration = |item: &&Item| is_free(item) && !matches!(item.kind, ItemKind::Import(_));
         let closeness = |item: &Item| {
             let is_in_module = qualifier.is_some_and(|module| item.scope.contains(module));
@@ -188,25 +124,6 @@ impl Index {
         let candidates = in_crate.filter(is_declaration);
         let best = candidates.clone().map(closeness).max();
         candidates.filter(|item| Some(closeness(item)) == best).cloned().collect()
-    }
-
-    fn named(&self, name: &str) -> &[Item] {
-        self.items.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    fn split_declaring(&mut self, name: &str) {
-        for number in self.declaring.get(name).cloned().unwrap_or_default() {
-            self.split(number);
-        }
-    }
-
-    fn split(&mut self, number: usize) {
-        if self.is_split.insert(number) {
-            let file = &self.files[number];
-            for item in items::of_file(&file.text, &file.scope) {
-                self.items.entry(item.name.clone()).or_default().push(item);
-            }
-        }
     }
 }
 

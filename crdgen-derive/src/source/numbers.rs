@@ -8,7 +8,7 @@ use syn::{Expr, ExprLit, Lit, UnOp};
 use super::attributes::Attributes;
 use super::code::mentions;
 use super::files::Scope;
-use super::names::Index;
+use super::index::Index;
 
 /// Constants that name constants are followed this far.
 const MAX_CONSTANTS: usize = 4;

@@ -2,7 +2,8 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::names::{Index, Spec};
+use super::dependencies::Dependencies;
+use super::index::{Index, Spec};
 use super::types;
 
 /// What is found about `struct Spec` in the `src/lib.rs` of the package `operator`, among these files.
@@ -13,7 +14,7 @@ fn described(test: &str, files: &[(&str, &str)]) -> Vec<Value> {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    let mut index = Index::new(root.join("operator"));
+    let mut index = Index::new(root.join("operator"), None, Dependencies::default());
     let file = root.join("operator/src/lib.rs");
     let text = fs::read_to_string(&file).unwrap().lines().last().unwrap().to_owned();
     let scope = index.enter(Spec { name: "Spec".into(), text, file: Some(file), marks: Default::default() });

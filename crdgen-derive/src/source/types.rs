@@ -9,9 +9,9 @@ use syn::{Data, DataEnum, DeriveInput, Field, Fields};
 use super::attributes::Attributes;
 use super::code::{Search, mentions, only_forwards};
 use super::files::Scope;
+use super::index::Index;
 use super::items::{Item, ItemKind, word};
-use super::names::Index;
-use super::{numbers, rules};
+use super::{dependencies, numbers, readers, rules};
 
 /// Flattened structs inside flattened structs are followed this far.
 const MAX_FLATTENING: usize = 16;
@@ -26,6 +26,7 @@ struct Members {
     /// Whether a flattened type may bring fields that are not listed.
     is_open: bool,
     may_hide_aliases: bool,
+    may_be_rewritten: bool,
     /// The tags that serde writes for these structs, each with its value.
     tags: Facts,
     /// The rules of each flattened struct that has any.
@@ -75,6 +76,10 @@ impl Walk<'_> {
         }
         let Ok(input) = syn::parse_str::<DeriveInput>(&item.text) else { return };
         let attributes = Attributes::of(&input.attrs);
+        // The fields of a library's own types say nothing of what they read.
+        if !self.index.is_in_project(&item.scope) && !attributes.mentions("Deserialize") {
+            return;
+        }
         for (attribute, option) in [("serde", "from"), ("serde", "try_from"), ("schemars", "with")] {
             attributes.texts(attribute, option).iter().for_each(|other| self.follow(other, &item.scope));
         }
@@ -86,18 +91,13 @@ impl Walk<'_> {
         }
     }
 
-    /// Queues the project's types among those written in `text`.
+    /// Queues the types among those written in `text`.
     fn follow(&mut self, text: &str, scope: &Scope) {
-        for item in self.types_in(text, scope) {
+        for item in self.index.types_in(text, scope) {
             if self.seen.insert(item.clone()) {
                 self.pending.push(item);
             }
         }
-    }
-
-    fn types_in(&mut self, text: &str, scope: &Scope) -> Vec<Item> {
-        let items = mentions(text).into_iter().flat_map(|mention| self.index.resolve(&mention.path, scope).items);
-        items.filter(|item| matches!(item.kind, ItemKind::Type | ItemKind::TypeAlias)).collect()
     }
 
     fn variants(&mut self, data: &DataEnum, parent: &Parent<'_>) {
@@ -145,12 +145,14 @@ impl Walk<'_> {
         let mut facts = Facts::from_iter([("name".into(), name.into()), ("members".into(), members.fields.into())]);
         set(&mut facts, "isOpen", members.is_open);
         set(&mut facts, "mayHideAliases", members.may_hide_aliases);
+        set(&mut facts, "mayBeRewritten", members.may_be_rewritten);
         set(&mut facts, "tags", members.tags);
         set(&mut facts, "rules", rules);
         self.described.push(facts.into());
     }
 
     fn add_fields(&mut self, fields: &Fields, parent: &Parent<'_>, members: &mut Members) {
+        members.may_be_rewritten |= parent.attributes.may_have_macro();
         for field in fields {
             let attributes = Attributes::of(&field.attrs);
             if attributes.has("serde", "flatten") {
@@ -166,11 +168,17 @@ impl Walk<'_> {
         let is_wrapper = |name: &String| ["Option", "Box", "Arc"].contains(&name.as_str());
         let held = mentions(&text).into_iter().find(|mention| !mention.path.last().is_some_and(is_wrapper));
         let Some(held) = held.map(|held| self.index.resolve(&held.path, &parent.item.scope)) else { return };
+        if let Some(alias) = held.items.first().filter(|item| item.kind == ItemKind::TypeAlias)
+            && let Ok(ty) = syn::parse_str(alias.text.trim_end_matches(';'))
+            && parent.depth < MAX_FLATTENING
+        {
+            let inner = Parent { item: alias, depth: parent.depth + 1, ..*parent };
+            return self.add_flattened(&Field { ty, ..field.clone() }, &inner, members);
+        }
         let parsed = held.items.first().and_then(|item| Some((item, syn::parse_str::<DeriveInput>(&item.text).ok()?)));
         let Some((item, input)) = parsed else {
             members.is_open = true;
-            // Kubernetes' own types have no aliases.
-            members.may_hide_aliases |= held.path.first().is_none_or(|first| first != "k8s_openapi");
+            members.may_hide_aliases |= held.path.first().is_none_or(|first| !dependencies::is_well_known(first));
             return;
         };
         // The fields of an enum's variants are in schemas of their own.
@@ -222,10 +230,10 @@ impl Walk<'_> {
 
         set(&mut facts, "length", numbers::length(self.index, attributes, &parent.item.scope));
         set(&mut facts, "innerLength", numbers::inner_length(self.index, attributes, &parent.item.scope));
-        let types = self.types_in(&type_text(field), &parent.item.scope);
+        let types = self.index.types_in(&type_text(field), &parent.item.scope);
         let is_in_newtype = types.iter().any(|item| item.text.ends_with(';') && item.text.contains("DisplayFromStr"));
         set(&mut facts, "hasAmbientDefault", self.has_ambient_default(name, field, attributes, parent));
-        let readers = self.handwritten_readers(field, attributes, &parent.item.scope);
+        let readers = readers::of_field(self.index, &type_text(field), attributes, &parent.item.scope);
         let is_forwarded = !readers.is_empty() && readers.iter().all(|reader| only_forwards(self.index, reader));
         set(&mut facts, "usesFromStr", attributes.mentions("DisplayFromStr") || is_in_newtype || is_forwarded);
         let mut panics = Search::for_panics(self.index);
@@ -238,7 +246,7 @@ impl Walk<'_> {
     fn may_stand_for_option(&mut self, field: &Field, scope: &Scope) -> bool {
         let text = type_text(field);
         text.contains("Option")
-            || self.types_in(&text, scope).iter().any(|item| {
+            || self.index.types_in(&text, scope).iter().any(|item| {
                 let is_forwarding = item.kind == ItemKind::TypeAlias || item.text.contains("transparent");
                 is_forwarding && item.text.contains("Option")
             })
@@ -268,58 +276,6 @@ impl Walk<'_> {
         match &makers[..] {
             [] => search.in_default(&field_type, scope),
             makers => makers.iter().any(|maker| search.in_field(maker, name, &field_type)),
-        }
-    }
-
-    /// The author's own functions that get this field's value, or one in its lists and maps, while serde reads it.
-    fn handwritten_readers(&mut self, field: &Field, attributes: &Attributes, scope: &Scope) -> Vec<Item> {
-        let mut readers = self.functions_named_by(attributes, scope);
-        let mut types = self.types_in(&type_text(field), scope);
-        let mut seen = HashSet::new();
-        while let Some(item) = types.pop() {
-            if !seen.insert(item.clone()) {
-                continue;
-            }
-            let Ok(input) = syn::parse_str::<DeriveInput>(&item.text) else {
-                types.extend(self.types_in(&item.text, &item.scope));
-                continue;
-            };
-            let own = Attributes::of(&input.attrs);
-            let used =
-                [("deserialize", true), ("from", own.has("serde", "from")), ("try_from", own.has("serde", "try_from"))];
-            for (method, _) in used.into_iter().filter(|(_, is_used)| *is_used) {
-                readers.extend(self.index.methods(&item, method));
-            }
-            // Any of those may call it.
-            if !readers.is_empty() || own.has("derive", "DeserializeFromStr") || attributes.mentions("FromStr") {
-                for method in ["from_str", "parse", "parse_str", "parse_duration", "decode"] {
-                    readers.extend(self.index.methods(&item, method));
-                }
-            }
-            // A field without a name has no description of its own.
-            let inner: Vec<&Field> = match &input.data {
-                Data::Struct(data) => data.fields.iter().collect(),
-                Data::Enum(data) => data.variants.iter().flat_map(|variant| &variant.fields).collect(),
-                _ => Vec::new(),
-            };
-            for inner in inner.into_iter().filter(|inner| inner.ident.is_none() || own.has("serde", "transparent")) {
-                readers.extend(self.functions_named_by(&Attributes::of(&inner.attrs), &item.scope));
-                types.extend(self.types_in(&type_text(inner), &item.scope));
-            }
-        }
-        readers
-    }
-
-    fn functions_named_by(&mut self, attributes: &Attributes, scope: &Scope) -> Vec<Item> {
-        let in_module = attributes.text("serde", "with").map(|module| format!("{module}::deserialize"));
-        let named = attributes.text("serde", "deserialize_with").or(in_module).unwrap_or_default();
-        let Some(path) = mentions(&named).into_iter().next().map(|mention| mention.path) else { return Vec::new() };
-        match &path[..] {
-            [owner @ .., last, method] if last.starts_with(char::is_uppercase) => {
-                let types = self.index.resolve(&[owner, std::slice::from_ref(last)].concat(), scope).items;
-                types.iter().flat_map(|owner| self.index.methods(owner, method)).collect()
-            }
-            _ => self.index.resolve(&path, scope).items,
         }
     }
 }

@@ -273,13 +273,6 @@ fn the_name_that_serde_writes_is_the_main_one() {
 struct ScaledSpec {
     #[serde(alias = "size")]
     replicas: i32,
-    unseen: Option<Unseen>,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
-struct Unseen {
-    #[serde(flatten)]
-    made: Made,
 }
 
 #[test]
@@ -290,5 +283,5 @@ fn what_cannot_be_mended_is_reported() {
     let notes = Scaled::__crdgen_definition().export(&site).notes;
     let mut places: Vec<_> = notes.iter().map(|note| (note.path.field().to_string(), note.declared)).collect();
     places.sort();
-    assert_eq!(places, [("spec.replicas".to_owned(), true), ("spec.unseen".to_owned(), false)], "{notes:?}");
+    assert_eq!(places, [("spec.replicas".to_owned(), true)], "{notes:?}");
 }

@@ -3,6 +3,7 @@
 mod aliases;
 mod defaults;
 mod harmless;
+mod macros;
 mod parsers;
 mod required;
 mod written;

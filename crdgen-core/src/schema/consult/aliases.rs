@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
+use super::filler::Fillers;
 use super::route::{Reached, Route, Siblings};
-use super::source::{Candidates, Source};
-use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, is_tag, properties};
+use super::source::Candidates;
+use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, guesses, is_tag, properties};
 use crate::crd::{EMBEDDED, items, strings};
 use crate::schema::read::definition_name;
 
-const UNSEEN: &str = "these fields are declared by a macro or in another project, and serde does not list their names \
-                      here, so an alias of one would be pruned";
+const UNSEEN: &str = "the source of these fields was not found, and serde does not list their names here, so an \
+                      alias that is not one of these names in another case would be pruned";
 
 /// Each name in a schema that has aliases, with those.
 pub type Aliases = BTreeMap<String, BTreeSet<String>>;
 
-pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Candidates<'_>, source: &Source) {
+pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Candidates<'_>, fillers: &Fillers<'_>) {
     if schema["type"] != "object" && schema["type"][0] != "object" {
         return;
     }
@@ -34,10 +35,17 @@ pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Can
             by_identity(reached.heard.fields, &read, |name| reached.field_identity(name))
         }
         None => {
-            if !source.is_empty() && may_hide_aliases(schema, visit, structs) {
+            let mut aliases = from_source(&read, &visit.route, siblings, structs);
+            let is_unseen = !fillers.source.is_empty() && may_hide_aliases(schema, visit, structs);
+            if is_unseen || structs.types().iter().any(|one| one.may_be_rewritten) {
+                for (name, guessed) in guesses::aliases(schema, &read, &visit.route, siblings, structs, fillers) {
+                    aliases.entry(name).or_default().extend(guessed);
+                }
+            }
+            if is_unseen {
                 schema[UNKNOWN] = UNSEEN.into();
             }
-            from_source(&read, &visit.route, siblings, structs)
+            aliases
         }
     };
     for (name, aliases) in aliases {

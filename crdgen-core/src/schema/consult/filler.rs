@@ -30,7 +30,7 @@ const FORMATTED: [(&str, &str); 9] = [
 #[derive(Clone)]
 pub struct Fillers<'a> {
     definitions: &'a Map<String, Value>,
-    source: &'a Source,
+    pub source: &'a Source,
     left: usize,
 }
 

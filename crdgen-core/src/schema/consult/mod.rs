@@ -14,6 +14,7 @@
 mod aliases;
 mod fields;
 mod filler;
+mod guesses;
 mod keys;
 mod lengths;
 mod parsers;
@@ -169,8 +170,8 @@ impl Session<'_> {
             let siblings = self.fillers().siblings(&visit.siblings, schema, None);
             lengths::bound_maps(schema, &structs, self.definitions);
             fields::correct(schema, &visit.route, &siblings, &structs);
-            aliases::add(schema, visit, &siblings, &structs, self.source);
-            variants::correct(schema, visit, &self.fillers(), self.source);
+            aliases::add(schema, visit, &siblings, &structs, &self.fillers());
+            variants::correct(schema, visit, &self.fillers());
         }
         self.depth -= 1;
     }

@@ -49,7 +49,8 @@ pub struct Heard {
     pub variants: &'static [&'static str],
     /// Equal for two names of one field or variant.
     pub identity: Option<u64>,
-    pub has_duplicate: bool,
+    /// The field that was given twice.
+    pub duplicate: Option<&'static str>,
     pub missing: Vec<&'static str>,
     pub is_read: bool,
 }
@@ -131,8 +132,8 @@ impl de::Error for Stop {
         Stop
     }
 
-    fn duplicate_field(_: &'static str) -> Self {
-        note(|heard| heard.has_duplicate = true);
+    fn duplicate_field(field: &'static str) -> Self {
+        note(|heard| heard.duplicate = Some(field));
         Stop
     }
 }

@@ -100,6 +100,12 @@ impl Route {
         self.ask(Probe::Map(members.around(Vec::new(), "", true)), true, false)
     }
 
+    /// Whether serde, having read `value` as the member `name` of the object here, finds `other` a duplicate.
+    pub fn is_one_field(&self, name: &str, value: &Probe, other: &str, siblings: &Siblings) -> bool {
+        let own = vec![(Probe::text(name), value.clone()), (Probe::text(other), Probe::ODD)];
+        self.ask(Probe::Map(siblings.around(own, name, true)), true, false).duplicate == Some(name)
+    }
+
     /// With `is_followed`, the odd value comes right after `probe`, and is met only if `probe` has been read.
     fn ask(&self, mut probe: Probe, with_fillers: bool, mut is_followed: bool) -> Heard {
         let Some(read) = self.read else { return Heard::default() };
@@ -158,7 +164,7 @@ impl Reached<'_> {
     /// Whether the type reads this scalar.
     pub fn reads(&self, value: impl Into<Value>) -> bool {
         let heard = self.route.ask(Probe::Scalar(value.into()), self.with_fillers, true);
-        heard.has_duplicate || !heard.expected.is_empty()
+        heard.duplicate.is_some() || !heard.expected.is_empty()
     }
 
     /// The names of the variants of the enum or tag that is here, aliases included.

@@ -7,10 +7,13 @@ use serde_json::Value;
 
 use super::{ALIAS_OF, ALIASES, WRITTEN_ONLY, is_tag, properties};
 
-/// The structs, struct variants and enums that a resource uses, as far as they are in the author's own packages.
 #[derive(Default, Deserialize)]
-#[serde(transparent)]
-pub struct Source(Vec<SourceType>);
+pub struct Source {
+    /// The structs, struct variants and enums that a resource uses, as far as their source was found.
+    types: Vec<SourceType>,
+    /// Each alias that is written anywhere in the author's packages.
+    aliases: Vec<String>,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -23,6 +26,8 @@ pub struct SourceType {
     is_open: bool,
     /// Whether those may have aliases.
     pub may_hide_aliases: bool,
+    /// Whether it has an attribute that may be a macro, which may add aliases.
+    pub may_be_rewritten: bool,
     /// The tags that serde writes for a struct, each with its value.
     pub tags: BTreeMap<String, String>,
     /// The rules of flattened structs that schemars may have dropped. One that is computed is null.
@@ -83,7 +88,14 @@ impl Source {
 
     /// Whether the type did not come through the derive, so that no source was looked for.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.types.is_empty()
+    }
+
+    /// The aliases in the author's packages, without those that lead to a function that may panic.
+    pub fn harmless_aliases(&self) -> impl Iterator<Item = &str> {
+        let members = self.types.iter().flat_map(|one| &one.members);
+        let harmful = Vec::from_iter(members.filter(|member| member.may_panic).flat_map(|member| &member.aliases));
+        self.aliases.iter().filter(move |alias| !harmful.contains(alias)).map(String::as_str)
     }
 
     /// The structs with the fields of `schema`. `label` is the name of its definition or variant, if it has one.
@@ -94,7 +106,7 @@ impl Source {
         };
         let own: Vec<&str> =
             properties(schema).filter(|(_, field)| is_own(field)).map(|(name, _)| name.as_str()).collect();
-        let having = self.0.iter().filter(|one| !one.is_enum && one.has_only(&all));
+        let having = self.types.iter().filter(|one| !one.is_enum && one.has_only(&all));
         let (exact, others): (Vec<_>, Vec<_>) = having.partition(|one| one.has_all(&own));
         let is_open = |one: &&SourceType| one.is_open && !one.members.is_empty();
         Candidates(if exact.is_empty() { others.into_iter().filter(is_open).collect() } else { exact }).labelled(label)
@@ -104,7 +116,7 @@ impl Source {
     pub fn enums(&self, variants: &[String], label: Option<&str>) -> Candidates<'_> {
         let names: Vec<&str> = variants.iter().map(String::as_str).collect();
         let fits = |one: &&SourceType| one.is_enum && one.has_only(&names) && one.has_all(&names);
-        Candidates(self.0.iter().filter(fits).collect()).labelled(label)
+        Candidates(self.types.iter().filter(fits).collect()).labelled(label)
     }
 }
 
@@ -127,7 +139,7 @@ impl SourceType {
 }
 
 /// Whether `rename_all` can make one name of the other.
-fn is_same(one: &str, other: &str) -> bool {
+pub fn is_same(one: &str, other: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }

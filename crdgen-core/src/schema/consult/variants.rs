@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use super::aliases::{Aliases, by_identity, copy_for_alias, mark_aliased};
 use super::filler::Fillers;
 use super::route::{Reached, Route};
-use super::source::{Candidates, Source};
+use super::source::{Candidates, is_same};
 use super::{ALIAS_OF, VALUE_ALIASES, Visit, properties, tag_name, tag_value};
 use crate::crd::items;
 
 /// What `serde_json::Value` says that it expects.
 const ANY_JSON: &str = "any valid JSON value";
 
-pub fn correct(schema: &mut Value, visit: &Visit, fillers: &Fillers<'_>, source: &Source) {
+pub fn correct(schema: &mut Value, visit: &Visit, fillers: &Fillers<'_>) {
     let keyword = ["oneOf", "anyOf"].into_iter().find(|keyword| schema.get(keyword).is_some());
     let branches = keyword.map_or(std::slice::from_ref(&*schema), |keyword| items(&schema[keyword]));
     let tag = keyword.and_then(|_| branches.iter().find_map(tag_name)).map(str::to_owned);
@@ -32,7 +32,7 @@ pub fn correct(schema: &mut Value, visit: &Visit, fillers: &Fillers<'_>, source:
     {
         return;
     }
-    let enums = source.enums(&known, visit.label.as_deref());
+    let enums = fillers.source.enums(&known, visit.label.as_deref());
     let siblings = fillers.clone().siblings(&visit.siblings, schema, keyword.map(|keyword| (keyword, 0)));
     let route = tag.as_ref().map_or_else(|| visit.route.clone(), |tag| visit.route.member(tag, &siblings));
     let reached = route.reach();
@@ -69,6 +69,13 @@ fn find_aliases(known: &[String], reached: Option<&Reached<'_>>, enums: &Candida
             if is_alias && !is_taken {
                 found.entry(name.clone()).or_default().insert(alias.to_owned());
             }
+        }
+    }
+    // A procedural macro's aliases are in no source, and are mostly the same name in another case.
+    for alias in listed {
+        let is_taken = known.iter().chain(found.values().flatten()).any(|taken| taken == alias);
+        if let [name] = Vec::from_iter(known.iter().filter(|name| !is_taken && is_same(name, alias)))[..] {
+            found.entry(name.clone()).or_default().insert((*alias).to_owned());
         }
     }
     found
