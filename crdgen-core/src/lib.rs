@@ -16,7 +16,6 @@ mod values;
 
 #[cfg(feature = "derive")]
 pub mod aggregated;
-#[cfg(feature = "derive")]
 #[doc(hidden)]
 pub mod assemble;
 #[cfg(feature = "derive")]

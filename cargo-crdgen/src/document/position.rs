@@ -48,11 +48,9 @@ pub struct LineIndex {
 
 impl LineIndex {
     pub(super) fn new(text: &str) -> Self {
-        let is_lone_return = |offset: &usize| text.as_bytes().get(offset + 1) != Some(&b'\n');
-        let returns = text.match_indices('\r').map(|(offset, _)| offset).filter(is_lone_return);
-        let ends = text.match_indices('\n').map(|(offset, _)| offset).chain(returns);
-        let mut starts: Vec<usize> = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
-        starts.sort();
+        let bytes = text.as_bytes();
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|end| !bytes[*end..].starts_with(b"\r\n"));
+        let starts = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
         Self { starts, last: Mutex::new((0, 1)) }
     }
 

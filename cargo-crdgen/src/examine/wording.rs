@@ -1,7 +1,7 @@
 //! Findings, in Rust's terms.
 
 use crdgen_core::crd::{Child, FieldPath, FieldStep, Schema, SchemaPath};
-use crdgen_core::schema::texts_of_parser;
+use crdgen_core::server::texts_of_parser;
 use crdgen_core::server::{Cause, Violation};
 use serde_json::Value;
 

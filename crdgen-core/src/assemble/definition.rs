@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{CrdOptions, Export, fit, root};
+use super::{CrdOptions, Export, Site, fit, root};
 use crate::crd::{Crd, SchemaPath, VALIDATIONS, Version, dropped};
 use crate::schema::{self, Note, Reading, Structural};
 
@@ -38,15 +38,6 @@ pub enum SchemaSource {
     Manual(fn(&mut SchemaGenerator) -> Schema),
     /// None.
     Disabled,
-}
-
-/// Where the derive is.
-pub struct Site {
-    pub type_name: &'static str,
-    pub module: &'static str,
-    pub file: &'static str,
-    pub line: u32,
-    pub column: u32,
 }
 
 /// For kube's CRD and rule types, which always serialize.

@@ -4,11 +4,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::CrdOptions;
-use crate::crd::{Crd, Version};
-use crate::schema::{Note, Origin};
+use crate::crd::{Crd, Note, Origin, Version};
 
 /// What the line of an [`Export`] starts with.
 pub const EXPORT_PREFIX: &str = "crdgen-export:";
+
+/// Where the derive is.
+pub struct Site {
+    pub type_name: &'static str,
+    pub module: &'static str,
+    pub file: &'static str,
+    pub line: u32,
+    pub column: u32,
+}
 
 /// The CRD of one `SafeCrd` type, and where that type is.
 #[derive(Clone, Debug, Serialize, Deserialize)]

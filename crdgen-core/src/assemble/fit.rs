@@ -7,8 +7,7 @@ use serde_json::Value;
 
 use super::Descriptions;
 use crate::crd::size::{APPLY_LIMIT, apply_bytes, string_bytes};
-use crate::crd::{Crd, Edge, SchemaNode, SchemaNodes, SchemaPath};
-use crate::schema::Origin;
+use crate::crd::{Crd, Edge, Origin, SchemaNode, SchemaNodes, SchemaPath};
 
 /// A size that the server can store. etcd takes about 1.5 MiB; this much is known to pass.
 const STORE_LIMIT: usize = 1400 * 1024;

@@ -121,8 +121,9 @@ impl SchemaPath {
 
     /// The steps, from the root down.
     pub fn steps(&self) -> Vec<&Step> {
-        let mut steps: Vec<&Step> =
-            std::iter::successors(Some(self), |path| path.parent()).filter_map(SchemaPath::last).collect();
+        let from_the_end = || std::iter::successors(Some(self), |path| path.parent()).filter_map(SchemaPath::last);
+        let mut steps = Vec::with_capacity(from_the_end().count());
+        steps.extend(from_the_end());
         steps.reverse();
         steps
     }

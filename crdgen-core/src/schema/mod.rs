@@ -42,9 +42,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub(crate) use self::consult::other_names;
-#[doc(hidden)]
-pub use self::consult::texts_of_parser;
-use crate::crd::SchemaPath;
+pub use crate::crd::{Note, Origin};
 
 /// A schema that a CRD can hold, and what a reader should know about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,29 +54,6 @@ pub struct Structural {
     /// Where each named Rust type was inlined, parents first.
     #[doc(hidden)]
     pub origins: Vec<Origin>,
-}
-
-/// A place where the schema admits more than the type, or less than the author asked for.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Note {
-    /// The place, from the schema's root.
-    pub path: SchemaPath,
-    /// What is not checked there, and why.
-    pub message: String,
-    /// Whether the author declared the check that is missing. That deserves a warning, and not only a note.
-    pub declared: bool,
-}
-
-/// A place where a named Rust type was inlined.
-#[doc(hidden)]
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Origin {
-    /// The place, from the schema's root.
-    pub path: SchemaPath,
-    /// The type's name, as schemars has it.
-    pub type_name: String,
-    /// Whether the type is one of k8s-openapi's.
-    pub builtin: bool,
 }
 
 /// The generator whose schemas [`structural`] reads.

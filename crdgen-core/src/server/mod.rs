@@ -21,4 +21,4 @@ mod validator;
 pub use admission::Admission;
 pub use validator::Validator;
 
-pub use crate::values::{Cause, Feature, NameSyntax, Response, Url, Verdict, Violation, regex};
+pub use crate::values::{Cause, Feature, NameSyntax, Response, Url, Verdict, Violation, regex, texts_of_parser};

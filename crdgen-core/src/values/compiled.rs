@@ -70,20 +70,23 @@ impl<'a> CompiledSchema<'a> {
 
     fn numbered(slot: Slot<'a>, path: SchemaPath, count: &mut usize) -> Self {
         let schema = slot.schema;
-        let mut compiled = Self::without_children(slot, path.clone(), *count);
+        let demands = demands(schema);
+        let mut compiled = Self::without_children(slot, demands, path.clone(), *count);
         *count += 1;
         let mut compile = |slot: Slot<'a>, path: SchemaPath| Self::numbered(slot, path, count);
 
         if schema.has_properties() {
             let path = path.child("properties");
-            for (name, _) in schema.properties() {
+            let mut names: Vec<&str> = schema.properties().map(|(name, _)| name).collect();
+            names.sort_unstable_by_key(|name| by_length(name));
+            compiled.properties.reserve_exact(names.len());
+            for name in names {
                 compiled.properties.extend(slot.field(name).map(|field| (name, compile(field, path.child(name)))));
             }
-            compiled.properties.sort_unstable_by_key(|(name, _)| by_length(name));
             let positions = 0..compiled.properties.len();
             compiled.defaulted = positions.filter(|at| compiled.properties[*at].1.default.is_some()).collect();
         }
-        if let Some(values) = schema.values() {
+        if let Some(values) = demands.values() {
             compiled.values = Some(Box::new(compile(Slot::value(values), Child::Other.schema_path(&path))));
         }
         if schema.items().is_some() {
@@ -95,10 +98,10 @@ impl<'a> CompiledSchema<'a> {
                 .map(|(at, branch)| compile(Slot::value(branch), path.child(keyword).index(at)))
                 .collect()
         };
-        compiled.all_of = branches("allOf", &mut schema.all_of());
-        compiled.any_of = branches("anyOf", &mut schema.any_of());
-        compiled.one_of = branches("oneOf", &mut schema.one_of());
-        compiled.negated = schema.negated().map(|negated| Box::new(compile(Slot::value(negated), path.child("not"))));
+        compiled.all_of = branches("allOf", &mut demands.all_of());
+        compiled.any_of = branches("anyOf", &mut demands.any_of());
+        compiled.one_of = branches("oneOf", &mut demands.one_of());
+        compiled.negated = demands.negated().map(|negated| Box::new(compile(Slot::value(negated), path.child("not"))));
 
         compiled.count = *count - compiled.id;
         compiled.holds = compiled.children().fold(compiled.holds, |holds, child| Holds {
@@ -109,33 +112,33 @@ impl<'a> CompiledSchema<'a> {
         compiled
     }
 
-    fn without_children(slot: Slot<'a>, path: SchemaPath, id: usize) -> Self {
+    fn without_children(slot: Slot<'a>, demands: Schema<'a>, path: SchemaPath, id: usize) -> Self {
         let schema = slot.schema;
-        let (default, format_name, list_type) = (schema.default(), schema.format(), schema.list_type());
-        let (is_embedded, has_rules) = (schema.is_embedded_resource(), schema.rules().len() > 0);
+        let (default, format_name, list_type) = (demands.default(), demands.format(), demands.list_type());
+        let (is_embedded, has_rules) = (demands.is_embedded_resource(), demands.rules().len() > 0);
         Self {
             id,
             count: 1,
             schema,
             path,
             json_type: schema.json_type(),
-            is_int_or_string: schema.is_int_or_string(),
-            is_nullable: schema.is_nullable(),
+            is_int_or_string: demands.is_int_or_string(),
+            is_nullable: demands.is_nullable(),
             is_resource: slot.is_resource(),
             is_embedded,
             default: default.cloned().map(respelled),
             default_bytes: default.map_or(0, json_bytes),
-            choices: schema.choices(),
+            choices: demands.choices(),
             format_name,
             format: format_name.and_then(StringFormat::named),
-            pattern: schema.pattern().map(|pattern| Box::new(Pattern::new(pattern))),
-            number_bounds: NumberBounds::of(schema),
-            length: schema.length(),
-            item_count: schema.item_count(),
-            member_count: schema.member_count(),
+            pattern: demands.pattern().map(|pattern| Box::new(Pattern::new(pattern))),
+            number_bounds: NumberBounds::of(demands),
+            length: demands.length(),
+            item_count: demands.item_count(),
+            member_count: demands.member_count(),
             required: schema.required().collect(),
             list_type,
-            list_keys: schema.list_keys().collect(),
+            list_keys: demands.list_keys().collect(),
             properties: Vec::new(),
             defaulted: Vec::new(),
             values: None,
@@ -170,6 +173,12 @@ impl<'a> CompiledSchema<'a> {
         let properties = self.properties.iter().map(|(_, property)| property);
         properties.chain(self.values.as_deref()).chain(self.items.as_deref())
     }
+}
+
+/// `schema`, or the empty one if it only gives a structure. Most do, and then no other keyword has to be looked for.
+fn demands(schema: Schema<'_>) -> Schema<'_> {
+    let is_structure = |keyword: &String| matches!(&keyword[..], "type" | "description" | "properties" | "required" | "items");
+    if schema.value.as_object().is_some_and(|keywords| keywords.keys().all(is_structure)) { Schema::EMPTY } else { schema }
 }
 
 /// An order of names in which most comparisons end at the length.

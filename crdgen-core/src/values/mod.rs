@@ -10,6 +10,7 @@ mod formats;
 pub(crate) mod list_types;
 pub(crate) mod names;
 pub(crate) mod numbers;
+pub(crate) mod parsers;
 pub mod regex;
 pub(crate) mod url;
 mod validate;
@@ -24,6 +25,8 @@ pub(crate) use correlate::{OldItems, is_unchanged};
 pub use excerpt::{excerpt, kind_of};
 pub(crate) use formats::is_timestamp;
 pub use names::NameSyntax;
+#[doc(hidden)]
+pub use parsers::texts_of_parser;
 pub use url::Url;
 pub(crate) use validate::{Subject, Validation, validate};
 pub use verdict::{Cause, Response, Verdict, Violation};

@@ -32,6 +32,10 @@ pub fn find<'a>(node: &Located<'a>, is_wanted: impl Fn(Leaf<'a>) -> bool) -> Vec
             found.push((trail.path().clone(), leaf));
         }
     });
+    in_order(found)
+}
+
+fn in_order(mut found: Vec<(SchemaPath, Leaf<'_>)>) -> Vec<(SchemaPath, Leaf<'_>)> {
     found.sort_by(|(one, _), (other, _)| one.cmp(other));
     found
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use crdgen_core::assemble::Export;
 use crdgen_core::crd::{Crd, SchemaPath, Step};
-use crdgen_core::schema::Note;
+use crdgen_core::crd::Note;
 use serde_json::Value;
 
 use super::header::{Header, VersionSource};

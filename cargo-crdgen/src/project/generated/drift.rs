@@ -1,8 +1,6 @@
 //! What `--check` says in place of making a change.
 
-use std::time::Duration;
-
-use similar::TextDiff;
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 
 use crate::finding::Finding;
 use crate::lint::project::stale_file;
@@ -10,9 +8,6 @@ use crate::project::files::{Change, as_committed, shown};
 
 /// The most lines of a diff that are shown without `-v`.
 const SHORT_DIFF: usize = 40;
-
-/// After this long, a diff settles for being right rather than short.
-const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The finding for a file that is not as it should be. `command` would repair it.
 pub fn finding(change: &Change, command: &str, verbose: bool) -> Finding {
@@ -28,8 +23,13 @@ pub fn finding(change: &Change, command: &str, verbose: bool) -> Finding {
 
 fn diff(old: &[u8], new: &[u8], verbose: bool) -> Option<String> {
     let (old, new) = (as_committed(&String::from_utf8_lossy(old)), str::from_utf8(new).ok()?);
-    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old.as_str(), new);
-    let text = diff.unified_diff().header("committed", "generated").to_string();
+    let input = InternedInput::new(old.as_str(), new);
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_lines(&input);
+    let printer = BasicLineDiffPrinter(&input.interner);
+    let text = format!("--- committed
++++ generated
+{}", diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input));
     let lines: Vec<&str> = text.lines().collect();
     Some(match lines.split_at_checked(SHORT_DIFF) {
         Some((first, rest)) if !verbose && !rest.is_empty() => {

@@ -6,7 +6,7 @@ use std::fmt;
 
 use crdgen_core::assemble::{Export, fit};
 use crdgen_core::crd::SchemaPath;
-use crdgen_core::schema::Note;
+use crdgen_core::crd::Note;
 use serde_json::Value;
 
 /// A CRD that is ready to be checked and written.

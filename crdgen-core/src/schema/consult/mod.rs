@@ -17,7 +17,6 @@ mod filler;
 mod guesses;
 mod keys;
 mod lengths;
-mod parsers;
 mod probe;
 mod route;
 mod source;
@@ -30,7 +29,6 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 pub use self::aliases::other_names;
-pub use self::parsers::{ipv4_pattern, texts_of_parser};
 pub use self::probe::{Reader, reader};
 
 use self::filler::Fillers;

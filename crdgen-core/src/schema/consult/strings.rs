@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::parsers::{self, FROM_STR, Parser};
 use super::route::Reached;
 use super::{FILLER, Visit, append};
+use crate::values::parsers::{self, FROM_STR, Parser};
 
 /// Formats that say enough, and by which CEL gives a string its type.
 const EXACT_FORMATS: [&str; 6] = ["byte", "date", "date-time", "ip", "ipv4", "ipv6"];

@@ -2,7 +2,7 @@
 
 use crate::crd::{IntegerFormat, StringFormat};
 use crate::schema::check::{Check, any, keyword};
-use crate::schema::consult::ipv4_pattern;
+use crate::values::parsers::ipv4_pattern;
 use crate::schema::shape::{About, Limits};
 
 const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";

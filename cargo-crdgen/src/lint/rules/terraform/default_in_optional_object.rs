@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use crdgen_core::crd::terraform::DEEPEST_LEVEL;
-use crdgen_core::crd::{Edge, Schema, SchemaNode, SchemaPath};
+use crdgen_core::crd::{Edge, Schema, SchemaNode, Step};
 
 use crate::finding::{Level, Profile, Rule};
 use crate::lint::clients::provider::{self, describe};
@@ -32,10 +32,10 @@ which built-in references have for their `name`, is always a note.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let mut objects: BTreeMap<&SchemaPath, (&SchemaNode<'_>, Vec<&SchemaNode<'_>>)> = BTreeMap::new();
+    let mut objects: BTreeMap<Vec<&Step>, (&SchemaNode<'_>, Vec<&SchemaNode<'_>>)> = BTreeMap::new();
     for field in crd.schemas.with("default").filter(|field| field.default().is_some()) {
         if let Some(object) = optional_holder(field).filter(|_| provider::is_managed(crd, field)) {
-            objects.entry(&object.path).or_insert((object, Vec::new())).1.push(field);
+            objects.entry(object.path.steps()).or_insert((object, Vec::new())).1.push(field);
         }
     }
     for (object, mut fields) in objects.into_values() {
