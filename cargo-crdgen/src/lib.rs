@@ -9,6 +9,7 @@ pub mod fix;
 pub mod lint;
 mod markdown;
 pub mod package;
+mod parallel;
 mod project;
 mod proof;
 mod report;

@@ -140,3 +140,20 @@ fn spliced_rules_never_panic_and_point_into_their_text() {
     }
     assert!([Fault::Syntax, Fault::Type, Fault::Cost, Fault::Default].iter().all(|fault| faults.contains(fault)));
 }
+
+/// Each request would take the server's whole budget, and a search makes thousands.
+#[test]
+fn costly_rules_end_the_search_for_an_example() {
+    let numbers = format!("{:?}", Vec::from_iter(0..30));
+    let crd = |otherwise: &str| {
+        let rule = format!("{numbers}.all(x, {numbers}.all(y, {numbers}.all(z, x + y + z >= 0))) ? true : {otherwise}");
+        let text = json!({"type": "string", "maxLength": 5});
+        let object = json!({"type": "object", "properties": {"a": text, "b": text}, "x-kubernetes-validations": [{"rule": rule}]});
+        let properties: Value = (0..40).map(|number| (format!("o{number}"), object.clone())).collect();
+        crdgen_tests::widget_crd("example.com", properties)
+    };
+    let (old, new) = (crd("self.a == self.b"), crd("self.a != self.b"));
+    assert_eq!(cargo_crdgen::lint::lint_crd(&old, &Default::default()), []);
+    let changes = cargo_crdgen::diff::diff(&[&old], &[&new], Default::default());
+    assert_eq!(changes.len(), 40);
+}

@@ -62,24 +62,16 @@ fn what_a_release_lacks_is_left_out_or_refused() {
     let level = "fn level() -> String { if cfg!(debug_assertions) { \"chatty\" } else { \"terse\" }.into() }\n";
     let others = format!(
         "#[cfg(test)] type Clock = u8;\n#[cfg(not(test))] type Clock = String;\n\
-         fn retries() -> u8 {{ if cfg!(test) {{ 1 }} else {{ 5 }} }}\n\
          {DERIVES}\n#[cfg_attr(test, serde(deny_unknown_fields))]\nenum Phase {{\nReady,\n#[cfg(test)]\nFaked\n}}\n"
     );
-    let unsound =
-        "clock: Clock,\n#[cfg_attr(test, serde(default))]\nsize: u8,\n#[serde(default = \"retries\")]\nretries: u8\n";
+    let unsound = "clock: Clock,\n#[cfg_attr(test, serde(default))]\nsize: u8\n";
     let status = format!("{DERIVES}\nstruct State {{ phases: Vec<Phase> }}\n");
     project.write("model/src/lib.rs", inner(""));
     let spec = spec_type("Backup", "v1", "status = \"State\"", &format!("{sound}{unsound}"));
     project.write("src/lib.rs", [&spec, level, &others, &status].concat());
 
     let refused = run(&project, &["--format", "json"]).exits(1).says("differing-model/testing");
-    let expected = [
-        "clock: Clock,",
-        "#[cfg_attr(test, serde(default))]",
-        "#[serde(default = \"retries\")]",
-        "fake: String,",
-        "Faked",
-    ];
+    let expected = ["clock: Clock,", "#[cfg_attr(test, serde(default))]", "fake: String,", "Faked"];
     assert_eq!(lines_of(&project, &refused, "test-only-field"), expected);
 
     project.write("model/src/lib.rs", inner("#[serde(skip)]"));
@@ -135,10 +127,48 @@ fn a_condition_that_a_macro_hides_makes_no_orphan() {
     assert_eq!(project.list("crds"), all);
 
     assert_eq!(run(&project, &["--format", "json"]).ok().rules(), ["unchecked-crd"; 2]);
+    assert_eq!(run(&project, &["--check", "--format", "json"]).exits(1).rules(), ["unchecked-crd"; 2]);
     assert_eq!(project.list("crds"), all);
 
     project.write("src/declared.rs", "");
     run(&project, &["--features", "next"]).ok().says("Removed crds/declareds.example.com.yaml");
+}
+
+#[test]
+fn a_type_behind_a_feature_is_not_passed_over() {
+    let project = Project::empty();
+    project.package(".", "behind-features", "[features]\nnext = []\n");
+    let behind = |condition: &str, source: String| format!("#[cfg({condition})]\n{source}");
+    let next = "feature = \"next\"";
+    let source = [
+        kind("Plain"),
+        behind(next, kind("Later")),
+        format!("#[cfg({next})] mod v2 {{\n{} }}\n", spec_type("Plain", "v2", "storage = false", "size: u8")),
+        behind(next, kind("Twin")),
+        behind(&format!("not({next})"), kind("Twin")),
+        behind("test", kind("Fake")),
+        behind(&format!("all(test, {next})"), kind("Faker")),
+    ];
+    project.write("src/lib.rs", source.concat());
+    let warned = run(&project, &["--format", "json"]).ok();
+    assert_eq!(warned.rules(), ["disabled-type"; 2]);
+    let lines = lines_of(&project, &warned, "disabled-type");
+    assert_eq!(lines, ["struct LaterSpec { size: u8 }", "struct PlainSpec { size: u8 }"]);
+    run(&project, &["--check", "--deny-warnings", "--allow", "disabled-type"]).ok();
+
+    run(&project, &["--features", "next", "--deny-warnings"]).ok();
+    run(&project, &["--check"]).exits(1).says("error[unchecked-crd]: crds/laters.example.com.yaml was not checked");
+    run(&project, &["--check", "--features", "next", "--deny-warnings"]).ok();
+}
+
+#[test]
+fn an_allowed_error_does_not_switch_off_the_search() {
+    let project = Project::new("allowed-refusal");
+    let spec =
+        spec_type("Clock", "v1", "", "#[schemars(with = \"String\")] zone: Zone").replace("example.com", "a.k8s.io");
+    project.write("src/lib.rs", format!("{spec}{DERIVES} enum Zone {{ North }}"));
+    let allowed = run(&project, &["--allow", "unapproved-group", "--format", "json"]);
+    assert!(allowed.rules().contains(&"unreadable-value".to_owned()), "{}", allowed.output());
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_file_that_cannot_be_read_is_a_finding_and_the_rest_are_checked() {
 
 /// What a file gives when it is found in a folder: each finding, and how many fragments were skipped.
 fn found(file: impl AsRef<[u8]>) -> (String, usize) {
-    let outcome = lint_found(file.as_ref(), &Options::for_server(KubeVersion::default()));
+    let outcome = lint_found(file.as_ref(), &Options::for_server(KubeVersion::default()), &|_| false);
     let findings = outcome.findings.iter().map(|finding| format!("{} {}", finding.level, finding.rule.name));
     (findings.collect::<Vec<String>>().join(", "), outcome.fragments)
 }
@@ -128,11 +128,47 @@ fn a_folder_skips_what_holds_no_whole_crd_and_a_named_file_does_not() {
 }
 
 #[test]
+fn a_crd_that_is_cut_anywhere_is_not_taken_for_a_patch() {
+    let mut crd = crdgen_tests::kites("cut.example.com", json!({"type": "object"}));
+    crd["metadata"]["annotations"] = json!({"a": "b"});
+    crd["spec"]["conversion"] = json!({"strategy": "None"});
+    let text = to_yaml(&crd);
+    let whole = to_yaml(&crdgen_tests::kites("example.com", json!({"type": "object"})));
+    let folder = Folder::new();
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    for length in 1..lines.len() {
+        let cut = lines[..length].concat();
+        folder.write(&format!("beside/{length}/whole.yaml"), &whole);
+        folder.write(&format!("beside/{length}/cut.yaml"), &cut);
+        folder.write(&format!("bundled/{length}/cut.yaml"), format!("{whole}---\n{cut}"));
+        folder.write(&format!("listed/{length}/cut.yaml"), &cut);
+        folder.write(&format!("listed/{length}/kustomization.yaml"), "resources: [cut.yaml]");
+    }
+    let findings = crdgen!("lint", ".", "--format", "json").dir(&folder).run().exits(1).findings();
+    let errors = findings.iter().filter(|finding| finding["level"] == "error");
+    let files: std::collections::BTreeSet<&str> = errors.filter_map(|finding| finding["file"].as_str()).collect();
+    for layout in ["beside", "bundled", "listed"] {
+        for length in 1..lines.len() {
+            assert!(files.contains(&*format!("./{layout}/{length}/cut.yaml")), "{layout}: {:?}", &lines[..length]);
+        }
+    }
+
+    let patch = format!("{}spec:\n  conversion: {{strategy: None}}\n", HEAD.replace("a.example", "kites.example"));
+    folder.write("sound/whole.yaml", &whole);
+    folder.write("sound/patch.yaml", &patch);
+    folder.write("sound/assert.yaml", format!("{HEAD}status: {{storedVersions: [v1]}}\n"));
+    folder.write("sound/patches/unlisted.yaml", patch.replace("kites", "others"));
+    crdgen!("lint", "sound").dir(&folder).run().ok();
+}
+
+#[test]
 fn a_broken_crd_in_a_folder_is_still_an_error() {
     let whole = crdgen_tests::kites("example.com", json!({"type": "object"}));
     let text = to_yaml(&whole);
     let mut broken: Vec<Vec<u8>> = vec![
         HEAD.into(),
+        format!("{HEAD}  annotations: {{a: b}}\nspec:\n").into(),
+        format!("{HEAD}spec:\n  group: example.com\n").into(),
         text.replace("spec:", "sepc:").into(),
         text.replace("spec:\n", "").into(),
         text.replace("  scope", "\tscope").into(),

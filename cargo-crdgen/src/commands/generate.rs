@@ -34,6 +34,13 @@ pub struct Args {
     cargo: CargoArgs,
 }
 
+impl Args {
+    /// A pass of `--check` means that every file was checked. A run that writes need not write them all.
+    fn level_of_unchecked(&self) -> Level {
+        if self.check { Level::Error } else { Level::Warning }
+    }
+}
+
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
     let find_baseline = |name| Baseline::find(name, common.checks.manifest_path.as_deref());
     let baseline = args.baseline.as_deref().map(find_baseline).transpose()?;
@@ -41,7 +48,7 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     let generated = Generated::of(&workspace, args.out_dir.as_deref())?;
     let mut report = Report::new(format!("Checked {}", counted(generated.crds.len(), "CRD")));
     report.findings = generated.check()?;
-    generated.add_partial(if args.check { Level::Error } else { Level::Warning }, &mut report.findings);
+    generated.add_partial(args.level_of_unchecked(), &mut report.findings);
 
     if args.stdout {
         print_crds(&generated, &report.findings)?;
@@ -117,7 +124,7 @@ fn plan(args: &Args, generated: &Generated<'_>, findings: &mut Findings) -> Resu
         let crds_of = |member: &Package| generated.crds_of(member);
         findings.add_unconditionally(packages::plan_listed(generated.workspace, &crds_of, &mut changes)?);
     }
-    generated.add_unchecked_files(&changes, findings);
+    generated.add_unchecked_files(&changes, args.level_of_unchecked(), findings);
     Ok(changes)
 }
 

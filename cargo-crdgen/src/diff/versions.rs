@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crdgen_core::crd::{Crd, SchemaPath, Version};
 use crdgen_core::server::Admission;
+use crdgen_core::server::cel::Allowance;
 
 use super::change::Changes;
 use super::rules::{CONVERSION_CHANGED, UPDATE_REFUSED, VERSION_REMOVED};
@@ -15,7 +16,8 @@ use crate::proof::{Endpoint, Prover};
 
 pub fn compare(old: Crd<'_>, new: Crd<'_>, prover: &Prover, changes: &mut Changes) {
     membership(old, new, changes);
-    let (before, after) = (Admission::new(old, prover.version), Admission::new(new, prover.version));
+    let allowance = Allowance::default();
+    let [before, after] = [old, new].map(|crd| Admission::new(crd, prover.version).searching(&allowance));
     for (old, new) in in_use(old, new) {
         changes.version = Some(new.name().to_owned());
         fields::compare(Endpoint::new(&before, old), Endpoint::new(&after, new), prover, changes);

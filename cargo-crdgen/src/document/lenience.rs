@@ -59,7 +59,8 @@ pub fn tidy_separators(text: &str) -> Cow<'_, str> {
     if text.contains('\u{feff}') {
         tidy = text.replace("---\n\u{feff}", "---\n\n\n\n").replace("---\r\n\u{feff}", "---\r\n\n\n\n").into();
     }
-    for (offset, _) in text.match_indices("---#").filter(|(offset, _)| *offset == 0 || text[..*offset].ends_with('\n'))
+    for offset in memchr::memmem::find_iter(text.as_bytes(), "---#")
+        .filter(|offset| *offset == 0 || text[..*offset].ends_with('\n'))
     {
         Lenience::TouchingComment.respell(tidy.to_mut(), offset + "---".len());
     }

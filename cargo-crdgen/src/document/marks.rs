@@ -151,11 +151,12 @@ impl Marks {
         let mut entry = Entry { key: None, value: 0, is_aliased: false };
         for step in path.steps() {
             let id = self.resolve(entry.value);
-            let step = step.name().map_or_else(|| step.clone(), |name| Step::Key(name.into()));
-            let Some(next) = contents.entry(id).or_insert_with(|| self.list_contents(id, text)).get(&step) else {
-                return (entry, false);
-            };
-            entry = Entry { is_aliased: entry.is_aliased || next.is_aliased || id != entry.value, ..*next };
+            let next = self.among_few(id, step, text).unwrap_or_else(|| {
+                let step = step.name().map_or_else(|| step.clone(), |name| Step::Key(name.into()));
+                contents.entry(id).or_insert_with(|| self.list_contents(id, text)).get(&step).copied()
+            });
+            let Some(next) = next else { return (entry, false) };
+            entry = Entry { is_aliased: entry.is_aliased || next.is_aliased || id != entry.value, ..next };
         }
         (entry, true)
     }
@@ -184,6 +185,22 @@ impl Marks {
             }
         }
         taken
+    }
+
+    /// The entry at `step` in the object `id`, if that is small and plain enough to need no index.
+    fn among_few(&self, id: MarkId, step: &Step, text: &str) -> Option<Option<Entry>> {
+        const FEW: usize = 16;
+        let name = step.name().filter(|_| matches!(self.all[id].style, Style::Object { .. }))?;
+        let mut found = None;
+        for (position, key) in self.children(id).step_by(2).enumerate() {
+            if position == FEW || self.all[key].is_merge {
+                return None;
+            }
+            if self.name(key, text) == name {
+                found = Some(Entry { key: Some(key), value: key + 1, is_aliased: false });
+            }
+        }
+        Some(found)
     }
 
     fn list_contents(&self, id: MarkId, text: &str) -> HashMap<Step, Entry> {

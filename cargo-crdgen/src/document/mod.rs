@@ -26,7 +26,7 @@ pub use aim::Aim;
 use builder::Holding;
 pub use emit::{Braces, to_yaml, to_yaml_with};
 pub use marks::{Entry, Mark, MarkId, Marks, Style};
-pub use object::{Object, is_crd, is_list, is_patch, name_of};
+pub use object::{Object, has_directive, is_crd, is_list, is_patch, name_of};
 pub use position::{LineIndex, Lines, Position};
 
 /// A file that has been read.
@@ -216,7 +216,7 @@ fn check_size(bytes: &[u8], limit: usize) -> Result<(), ReadError> {
 
 /// Like kubectl, takes text that opens with a brace as JSON, and as YAML if it is not that. Says whether it was JSON.
 fn parse(text: &str, holding: Holding, each: &mut dyn FnMut(Document)) -> Result<bool, ReadError> {
-    if let Some(offset) = text.find('\0') {
+    if let Some(offset) = memchr::memchr(0, text.as_bytes()) {
         return Err(Stop::syntax("the file holds a NUL byte; save it as UTF-8 text", offset).locate(text));
     }
     let as_json = text.trim_start().starts_with('{').then(|| json::validate(text));

@@ -103,12 +103,13 @@ pub fn is_crd(object: &Value) -> bool {
 /// Whether `object` names a CRD and gives only a part of it, as a kustomize patch or a test's assertion does.
 ///
 /// A whole CRD has a group, names, a scope and versions. One that has two or more of them, or that has fields in the
-/// wrong place, or nothing but its name, is a broken CRD and no patch.
+/// wrong place, or nothing but its name, is a broken CRD and no patch. So is one that ends at `spec:` or at its group,
+/// which no patch can change.
 pub fn is_patch(object: &Value) -> bool {
     if !is_crd(object) {
         return false;
     }
-    if object.get("$patch").is_some() || object["spec"].get("$patch").is_some() {
+    if has_directive(object) {
         return true;
     }
     let crd = Crd::new(object);
@@ -123,9 +124,15 @@ pub fn is_patch(object: &Value) -> bool {
         || !has_only(&object["metadata"], |name| name == "name");
     parts.into_iter().filter(|is_given| *is_given).count() <= 1
         && says_something
+        && (crd.group().is_empty() || !object["status"].is_null())
         && has_only(object, |name| matches!(name, "apiVersion" | "kind" | "metadata" | "spec" | "status"))
         && has_only(&object["metadata"], |name| metadata::schema().property(name).is_some())
-        && (object["spec"].is_null() || object["spec"].is_object())
+        && object.get("spec").is_none_or(Value::is_object)
+}
+
+/// Whether `object` has a directive of a strategic merge patch.
+pub fn has_directive(object: &Value) -> bool {
+    object.get("$patch").is_some() || object["spec"].get("$patch").is_some()
 }
 
 /// Whether `value` is absent, or an object whose every member `is_known`.

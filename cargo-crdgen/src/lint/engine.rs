@@ -29,6 +29,8 @@ pub struct Outcome {
     pub skipped: usize,
     /// How many templates, patches and snippets were skipped. Only [`lint_found`](super::lint_found) skips any.
     pub fragments: usize,
+    /// The name of the CRD in each of those that looks like a patch, and could as well be a CRD that was cut short.
+    pub patched: Vec<String>,
 }
 
 /// Reads a file and checks it. A file that cannot be read gives one finding.

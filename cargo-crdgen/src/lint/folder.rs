@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crdgen_core::crd::Located;
+use crdgen_core::crd::{Crd, Located};
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -22,7 +22,8 @@ static CRD_HEADING: LazyLock<Regex> = LazyLock::new(|| {
 
 /// [`lint_bytes`](super::lint_bytes) for a file that the user did not name. Templates, patches and snippets are counted
 /// in [`Outcome::fragments`] and not checked. A broken CRD is still an error, and a template of a CRD is a warning.
-pub fn lint_found(bytes: &[u8], options: &Options) -> Outcome {
+/// What only looks like a patch is checked if the CRD of that name `must_be_whole` here.
+pub fn lint_found(bytes: &[u8], options: &Options, must_be_whole: &dyn Fn(&str) -> bool) -> Outcome {
     let source = match Source::read(bytes) {
         Ok(source) => source,
         Err(error) => {
@@ -30,12 +31,14 @@ pub fn lint_found(bytes: &[u8], options: &Options) -> Outcome {
             return Outcome { fragments: usize::from(findings.is_empty()), findings, ..Outcome::default() };
         }
     };
+    let is_fragment = |object: &Value| is_fragment(object) && !maybe_cut_short(object).is_some_and(must_be_whole);
+    let patched = source.objects().filter_map(|object| maybe_cut_short(object.value)).map(str::to_owned).collect();
     let fragments = source.objects().filter(|object| is_fragment(object.value)).count();
     let is_checked = |object: &Value| !is_fragment(object) && (document::is_crd(object) || OpenApi::is_one(object));
     if !source.objects().any(|object| is_checked(object.value)) {
-        return Outcome { skipped: source.objects().count() - fragments, fragments, ..Outcome::default() };
+        return Outcome { skipped: source.objects().count() - fragments, fragments, patched, ..Outcome::default() };
     }
-    let mut outcome = Outcome { fragments, ..lint_all_but(&source, options, is_fragment) };
+    let mut outcome = Outcome { fragments, patched, ..lint_all_but(&source, options, is_fragment) };
     // A template parses if all its actions are inside strings. What the actions stand for cannot be judged.
     for finding in outcome.findings.iter_mut().filter(|finding| is_on_action(finding)) {
         finding.level = Level::Warning;
@@ -72,6 +75,13 @@ fn is_fragment(object: &Value) -> bool {
         return document::is_patch(object) || !has_heading;
     }
     !root.has("kind")
+}
+
+/// The name of the CRD, if `object` looks like a patch of it and has nothing that only a patch or an assertion has.
+fn maybe_cut_short(object: &Value) -> Option<&str> {
+    let is_in_doubt =
+        document::is_patch(object) && !document::has_directive(object) && !Located::root(object).has("status");
+    is_in_doubt.then(|| Crd::new(object).name())
 }
 
 fn is_on_action(finding: &Finding) -> bool {

@@ -24,6 +24,7 @@ pub use folder::{lint_found, unreadable_found};
 pub use options::Options;
 pub use placer::place;
 pub use report::{Draft, Report};
+pub use rules::apiserver::lossy_versions::RULE as LOSSY_VERSIONS;
 pub use rules::project;
 pub use subject::{Check, CrdUnderCheck, OpenApi, Text, WrittenCrd};
 

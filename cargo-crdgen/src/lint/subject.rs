@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 use std::ops::Deref;
 
-use crdgen_core::crd::{Crd, Located, SchemaNodes, Version};
+use crdgen_core::crd::{Crd, Located, SchemaNodes, SchemaPath, Version, size};
 use crdgen_core::server::cel;
+use crdgen_core::server::decode::{self, DecodeError};
 use serde_json::Value;
 
+use super::clients::leaves::{self, Leaf};
 use super::{Options, Report};
 use crate::document::{Document, Object, Source};
 use crate::proof::Prover;
@@ -50,11 +52,16 @@ pub struct CrdUnderCheck<'a> {
     /// Whether each of its versions is served.
     pub(super) served: Vec<bool>,
     /// The work that is left for the CEL of its file.
-    cel_allowance: &'a cel::Allowance,
+    pub(super) cel_allowance: &'a cel::Allowance,
     /// What the rules that reason about its CEL and its patterns share.
     pub(super) prover: Prover,
     /// What compiling its CEL finds, which several rules share.
     pub(super) cel: OnceCell<Vec<cel::Problem>>,
+    /// What the server finds wrong in decoding it.
+    pub(super) decode_errors: Vec<DecodeError<'a>>,
+    /// Its keys and strings that have DEL or a character beyond it.
+    pub(super) odd_texts: Vec<(SchemaPath, Leaf<'a>)>,
+    apply_bytes: OnceCell<usize>,
 }
 
 impl<'a> Deref for CrdUnderCheck<'a> {
@@ -68,6 +75,7 @@ impl<'a> Deref for CrdUnderCheck<'a> {
 impl<'a> CrdUnderCheck<'a> {
     pub(super) fn new(value: &'a Value, options: &'a Options, cel_allowance: &'a cel::Allowance) -> Self {
         let crd = Crd::new(value);
+        let is_odd = |leaf: Leaf<'_>| leaf.text().is_some_and(|text| text.bytes().fold(0, u8::max) >= 0x7f);
         Self {
             crd,
             root: crd.located(),
@@ -77,7 +85,15 @@ impl<'a> CrdUnderCheck<'a> {
             cel_allowance,
             prover: Prover::new(options.kube_version),
             cel: OnceCell::new(),
+            decode_errors: decode::crd(&crd.located(), options.kube_version),
+            odd_texts: leaves::find(&crd.located(), is_odd),
+            apply_bytes: OnceCell::new(),
         }
+    }
+
+    /// Its [`size::apply_bytes`].
+    pub(super) fn apply_bytes(&self) -> usize {
+        *self.apply_bytes.get_or_init(|| size::apply_bytes(self.root.value))
     }
 
     /// Reports the problems of these kinds in its CEL.

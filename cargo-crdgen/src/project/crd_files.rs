@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
-use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::document::Source;
 use crate::finding::Finding;
 use crate::lint;
+use crate::parallel;
 use crate::project::input::Input;
 
 /// A file that parses.
@@ -45,9 +45,9 @@ impl CrdFiles {
 
     /// From each file's name and bytes.
     pub fn parse(contents: Vec<(String, Vec<u8>)>) -> Self {
-        let sources: Vec<_> = contents.into_par_iter().map(|(name, bytes)| (name, Source::read(&bytes))).collect();
+        let sources = parallel::map(&contents, |(_, bytes)| Source::read(bytes));
         let mut all = Self::default();
-        for (name, source) in sources {
+        for ((name, _), source) in contents.into_iter().zip(sources) {
             match source {
                 Ok(source) => all.files.push(CrdFile { name, source }),
                 Err(error) => all.unreadable.push(Finding { file: Some(name), ..lint::unreadable(error) }),

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use crdgen_core::crd::{Crd, KubeVersion, Version};
-use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::examine::{Examinee, REFUSED_VALUE};
 use crate::finding::Finding;
+use crate::parallel;
 use crate::project::type_server::TypeServer;
 use crate::project::workspace::CrdType;
 
@@ -46,14 +46,14 @@ fn for_each_version(
 ) -> Result<Vec<Finding>> {
     let crd = Crd::new(crd);
     let served: Vec<_> = crd.versions().zip(types).filter(|(version, _)| version.is_served()).collect();
-    let findings = served.into_par_iter().map(|(version, found)| {
+    let findings = parallel::try_map(&served, |&(version, found)| {
         let built_in = found.export.origins.iter().filter(|origin| origin.builtin).map(|origin| &origin.path).collect();
         let examinee = Examinee { crd, version, type_name: &found.export.type_name, built_in, kube_version };
         let mut findings = examine(&examinee, &mut TypeServer::new(found))?;
         findings.retain(|finding| !is_required_on_purpose(finding, found));
         Ok(findings)
     });
-    Ok(findings.collect::<Result<Vec<Vec<Finding>>>>()?.concat())
+    Ok(findings?.concat())
 }
 
 /// Whether the server refuses a `None` because the field has `#[schemars(required)]`. Only the source tells that from an

@@ -8,6 +8,7 @@ pub mod findings;
 pub mod generated;
 pub mod git;
 pub mod input;
+pub mod lint_files;
 pub mod manifests;
 pub mod packages;
 pub mod repository;

@@ -1,7 +1,8 @@
 //! Naming files from the root of their repository, as GitHub and other code hosts expect.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+
+use crate::project::git;
 
 /// The repository that the command is run in.
 pub struct Repository {
@@ -14,7 +15,7 @@ impl Repository {
     pub fn current() -> Self {
         let here = Path::new(".").canonicalize().unwrap_or_default();
         let workspace = || Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok();
-        let root = work_tree().or_else(|| workspace().filter(|workspace| here.starts_with(workspace)));
+        let root = git::work_tree(&here).ok().or_else(|| workspace().filter(|workspace| here.starts_with(workspace)));
         Self { root: root.unwrap_or(here) }
     }
 
@@ -24,10 +25,4 @@ impl Repository {
         let inside = resolved.strip_prefix(&self.root).ok()?;
         Some(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
-}
-
-fn work_tree() -> Option<PathBuf> {
-    let output = Command::new("git").args(["rev-parse", "--show-toplevel"]).stdin(Stdio::null()).output().ok()?;
-    let printed = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
-    Path::new(printed.trim_end_matches(['\r', '\n'])).canonicalize().ok()
 }

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
-use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::document::{self, ReadError, limits};
 use crate::finding::{Finding, Level};
 use crate::lint;
-use crate::project::files::Patches;
+use crate::parallel;
+use crate::project::files::Kustomizations;
 use crate::project::input::{self, Input};
 use crate::project::settings::Exclusions;
 use crate::validate::{Catalog, Identity, Outcome, Syntax, Text, Validation};
@@ -37,7 +37,7 @@ impl ResourceFiles {
     /// Reads the YAML, JSON and Markdown files that `paths` name.
     pub fn read(paths: &[PathBuf], excluded: &Exclusions) -> Result<Self> {
         let named: HashSet<&PathBuf> = paths.iter().collect();
-        let read = |input: Input| {
+        let read = |input: &Input| {
             let syntax = if input::is_markdown(&input.path) { Syntax::Markdown } else { Syntax::Data };
             Ok(ResourceFile {
                 name: input.name(),
@@ -47,10 +47,10 @@ impl ResourceFiles {
             })
         };
         let mut inputs = input::find_with_markdown(paths, excluded)?;
-        let listed = Patches::around(inputs.iter().map(|input| input.path.as_path()));
+        let listed = Kustomizations::around(inputs.iter().map(|input| input.path.as_path()));
         let patches =
-            inputs.extract_if(.., |input| !named.contains(&input.path) && listed.contains(&input.path)).count();
-        Ok(Self { files: inputs.into_par_iter().map(read).collect::<Result<_>>()?, patches })
+            inputs.extract_if(.., |input| !named.contains(&input.path) && listed.has_patch(&input.path)).count();
+        Ok(Self { files: parallel::try_map(&inputs, read)?, patches })
     }
 
     pub fn count(&self) -> usize {
@@ -112,7 +112,7 @@ impl ResourceFiles {
             Ok(Outcome { findings: outcome.findings.into_iter().map(|finding| file.on(finding)).collect(), ..outcome })
         };
         let mut all = Outcome { fragments: self.patches, ..Outcome::default() };
-        self.files.par_iter().map(check).collect::<Result<Vec<Outcome>>>()?.into_iter().for_each(|it| all.append(it));
+        parallel::try_map(&self.files, check)?.into_iter().for_each(|it| all.append(it));
         Ok(all)
     }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::problem::Problem;
 use super::rules::REFUSED_RESOURCE;
+use crate::markdown::joined;
 
 /// Words a violation inside a branch.
 type Word<'w> = &'w dyn Fn(&Violation) -> Vec<Problem>;
@@ -156,9 +157,5 @@ impl Junctor<'_> {
 
 /// "`a`, `b` and `c`".
 fn listed(names: &[&str]) -> String {
-    match names {
-        [] => String::new(),
-        [only] => format!("`{only}`"),
-        [first @ .., last] => format!("`{}` and `{last}`", first.join("`, `")),
-    }
+    joined(names.iter().map(|name| format!("`{name}`")), "and")
 }

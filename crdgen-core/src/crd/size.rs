@@ -10,6 +10,21 @@ pub const APPLY_LIMIT: usize = 262_144;
 /// The annotation in which kubectl keeps a copy of the whole object.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+/// How many bytes Go's JSON encoder adds to each byte of a string. Most of a CRD is looked up here.
+static ESCAPE_GROWTH: [u8; 256] = {
+    let (mut growth, mut byte) = ([0; 256], 0);
+    while byte < 0x80 {
+        growth[byte as usize] = match byte {
+            b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 1,
+            b'<' | b'>' | b'&' => 5,
+            _ if byte < 0x20 => 5,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    growth
+};
+
 /// How far [`heaviest_fields`] follows a field's weight down.
 const DEEPEST_FIELD: usize = 8;
 
@@ -50,21 +65,12 @@ pub fn json_bytes(value: &Value) -> usize {
 
 /// The length of `text` as Go's JSON encoder writes it, with its quotes.
 pub fn string_bytes(text: &str) -> usize {
-    // Most of a CRD passes through here. Sums of bytes, with no branch, are what the compiler can do many at a time.
-    let growth = |part: &[u8]| part.iter().fold(0, |sum: u8, byte| sum.wrapping_add(escape_growth(*byte)));
-    let escapes: usize = text.as_bytes().chunks(48).map(|part| usize::from(growth(part))).sum();
+    let escapes: usize = text.bytes().map(|byte| usize::from(ESCAPE_GROWTH[usize::from(byte)])).sum();
     let separators = if text.is_ascii() { 0 } else { text.matches(['\u{2028}', '\u{2029}']).count() };
     text.len() + 2 + escapes + 3 * separators
 }
 
-/// How many bytes Go's JSON encoder adds to one byte of a string.
-fn escape_growth(byte: u8) -> u8 {
-    let is_short = (byte == b'"') | (byte == b'\\') | (0x08..=0x0d).contains(&byte) & (byte != 0x0b);
-    let is_long = (byte < 0x20) | (byte == b'<') | (byte == b'>') | (byte == b'&');
-    if is_short { 1 } else { 5 * u8::from(is_long) }
-}
-
-/// Up to `count` fields of `crd`'s schemas that weigh most, with their bytes, heaviest first. Where one field holds
+/// Up to `count` fields of `crd`'s schemas that weigh most, with about their bytes, heaviest first. Where one field holds
 /// nearly all of its parent, the field is named instead.
 pub fn heaviest_fields(crd: &Value, count: usize) -> Vec<(SchemaPath, usize)> {
     let tops = Crd::new(crd).root_schemas().flat_map(|root| weighed_fields(&root));
@@ -93,7 +99,17 @@ fn innermost((mut field, mut bytes): (Located<'_>, usize)) -> (SchemaPath, usize
 
 fn weighed_fields<'a>(schema: &Located<'a>) -> Vec<(Located<'a>, usize)> {
     let fields = schema.subschemas().into_iter().filter(|(edge, _)| !edge.is_junctor());
-    fields.map(|(_, field)| (field.clone(), json_bytes(field.value))).collect()
+    fields.map(|(_, field)| (field.clone(), rough_bytes(field.value))).collect()
+}
+
+/// About [`json_bytes`], without reading any text for its escapes.
+fn rough_bytes(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len() + 2,
+        Value::Array(items) => bracketed(items.iter().map(rough_bytes)),
+        Value::Object(members) => bracketed(members.iter().map(|(name, member)| name.len() + 3 + rough_bytes(member))),
+        scalar => json_bytes(scalar),
+    }
 }
 
 fn object_bytes<'a>(members: impl Iterator<Item = (&'a String, &'a Value)>) -> usize {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use serde_json::{Map, Value};
 
+use super::cel::Allowance;
 use super::defaulting::{Nulls, apply_defaults};
 use super::prune::prune;
 use super::{Cause, Response, Validator, Violation, object_meta, scale, validator};
@@ -27,6 +28,7 @@ pub struct Admission<'a> {
     kube_version: KubeVersion,
     is_strict: bool,
     nulls: Nulls,
+    allowance: Option<&'a Allowance>,
     /// One for each of the CRD's versions.
     validators: Vec<OnceLock<Validator<'a>>>,
 }
@@ -55,6 +57,7 @@ impl<'a> Admission<'a> {
             kube_version,
             is_strict: true,
             nulls: Nulls::Dropped,
+            allowance: None,
             validators: crd.versions().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -70,6 +73,13 @@ impl<'a> Admission<'a> {
     #[must_use]
     pub fn applying(self) -> Self {
         Self { nulls: Nulls::Kept, ..self }
+    }
+
+    /// For a search, which makes many requests: their rules share the work of `allowance`. Once that is spent, a verdict
+    /// that needs a rule is undecided.
+    #[must_use]
+    pub fn searching(self, allowance: &'a Allowance) -> Self {
+        Self { allowance: Some(allowance), ..self }
     }
 
     /// The CRD that is installed.
@@ -138,8 +148,11 @@ impl<'a> Admission<'a> {
     }
 
     fn validator(&self, version: Version<'a>) -> &Validator<'a> {
-        self.validators[version.index]
-            .get_or_init(|| Validator::at(version.slot(), version.schema_path(), self.kube_version))
+        self.validators[version.index].get_or_init(|| {
+            let mut validator = Validator::at(version.slot(), version.schema_path(), self.kube_version);
+            validator.allowance = self.allowance;
+            validator
+        })
     }
 
     fn schema(&self, version: Version<'a>) -> &CompiledSchema<'a> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::cel::Rules;
+use super::cel::{Allowance, Rules};
 use super::defaulting::Nulls;
 use super::{Cause, Feature, Verdict, Violation, defaulting, object_meta, prune};
 use crate::crd::{FieldPath, KubeVersion, Schema, SchemaPath, Slot};
@@ -24,6 +24,7 @@ pub struct Validator<'a> {
     pub(super) schema: CompiledSchema<'a>,
     rules: Rules,
     version: KubeVersion,
+    pub(super) allowance: Option<&'a Allowance>,
 }
 
 impl<'a> Validator<'a> {
@@ -35,7 +36,7 @@ impl<'a> Validator<'a> {
     /// For the schema of `slot`, which is at `path`.
     pub(super) fn at(slot: Slot<'a>, path: SchemaPath, version: KubeVersion) -> Self {
         let schema = CompiledSchema::new(slot, path);
-        Self { rules: Rules::new(&schema, version), schema, version }
+        Self { rules: Rules::new(&schema, version), schema, version, allowance: None }
     }
 
     /// The verdict when a new resource holds `value` at this schema. Unknown fields are pruned and defaults filled in,
@@ -111,7 +112,7 @@ impl<'a> Validator<'a> {
             }
         }
         if !found.blocks_rules() {
-            self.rules.check(&self.schema, value, old, ratchets, found);
+            self.rules.check(&self.schema, value, old, ratchets, self.allowance, found);
         }
     }
 }

@@ -177,8 +177,13 @@ impl<'a> CompiledSchema<'a> {
 
 /// `schema`, or the empty one if it only gives a structure. Most do, and then no other keyword has to be looked for.
 fn demands(schema: Schema<'_>) -> Schema<'_> {
-    let is_structure = |keyword: &String| matches!(&keyword[..], "type" | "description" | "properties" | "required" | "items");
-    if schema.value.as_object().is_some_and(|keywords| keywords.keys().all(is_structure)) { Schema::EMPTY } else { schema }
+    let is_structure =
+        |keyword: &String| matches!(&keyword[..], "type" | "description" | "properties" | "required" | "items");
+    if schema.value.as_object().is_some_and(|keywords| keywords.keys().all(is_structure)) {
+        Schema::EMPTY
+    } else {
+        schema
+    }
 }
 
 /// An order of names in which most comparisons end at the length.

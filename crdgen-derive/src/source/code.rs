@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Data, DeriveInput, Expr};
 
@@ -90,6 +90,31 @@ pub fn panics_itself(function: &Item) -> bool {
     mentions(&function.text).iter().any(Mention::panics)
 }
 
+/// Whether `code` has a `cfg` that may differ between the unit tests, which the CRD comes from, and the operator.
+/// `cargo crdgen` builds with the `debug_assertions` of a release, and a field of a struct is judged by itself.
+fn asks_about_the_build(code: TokenStream) -> bool {
+    let is_cfg = |tokens: &[TokenTree]| match tokens {
+        [name, .., TokenTree::Group(condition)] if word(name) == "cfg" => {
+            mentions(&condition.to_string()).iter().any(|one| !["debug_assertions", "not"].contains(&one.name()))
+        }
+        _ => false,
+    };
+    let tokens = Vec::from_iter(code);
+    (0..tokens.len()).any(|position| match &tokens[position..] {
+        [name @ TokenTree::Ident(_), bang, condition, ..] if is_punct(bang, '!') => {
+            is_cfg(&[name.clone(), condition.clone()])
+        }
+        [TokenTree::Group(attribute), rest @ ..] if is_cfg(&Vec::from_iter(attribute.stream())) => match rest {
+            [TokenTree::Ident(_), TokenTree::Punct(colon), ..] => {
+                colon.as_char() != ':' || colon.spacing() == Spacing::Joint
+            }
+            _ => true,
+        },
+        [TokenTree::Group(group), ..] => asks_about_the_build(group.stream()),
+        _ => false,
+    })
+}
+
 /// A path in some code or type.
 pub struct Mention {
     pub path: Vec<String>,
@@ -140,6 +165,17 @@ impl Mention {
         Self { path: vec![name], arguments: None, follows_dot }
     }
 
+    fn is_ambient(&self, path: &[String]) -> bool {
+        let Some((name, modules)) = path.split_last() else { return false };
+        // Cargo sets these from the manifest.
+        if self.arguments.as_ref().is_some_and(|arguments| arguments.starts_with("\"CARGO_PKG_")) {
+            return false;
+        }
+        let is_function = !modules.is_empty() || self.arguments.is_some() && !self.follows_dot;
+        modules.iter().any(|module| AMBIENT_MODULES.contains(&module.as_str()))
+            || (is_function || name == "elapsed") && AMBIENT_FUNCTIONS.contains(&name.as_str())
+    }
+
     fn panics(&self) -> bool {
         self.arguments.is_some() && PANICKING.contains(&self.name())
     }
@@ -152,37 +188,39 @@ impl Mention {
 /// A search through some code and all the code that it uses.
 pub struct Search<'a> {
     index: &'a mut Index,
-    /// Whether a mention of something in another crate, given with its whole path, is what is looked for.
-    is_hit: fn(&Mention, &[String]) -> bool,
-    enters_libraries: bool,
+    wanted: Wanted,
     seen: HashSet<Item>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Ambient,
+    Panics,
+}
+
 impl<'a> Search<'a> {
-    /// For what depends on the clock, the machine or chance.
+    /// For what depends on the clock, the machine, chance, or which build it is.
     pub fn for_ambient(index: &'a mut Index) -> Self {
-        let is_hit = |mention: &Mention, path: &[String]| {
-            let Some((name, modules)) = path.split_last() else { return false };
-            // Cargo sets these from the manifest.
-            if mention.arguments.as_ref().is_some_and(|arguments| arguments.starts_with("\"CARGO_PKG_")) {
-                return false;
-            }
-            let is_function = !modules.is_empty() || mention.arguments.is_some() && !mention.follows_dot;
-            modules.iter().any(|module| AMBIENT_MODULES.contains(&module.as_str()))
-                || (is_function || name == "elapsed") && AMBIENT_FUNCTIONS.contains(&name.as_str())
-        };
-        Self { index, is_hit, enters_libraries: true, seen: HashSet::new() }
+        Self { index, wanted: Wanted::Ambient, seen: HashSet::new() }
     }
 
     /// For what may panic. A library is trusted to give an error, though nearly each has an `unwrap` somewhere.
     pub fn for_panics(index: &'a mut Index) -> Self {
-        let is_hit = |mention: &Mention, _: &[String]| mention.panics();
-        Self { index, is_hit, enters_libraries: false, seen: HashSet::new() }
+        Self { index, wanted: Wanted::Panics, seen: HashSet::new() }
+    }
+
+    /// Whether a mention of something in another crate, with its whole `path`, is what is looked for.
+    fn is_hit(&self, mention: &Mention, path: &[String]) -> bool {
+        match self.wanted {
+            Wanted::Ambient => mention.is_ambient(path),
+            Wanted::Panics => mention.panics(),
+        }
     }
 
     /// Searches `text`, in which `Self` is `owner`.
     pub fn in_code(&mut self, text: &str, scope: &Scope, owner: Option<&str>) -> bool {
-        mentions(text).iter().any(|mention| self.in_mention(mention, scope, owner))
+        self.minds_the_build(scope) && asks_about_the_build(text.parse().unwrap_or_default())
+            || mentions(text).iter().any(|mention| self.in_mention(mention, scope, owner))
     }
 
     pub fn in_item(&mut self, item: &Item) -> bool {
@@ -226,10 +264,15 @@ impl<'a> Search<'a> {
             return self.in_default(&item.text, &item.scope);
         }
         let handwritten = self.index.methods(item, "default");
-        let Ok(DeriveInput { attrs, data: Data::Struct(data), .. }) = syn::parse_str(&item.text) else {
+        let Ok(input) = syn::parse_str::<DeriveInput>(&item.text) else { return false };
+        let is_derived = Attributes::of(&input.attrs).has("derive", "Default");
+        // `cfg` chooses among them.
+        if handwritten.len() + usize::from(is_derived) > 1 && self.minds_the_build(&item.scope) {
+            return true;
+        }
+        let Data::Struct(data) = input.data else {
             return handwritten.iter().any(|method| self.in_item(method));
         };
-        let is_derived = Attributes::of(&attrs).has("derive", "Default");
         data.fields.iter().any(|field| {
             let field_type = field.ty.to_token_stream().to_string();
             let name = field.ident.as_ref().map(word).unwrap_or_default();
@@ -244,7 +287,7 @@ impl<'a> Search<'a> {
         let may_be_item =
             mention.path.len() > 1 || mention.arguments.is_some() || is_constant || self.index.is_in_scope(name, scope);
         if mention.follows_dot || !may_be_item {
-            return (self.is_hit)(mention, &mention.path);
+            return self.is_hit(mention, &mention.path);
         }
         if let [.., qualifier, _] = &mention.path[..]
             && qualifier.starts_with(char::is_uppercase)
@@ -254,7 +297,7 @@ impl<'a> Search<'a> {
                 None => mention.path[..mention.path.len() - 1].to_vec(),
             };
             let resolved = self.index.resolve(&type_path, scope);
-            if self.is_foreign(&resolved) && (self.is_hit)(mention, &[resolved.path, vec![name.to_owned()]].concat()) {
+            if self.is_foreign(&resolved) && self.is_hit(mention, &[resolved.path, vec![name.to_owned()]].concat()) {
                 return true;
             }
             return self.searched(resolved.items, scope).iter().any(|item| match name {
@@ -263,14 +306,20 @@ impl<'a> Search<'a> {
             });
         }
         let resolved = self.index.resolve(&mention.path, scope);
-        self.is_foreign(&resolved) && (self.is_hit)(mention, &resolved.path)
+        resolved.has_twins && self.minds_the_build(scope)
+            || self.is_foreign(&resolved) && self.is_hit(mention, &resolved.path)
             || self.searched(resolved.items, scope).iter().any(|item| self.in_item(item))
     }
 
     /// Those of `items`, which code in `scope` uses, that the search goes into.
     fn searched(&self, mut items: Vec<Item>, scope: &Scope) -> Vec<Item> {
-        items.retain(|item| self.enters_libraries || self.index.has_same_author(&item.scope, scope));
+        items.retain(|item| self.wanted == Wanted::Ambient || self.index.has_same_author(&item.scope, scope));
         items
+    }
+
+    /// A library chooses among equivalent definitions all the time, as between `std` and `alloc`.
+    fn minds_the_build(&self, scope: &Scope) -> bool {
+        self.wanted == Wanted::Ambient && self.index.is_in_project(scope)
     }
 
     fn is_foreign(&self, resolved: &Resolved) -> bool {

@@ -179,17 +179,21 @@ impl Index {
     fn expand(&mut self, invocation: &Item) {
         let ItemKind::Invocation(path) = &invocation.kind else { return };
         let definitions = self.resolve(path, &invocation.scope).items;
-        let mut definitions = definitions.iter().filter(|item| item.kind == ItemKind::Macro);
-        let made = definitions.find_map(|rules| macros::expand(&rules.text, &invocation.text, rules.scope.first()?));
-        let Some(made) = made else { return };
+        let expand = |rules: Item| Some((macros::expand(&rules.text, &invocation.text, rules.scope.first()?)?, rules));
+        let Some((made, rules)) = definitions.into_iter().filter(|item| item.kind == ItemKind::Macro).find_map(expand)
+        else {
+            return;
+        };
         self.expanded += made.len();
+        for seeming in [invocation, &rules].into_iter().flat_map(|text| items::of_file(&text.text, &text.scope)) {
+            let namesakes = self.items.entry(seeming.name.clone()).or_default();
+            if let Some(position) = namesakes.iter().position(|item| *item == seeming) {
+                namesakes.remove(position);
+            }
+        }
         for item in items::of_file(&made, &invocation.scope) {
             self.modules.extend(item.scope[1..].iter().map(|module| (item.scope[0].clone(), module.clone())));
-            let namesakes = self.items.entry(item.name.clone()).or_default();
-            if item.kind == ItemKind::Type {
-                namesakes.retain(|other| other.scope != item.scope);
-            }
-            namesakes.push(item);
+            self.items.entry(item.name.clone()).or_default().push(item);
         }
     }
 }

@@ -15,34 +15,37 @@ pub struct Resolved {
     pub path: Vec<String>,
     /// The items that it may name. There are none if it leads into a crate whose source is not at hand.
     pub items: Vec<Item>,
+    /// Whether a name on the way has several definitions in one module, among which `cfg` chooses.
+    pub has_twins: bool,
 }
 
 impl Index {
     /// The type, or the function or constant outside any `impl`, that `path` names in `scope`.
     pub fn resolve(&mut self, path: &[String], scope: &Scope) -> Resolved {
         let (mut path, mut scope) = (path.to_vec(), scope.clone());
-        let mut followed = Vec::new();
+        let (mut followed, mut has_twins) = (Vec::new(), false);
         while let Some((first, rest)) = path.split_first().filter(|_| followed.len() < MAX_IMPORTS) {
             let mut bound = self.bound(first, &scope, &mut Vec::new());
             // `use url::url` does not import itself.
             bound.retain(|item| !followed.contains(item));
+            has_twins |= bound.len() > 1 && self.is_in_project(&scope);
             if let Some(import @ Item { kind: ItemKind::Import(target), .. }) = bound.first() {
                 (path, scope) = ([target, rest].concat(), import.scope.clone());
                 followed.push(import.clone());
                 continue;
             }
             if rest.is_empty() && !bound.is_empty() {
-                return Resolved { path, items: bound };
+                return Resolved { path, items: bound, has_twins };
             }
             let (name, modules) = (&path[rest.len()], &path[..rest.len()]);
             let Some(module) = self.module(modules, &scope) else { break };
             if modules.is_empty() || self.bound(name, &module, &mut Vec::new()).is_empty() {
                 let items = self.nearest(name, &module, modules.last());
-                return Resolved { path, items };
+                return Resolved { path, items, has_twins };
             }
             (path, scope) = (vec![name.clone()], module);
         }
-        Resolved { path, items: Vec::new() }
+        Resolved { path, items: Vec::new(), has_twins }
     }
 
     /// The types that are named in `text`.

@@ -275,7 +275,9 @@ impl Walk<'_> {
         let mut search = Search::for_ambient(self.index);
         match &makers[..] {
             [] => search.in_default(&field_type, scope),
-            makers => makers.iter().any(|maker| search.in_field(maker, name, &field_type)),
+            [maker] if !parent.attributes.has("derive", "Default") => search.in_field(maker, name, &field_type),
+            // `cfg` chooses among them.
+            _ => true,
         }
     }
 }

@@ -255,7 +255,7 @@ fn listed_packages_are_written_and_checked_with_the_crds() {
     assert_eq!(project.list("own"), ["Chart.yaml", "templates"]);
     assert_eq!((project.list("crds").len(), project.list("templates").len()), (2, 0));
     // A CRD that is only left out of this run stays in the packages.
-    run(&["--check"]).ok();
+    run(&["--check", "--allow", "unchecked-crd"]).ok();
 
     project.write("deploy/crds.yaml", bundle.replace("255", "9"));
     run(&["--check"]).exits(1).says("deploy/crds.yaml is stale");

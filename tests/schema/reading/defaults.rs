@@ -139,6 +139,79 @@ fn a_default_that_is_not_constant_is_left_out() {
     installed.keeps(json!([{}]));
 }
 
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Built")]
+#[serde(default)]
+struct BuiltSpec {
+    asked: u8,
+    twin: u8,
+    imported: u8,
+    early: u8,
+    typed: Retries,
+    debugged: u8,
+    plain: u8,
+    #[cfg(not(windows))]
+    gated: u8,
+}
+
+impl Default for BuiltSpec {
+    fn default() -> Self {
+        Self {
+            asked: if cfg!(any(test, feature = "live")) { 1 } else { 5 },
+            twin: LIMIT + 1,
+            imported: chosen(),
+            early: early(),
+            typed: Retries::default(),
+            debugged: if cfg!(debug_assertions) { 2 } else { 1 },
+            plain: 3,
+            #[cfg(not(windows))]
+            gated: 4,
+        }
+    }
+}
+
+#[cfg(test)]
+const LIMIT: u8 = 1;
+#[cfg(not(test))]
+const LIMIT: u8 = 5;
+
+mod choices {
+    pub fn quick() -> u8 {
+        1
+    }
+}
+#[cfg(not(test))]
+use choices::patient as chosen;
+#[cfg(test)]
+use choices::quick as chosen;
+
+fn early() -> u8 {
+    #[cfg(test)]
+    let seconds = 1;
+    #[cfg(not(test))]
+    let seconds = 60;
+    seconds * 2
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[cfg_attr(not(test), derive(Default))]
+struct Retries(u8);
+
+#[cfg(test)]
+impl Default for Retries {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+#[test]
+fn a_default_that_tests_have_another_of_is_left_out() {
+    let installed = Installed::of::<Built>();
+    let defaults = ["asked", "twin", "imported", "early", "typed", "debugged", "plain", "gated"]
+        .map(|name| installed.field(&[name])["default"].clone());
+    assert_eq!(json!(defaults), json!([null, null, null, null, null, 2, 3, 4]));
+}
+
 #[test]
 fn a_constant_default_stays() {
     let installed = Installed::of::<Defaulted>();

@@ -7,16 +7,16 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use super::Common;
-use crate::project::files::{Changes, Patches, Purpose, identity};
+use crate::parallel;
+use crate::project::files::{Changes, Kustomizations, Purpose, identity};
 use crate::project::findings::Verdict;
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
 use crate::report::Report;
 use crate::terminal::{Stream, Terminal, counted};
-use work::{Fixer, Work};
+use work::Fixer;
 
 /// Apply the repairs that keep a CRD's meaning, and report what remains
 #[derive(Debug, clap::Args)]
@@ -45,11 +45,10 @@ pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict>
     let mut seen = HashSet::new();
     inputs.retain(|input| seen.insert(identity(&input.path)));
 
-    let patches = Patches::around(inputs.iter().map(|input| input.path.as_path()));
-    let fixer = Fixer { args, settings: &settings, patches };
+    let listed = Kustomizations::around(inputs.iter().map(|input| input.path.as_path()));
+    let fixer = Fixer { args, settings: &settings, listed };
     let progress = terminal.progress(inputs.len());
-    let all = inputs.par_iter().with_max_len(1).map(|input| fixer.work_on(input)).inspect(|_| progress.advance());
-    let mut all = all.collect::<Result<Vec<Work>>>()?;
+    let mut all = parallel::try_map(&inputs, |input| fixer.work_on(input).inspect(|_| progress.advance()))?;
     drop(progress);
     ensure!(all.iter().any(|work| work.has_subject), "there is nothing to fix: the input has no Kubernetes object");
 

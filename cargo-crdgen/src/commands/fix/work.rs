@@ -9,7 +9,7 @@ use crate::document::{self, Source};
 use crate::finding::Finding;
 use crate::fix::{self, ObjectFile};
 use crate::lint;
-use crate::project::files::Patches;
+use crate::project::files::Kustomizations;
 use crate::project::input::Input;
 use crate::project::settings::Settings;
 use crate::terminal::{Terminal, counted};
@@ -18,7 +18,7 @@ use crate::terminal::{Terminal, counted};
 pub struct Fixer<'a> {
     pub args: &'a Args,
     pub settings: &'a Settings,
-    pub patches: Patches,
+    pub listed: Kustomizations,
 }
 
 /// What becomes of one input.
@@ -56,7 +56,7 @@ impl Fixer<'_> {
         let mut crds = source.crds().peekable();
         let looks_like_patch = crds.peek().is_some() && crds.all(|crd| document::is_patch(crd.value));
         drop(crds);
-        if self.patches.contains(&input.path) || (was_found && looks_like_patch) {
+        if self.listed.has_patch(&input.path) || (was_found && looks_like_patch) {
             return Ok(self.leave_patch(&source));
         }
         self.repair(input, source)

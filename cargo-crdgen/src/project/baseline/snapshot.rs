@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
-use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::document::{self, ReadErrorKind, Source};
 use crate::finding::{Finding, Level};
 use crate::lint;
+use crate::parallel;
 use crate::project::crd_files::CrdFile;
 use crate::project::generated::Header;
 use crate::project::input::{self, Input};
@@ -59,8 +59,8 @@ impl Snapshot {
     /// From the files of a folder, where templates of other objects are passed over.
     pub fn of_folder(contents: Vec<NamedBytes>) -> Self {
         let mut snapshot = Self::default();
-        let read: Vec<_> = contents.into_par_iter().map(|(name, bytes)| (Source::read(&bytes), name, bytes)).collect();
-        for (source, name, bytes) in read {
+        let sources = parallel::map(&contents, |(_, bytes)| Source::read(bytes));
+        for (source, (name, bytes)) in sources.into_iter().zip(contents) {
             match source {
                 Ok(source) => snapshot.files.push(CrdFile { name, source }),
                 Err(error) => {

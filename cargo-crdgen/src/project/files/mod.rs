@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use crate::terminal::is_unprintable;
 
 pub use changes::{Change, Changes};
-pub use kustomize::Patches;
+pub use kustomize::Kustomizations;
 pub use ownership::{
     GENERATED_MARK, Purpose, after_generated_mark, holds_only_crds, is_generated, is_packaged, packaged_in,
 };

@@ -1,12 +1,12 @@
 //! One generated CRD: its value, its file, and the findings on it.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use crdgen_core::assemble::Export;
-use crdgen_core::crd::{Crd, SchemaPath, Step};
-use crdgen_core::crd::Note;
-use serde_json::Value;
+use crdgen_core::crd::{Crd, Note, SchemaPath, Step};
+use serde_json::{Value, json};
 
 use super::header::{Header, VersionSource};
 use super::merge::{self, MergeError, Merged};
@@ -77,7 +77,8 @@ impl<'a> GeneratedCrd<'a> {
         let settings = &self.package.settings;
         let mut findings = lint::lint_crd(&self.value, &settings.options.for_generated());
         if self.is_examined(&findings) {
-            findings.extend(examination::of_types(&self.value, &self.types, settings.options.kube_version)?);
+            let crd = self.to_examine(&findings);
+            findings.extend(examination::of_types(&crd, &self.types, settings.options.kube_version)?);
         }
         findings.extend(self.notes.iter().map(|note| {
             let rule = if note.declared { &project::unmet_declaration::RULE } else { &project::loose_schema::RULE };
@@ -113,13 +114,26 @@ impl<'a> GeneratedCrd<'a> {
         Ok(findings)
     }
 
-    /// A CRD that the server refuses, as `findings` show, stores nothing for its types to read. And what a type reads
-    /// only in tests says nothing of the operator.
+    /// A CRD with an error of the server's among `findings` fails the run, and may store nothing for its types to read.
+    /// And what a type reads only in tests says nothing of the operator.
     fn is_examined(&self, findings: &[Finding]) -> bool {
-        let is_refusal =
-            |finding: &Finding| finding.level == Level::Error && finding.profile == Some(Profile::Apiserver);
+        let is_refusal = |finding: &Finding| {
+            finding.level == Level::Error
+                && finding.profile == Some(Profile::Apiserver)
+                && !self.package.settings.allows(finding)
+        };
         let reads_as_released = self.types.iter().all(|found| found.reads_as_released);
         is_examined(&self.package.settings) && reads_as_released && !findings.iter().any(is_refusal)
+    }
+
+    /// What its versions prune of each other has been reported among `findings`, and allowed. Each is then examined as
+    /// if a webhook converted it, so that the same loss is not reported again.
+    fn to_examine(&self, findings: &[Finding]) -> Cow<'_, Value> {
+        let mut crd = Cow::Borrowed(&self.value);
+        if findings.iter().any(|finding| *finding.rule == lint::LOSSY_VERSIONS) {
+            crd.to_mut()["spec"]["conversion"] = json!({"strategy": "Webhook"});
+        }
+        crd
     }
 
     /// Gives each of `findings`, which are on this CRD, its line in the file and the Rust code behind it.

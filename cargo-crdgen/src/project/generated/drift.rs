@@ -27,9 +27,12 @@ fn diff(old: &[u8], new: &[u8], verbose: bool) -> Option<String> {
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_lines(&input);
     let printer = BasicLineDiffPrinter(&input.interner);
-    let text = format!("--- committed
+    let text = format!(
+        "--- committed
 +++ generated
-{}", diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input));
+{}",
+        diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input)
+    );
     let lines: Vec<&str> = text.lines().collect();
     Some(match lines.split_at_checked(SHORT_DIFF) {
         Some((first, rest)) if !verbose && !rest.is_empty() => {

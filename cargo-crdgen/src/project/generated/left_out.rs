@@ -8,7 +8,7 @@ use super::Generated;
 use super::header::VersionSource;
 use super::on_disk::{ExistingFile, OnDisk};
 use crate::finding::{Finding, Level};
-use crate::lint::project::unchecked_crd;
+use crate::lint::project::{disabled_type, unchecked_crd};
 use crate::project::files::{Changes, shown};
 use crate::project::findings::Findings;
 use crate::project::workspace::{CrdType, Package, Workspace};
@@ -87,8 +87,9 @@ impl Generated<'_> {
         }
     }
 
-    /// Warns of each generated file of a chosen package for which this run found no type, and that `changes` leave.
-    pub fn add_unchecked_files(&self, changes: &Changes, all: &mut Findings) {
+    /// Reports, at `level`, each generated file of a chosen package for which this run found no type, and that `changes`
+    /// leave.
+    pub fn add_unchecked_files(&self, changes: &Changes, level: Level, all: &mut Findings) {
         for file in self.on_disk.files.iter().filter(|file| !changes.touches(&file.path)) {
             let Some(name) = file.written_for().filter(|name| self.partial.iter().all(|it| it.name != *name)) else {
                 continue;
@@ -98,7 +99,7 @@ impl Generated<'_> {
             let path = shown(&file.path);
             let message = format!("{path} was not checked: it comes from {missing}, which this run did not find");
             let finding = Finding {
-                level: Level::Warning,
+                level,
                 crd: Some(name.to_owned()),
                 help: Some(format!(
                     "{}; if the type is gone, delete the file",
@@ -108,6 +109,26 @@ impl Generated<'_> {
                 ..Finding::new(&unchecked_crd::RULE, message)
             };
             all.add([finding], &package.settings);
+        }
+    }
+
+    /// Warns of each type of a chosen package that is behind a feature that is off, and that no file comes from.
+    pub(super) fn add_disabled_types(&self, all: &mut Findings) {
+        for package in self.workspace.packages.iter().filter(|package| package.is_selected) {
+            let sources = self.on_disk.files.iter().flat_map(ExistingFile::versions);
+            let in_files = Vec::from_iter(sources.filter(|source| source.package == package.name));
+            let built = self.workspace.types.iter().map(|found| &found.export);
+            for site in package.disabled_types() {
+                // A type may have another definition for the features that are on.
+                if in_files.iter().any(|source| site.is(&source.type_name, &source.version))
+                    || built.clone().any(|export| site.is(&export.type_name, export.version().name()))
+                {
+                    continue;
+                }
+                let message = format!("`{}` has no CRD, because it is behind `cfg({})`", site.type_name, site.gate);
+                let help = "choose its features with the setting `features`, or allow this rule";
+                all.add([site.finding(&disabled_type::RULE, message, help)], &package.settings);
+            }
         }
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use crdgen_core::assemble::{Export, fit};
-use crdgen_core::crd::SchemaPath;
 use crdgen_core::crd::Note;
+use crdgen_core::crd::SchemaPath;
 use serde_json::Value;
 
 /// A CRD that is ready to be checked and written.

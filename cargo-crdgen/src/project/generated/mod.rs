@@ -13,20 +13,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 use serde_json::Value;
 
 pub use self::crd::GeneratedCrd;
 pub use self::header::Header;
 use self::left_out::PartialCrd;
 use self::on_disk::OnDisk;
-use crate::finding::{Finding, Rule};
+use crate::finding::{Finding, Level, Rule};
 use crate::lint::project::{duplicate_crd, unchecked_crd};
 use crate::project::files::Changes;
 use crate::project::findings::Findings;
 use crate::project::settings::Settings;
 use crate::project::workspace::{CrdType, Package, Workspace};
-use crate::{examine, lint};
+use crate::{examine, lint, parallel};
 
 /// The rules about the files in the CRD folders, which only some runs look at.
 const ON_FILES: [&Rule; 2] = [&duplicate_crd::RULE, &unchecked_crd::RULE];
@@ -101,11 +100,12 @@ impl<'a> Generated<'a> {
         for package in &self.workspace.packages {
             all.add(package.findings.clone(), &package.settings);
         }
+        self.add_disabled_types(&mut all);
         if all.passed() && self.crds.is_empty() {
             self.refuse_partial()?;
             ensure!(self.external.is_empty(), "found no CRD to check: every type has `#[crd(external)]`");
         }
-        self.add_for_each(GeneratedCrd::findings, &mut all)?;
+        self.add_for_each(&GeneratedCrd::findings, &mut all)?;
         self.check_as_one_set(&mut all);
         // An allowance of `unreadable-value` may be for what a release stored, which only a baseline shows.
         let ran = |rule: &Rule, settings: &Settings| {
@@ -123,7 +123,7 @@ impl<'a> Generated<'a> {
             Some(released) => crd.findings_since(released),
             None => Ok(Vec::new()),
         };
-        self.add_for_each(since_release, all)?;
+        self.add_for_each(&since_release, all)?;
         self.add_unused_allowances(|rule, settings| *rule == examine::UNREADABLE_VALUE && is_examined(settings), all);
         Ok(())
     }
@@ -131,10 +131,10 @@ impl<'a> Generated<'a> {
     /// Runs `check` on the CRDs in parallel, and adds its findings under each one's settings.
     fn add_for_each(
         &self,
-        check: impl Fn(&GeneratedCrd<'a>) -> Result<Vec<Finding>> + Sync,
+        check: &(dyn Fn(&GeneratedCrd<'a>) -> Result<Vec<Finding>> + Sync),
         all: &mut Findings,
     ) -> Result<()> {
-        let found: Vec<Vec<Finding>> = self.crds.par_iter().map(&check).collect::<Result<_>>()?;
+        let found = parallel::try_map(&self.crds, check)?;
         for (crd, findings) in self.crds.iter().zip(found) {
             all.add(findings, &crd.package.settings);
         }
@@ -155,7 +155,7 @@ impl<'a> Generated<'a> {
         let generated = Self::of(workspace, None)?;
         generated.refuse_partial()?;
         let mut findings = generated.check()?;
-        generated.add_unchecked_files(&Changes::default(), &mut findings);
+        generated.add_unchecked_files(&Changes::default(), Level::Warning, &mut findings);
         Ok((generated.crds.into_iter().map(|crd| (crd.package, crd.value)).collect(), findings))
     }
 

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use crdgen_core::crd::Crd;
-use rayon::prelude::*;
 use serde_json::Value;
 
 use super::header::{Header, VersionSource};
 use crate::document::{self, Source};
+use crate::parallel;
 use crate::project::files::{self, shown};
 use crate::project::input::{Input, is_manifest};
 
@@ -40,7 +40,7 @@ impl OnDisk {
         }
         paths.retain(|path| is_manifest(path) && path.is_file());
         paths.sort();
-        Ok(Self { files: paths.into_par_iter().map(ExistingFile::read).collect::<Result<_>>()? })
+        Ok(Self { files: parallel::try_map(&paths, |path| ExistingFile::read(path.clone()))? })
     }
 
     pub fn in_folder(&self, folder: &Path) -> impl Iterator<Item = &ExistingFile> {

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use rayon::prelude::*;
 use serde_json::Value;
 
 use super::Order;
@@ -11,8 +10,9 @@ use crate::document;
 use crate::finding::Finding;
 use crate::lint::{self, Options};
 use crate::package::{PackageKind, crd_names_in, installable};
+use crate::parallel;
 use crate::project::crd_files::{CrdFile, CrdFiles};
-use crate::project::files::{self, Changes, Patches, identity, shown};
+use crate::project::files::{self, Changes, Kustomizations, identity, shown};
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
 use crate::terminal::{Terminal, counted};
@@ -49,9 +49,9 @@ impl Sources {
 
     /// A patch says how a CRD is meant to differ from its file, so neither of the two can be packaged.
     fn refuse_patches(&self) -> Result<()> {
-        let listed = Patches::around(self.inputs.iter().map(|input| input.path.as_path()));
+        let listed = Kustomizations::around(self.inputs.iter().map(|input| input.path.as_path()));
         for file in &self.read.files {
-            let is_listed = listed.contains(Path::new(&file.name));
+            let is_listed = listed.has_patch(Path::new(&file.name));
             // Alone, a part of a CRD is only a broken CRD, and its findings say what it lacks.
             let has_base = || self.read.files.iter().flat_map(CrdFile::crds).any(|crd| !document::is_patch(crd));
             ensure!(
@@ -115,7 +115,7 @@ impl Sources {
             findings.extend(misread.map(|finding| Finding { file: Some(file.name.clone()), ..finding }));
             findings
         };
-        let mut findings: Vec<Finding> = self.read.files.par_iter().flat_map(check).collect();
+        let mut findings = parallel::map(&self.read.files, check).concat();
         let crds: Vec<&Value> = self.read.files.iter().flat_map(CrdFile::crds).collect();
         let mut clashes = lint::lint_set(&crds, options);
         self.read.files.iter().for_each(|file| lint::place(&mut clashes, &file.name, &file.source));

@@ -4,12 +4,12 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use crdgen_core::assemble::{EXPORT_PREFIX, Export, SERVE_VARIABLE};
-use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::build::SearchedTarget;
 use super::launch::TestBinary;
 use crate::document::limits::STACK_BYTES;
+use crate::parallel;
 
 /// What the name of each export function starts with.
 const FILTER: &str = "__crdgen_export_";
@@ -20,7 +20,7 @@ pub fn of_all(targets: &[SearchedTarget]) -> Result<Vec<Vec<Export>>> {
         Some(binary) => of(binary).with_context(|| format!("cannot get the CRDs of `{}`", target.in_crate.name)),
         None => Ok(Vec::new()),
     };
-    targets.par_iter().map(of_target).collect()
+    parallel::try_map(targets, of_target)
 }
 
 /// The command that runs the exports of `binary`.

@@ -50,9 +50,7 @@ impl Package {
     /// Whether this run would have found the type `name` of `version` behind `gate`, if the package still had it.
     pub fn would_have_found(&self, name: &str, version: &str, gate: &Gate) -> bool {
         let Some(release) = &self.built_with else { return false };
-        let is_it =
-            |site: &DeriveSite| site.type_name == name && site.version.as_deref().is_none_or(|it| it == version);
-        if !self.is_selected || self.missed_types.iter().any(is_it) {
+        if !self.is_selected || self.missed_types.iter().any(|site| site.is(name, version)) {
             return false;
         }
         // A feature that has been deleted can no longer be turned on, so it was not merely left out.
@@ -61,6 +59,17 @@ impl Package {
             return true;
         }
         gate.holds(release) == Some(true) && (!gate.is_untraced || features.is_subset(&release.features))
+    }
+
+    /// The types that it would have with another choice of its features.
+    pub fn disabled_types(&self) -> impl Iterator<Item = &DeriveSite> {
+        let features: BTreeSet<String> = self.manifest.features.keys().cloned().collect();
+        let is_disabled = move |site: &&DeriveSite| {
+            let is_off =
+                |build: &Configuration| !site.gate.may_hold(build) && site.gate.may_hold_with(build, &features);
+            self.built_with.as_ref().is_some_and(is_off)
+        };
+        self.missed_types.iter().filter(is_disabled)
     }
 
     /// Adds those of `findings` that it lacks. Several CRDs can share a type, and several targets a module.

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::Gate;
 use super::release::Release;
-use super::source::{Attribute, Fragment, ItemInModule, Member, Record, Resolver, Sources, Token};
-use super::source::{kube_option, status_records, to_text};
+use super::source::{Attribute, Fragment, ItemInModule, Member, Record, Resolver, Sources};
+use super::source::{kube_option, status_records};
 use crate::finding::{Finding, Origin};
 use crate::lint::project::test_only_field;
 use crate::project::files::shown;
@@ -43,7 +43,6 @@ pub fn compare(spec: &ItemInModule, sources: &Sources, release: &Release<'_>) ->
     while let Some(record) = pending.pop() {
         if has_derived_schema(&record) && seen.insert(record.identity()) {
             comparison.attributes(&record, &record.item.fragment)?;
-            comparison.default_function(&record, record.options.get("default"))?;
             comparison.members(&record, &mut pending)?;
         }
     }
@@ -80,9 +79,6 @@ impl Comparison<'_> {
             } else {
                 pending.extend(record.types_in(member, &mut self.resolver));
                 self.other_definitions(record, member.fragment.line())?;
-                if !member.options.mentions("transform", "no_default") {
-                    self.default_function(record, member.options.get("default"))?;
-                }
             }
         }
         Ok(())
@@ -117,22 +113,6 @@ impl Comparison<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Looks at the function that `default = "function"` names.
-    fn default_function(&mut self, record: &Record, default: Option<&Attribute>) -> Result<()> {
-        let Some(default) = default else { return Ok(()) };
-        for function in self.resolver.items_in(&record.item.module, &default.code()) {
-            for gate in conditions_in(&function.fragment.tokens) {
-                if function.fragment.declares("fn").is_some()
-                    && self.release.differs(&function.module.in_crate, &gate)?
-                {
-                    let part = format!("a default in `{}`", record.name());
-                    self.report(record, default.line, &part, &gate, "give it one value, or add `field::no_default`");
-                }
-            }
-        }
-        self.other_definitions(record, default.line)
     }
 
     /// Looks at what the names that were last resolved would have meant in a release.
@@ -185,17 +165,4 @@ fn shapes_schema(attribute: &Attribute) -> bool {
     attribute.condition.has_conditions()
         && SHAPING.contains(&attribute.name.as_str())
         && attribute.options().iter().any(|option| option.name != "deny_unknown_fields")
-}
-
-/// The gate of each `cfg!(...)` and `#[cfg(...)]` in `code`.
-fn conditions_in(code: &[Token]) -> Vec<Gate> {
-    let mut gates = Vec::new();
-    for (index, token) in code.iter().enumerate() {
-        if token.is_word("cfg") {
-            let condition = code[index + 1..].iter().find(|next| !next.is('!')).and_then(Token::inside);
-            gates.extend(condition.map(|condition| Gate::of(&to_text(condition))));
-        }
-        gates.extend(conditions_in(token.inside().unwrap_or_default()));
-    }
-    gates
 }

@@ -6,9 +6,8 @@ use crdgen_core::assemble::Export;
 use super::build::SearchedTarget;
 use super::release::Release;
 use super::source::{DeriveSite, Sources};
-use crate::finding::{Finding, Origin};
+use crate::finding::Finding;
 use crate::lint::project::unreachable_type;
-use crate::project::files::shown;
 
 /// The types of one target that gave no export.
 #[derive(Default)]
@@ -59,12 +58,6 @@ fn why_unreachable(site: &DeriveSite, target: &SearchedTarget) -> Option<Finding
 }
 
 fn finding(site: &DeriveSite, reason: &str, help: &str) -> Finding {
-    let (type_name, file) = (site.type_name.clone(), shown(&site.file));
-    let message = format!("`{type_name}` derives `SafeCrd` and gets no CRD, because {reason}");
-    Finding {
-        file: Some(file.clone()),
-        origin: Some(Origin { type_name, file, line: site.line, field: None, declared_in: None }),
-        help: Some(help.to_owned()),
-        ..Finding::new(&unreachable_type::RULE, message)
-    }
+    let message = format!("`{}` derives `SafeCrd` and gets no CRD, because {reason}", site.type_name);
+    site.finding(&unreachable_type::RULE, message, help)
 }

@@ -52,7 +52,7 @@ pub struct Member {
     pub skips_null: bool,
     /// Whether a text is handed to a parser by something that says only that it expects a string.
     pub uses_from_str: bool,
-    /// Whether its default depends on the clock, the machine or chance.
+    /// Whether its default depends on the clock, the machine, chance or the build.
     pub has_ambient_default: bool,
     /// Whether a function of the author's reads its value, and does more than hand it to a parser.
     pub is_handwritten: bool,

@@ -2,8 +2,8 @@
 
 use crate::crd::{IntegerFormat, StringFormat};
 use crate::schema::check::{Check, any, keyword};
-use crate::values::parsers::ipv4_pattern;
 use crate::schema::shape::{About, Limits};
+use crate::values::parsers::ipv4_pattern;
 
 const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 const TIME: &str = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?";

@@ -8,6 +8,8 @@ const SPARE_STEPS: u64 = 10_000_000;
 const STEPS_FOR_A_BYTE: u64 = 50;
 /// The work of running rules on defaults.
 const WORK: u64 = 1 << 28;
+/// The same for the resources that are made up in search of an example.
+const SEARCH_WORK: u64 = 1 << 27;
 /// Advice on cost takes dozens of estimates, so only this many expressions get it.
 const ADVISED: u64 = 100;
 
@@ -17,12 +19,13 @@ const ADVISED: u64 = 100;
 pub struct Allowance {
     steps: AtomicU64,
     work: AtomicU64,
+    search_work: AtomicU64,
     advised: AtomicU64,
 }
 
 impl Default for Allowance {
     fn default() -> Self {
-        Self { steps: SPARE_STEPS.into(), work: WORK.into(), advised: ADVISED.into() }
+        Self { steps: SPARE_STEPS.into(), work: WORK.into(), search_work: SEARCH_WORK.into(), advised: ADVISED.into() }
     }
 }
 
@@ -42,6 +45,14 @@ impl Allowance {
 
     pub(super) fn spend_work(&self, work: u64) {
         spend(&self.work, work);
+    }
+
+    pub(super) fn search_work_left(&self) -> u64 {
+        self.search_work.load(Relaxed)
+    }
+
+    pub(super) fn spend_search_work(&self, work: u64) {
+        spend(&self.search_work, work);
     }
 
     /// Whether one more expression gets advice, which this counts.

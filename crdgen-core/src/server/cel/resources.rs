@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::eval::Failure;
-use super::field_path;
 use super::run::{Breach, Reason, Rules, Run, excerpt};
+use super::{Allowance, field_path};
 use crate::crd::VALIDATIONS;
 use crate::values::{Cause, CompiledSchema, Violation, Violations};
 
@@ -12,17 +12,23 @@ use crate::values::{Cause, CompiledSchema, Violation, Violations};
 const WORK: u64 = 1 << 30;
 
 impl Rules {
-    /// Runs the rules on `value`, which replaces `old`. `schema` is the one that they were made for.
+    /// Runs the rules on `value`, which replaces `old`. `schema` is the one that they were made for. The work comes
+    /// from `allowance`, if there is one.
     pub(in crate::server) fn check(
         &self,
         schema: &CompiledSchema<'_>,
         value: &Value,
         old: Option<&Value>,
         ratchets: bool,
+        allowance: Option<&Allowance>,
         found: &mut Violations,
     ) {
-        let mut run = Run::new(self, WORK);
+        let work = allowance.map_or(WORK, Allowance::search_work_left);
+        let mut run = Run::new(self, work);
         run.check(schema, value, old, ratchets);
+        if let Some(allowance) = allowance {
+            allowance.spend_search_work(work - run.context.work_left);
+        }
         for breach in run.breaches {
             if breach.is_ratcheted {
                 found.ratcheted.push(violation(breach));

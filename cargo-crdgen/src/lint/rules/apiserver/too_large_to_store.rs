@@ -29,11 +29,14 @@ pub const CHECKS: &[Check] = &[Check::Crd(check)];
 const OVERHEAD_BYTES: usize = 480;
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let sent = json_bytes(crd.root.value);
     let overhead = OVERHEAD_BYTES + 2 * crd.name().len();
-    if sent + overhead <= STORED_BYTES {
+    // kubectl's copy is known already, and lacks only some of the metadata.
+    if crd.apply_bytes() + crd.root.get("metadata").map_or(0, |metadata| json_bytes(metadata.value)) + overhead
+        <= STORED_BYTES
+    {
         return;
     }
+    let sent = json_bytes(crd.root.value);
     let repeats = crd.root_schemas().skip(1).map(|root| json_bytes(root.value));
     let shared: usize = if structure::shares_one_schema(crd.crd) { repeats.sum() } else { 0 };
     let stored = sent - shared + overhead;

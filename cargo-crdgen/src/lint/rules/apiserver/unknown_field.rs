@@ -1,5 +1,5 @@
 use crdgen_core::crd::{Schema, Step};
-use crdgen_core::server::decode::{self, DecodeErrorKind};
+use crdgen_core::server::decode::DecodeErrorKind;
 use crdgen_core::server::{Feature, suggest};
 use serde_json::Value;
 
@@ -50,7 +50,7 @@ const REPLACEMENTS: [(&[&str], &str); 11] = [
 ];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for error in decode::crd(&crd.root, crd.options.kube_version) {
+    for error in &crd.decode_errors {
         let path = &error.node.path;
         let name = path.last().and_then(Step::name).unwrap_or_default();
         match &error.kind {

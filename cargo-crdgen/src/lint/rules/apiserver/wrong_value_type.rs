@@ -24,7 +24,7 @@ Common causes are an unquoted label such as `1.0` or `true`, and later JSON Sche
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for error in decode::crd(&crd.root, crd.options.kube_version) {
+    for error in &crd.decode_errors {
         let DecodeErrorKind::WrongType(expected) = error.kind else { continue };
         let (path, value) = (&error.node.path, error.node.value);
         let keyword = match path.last() {

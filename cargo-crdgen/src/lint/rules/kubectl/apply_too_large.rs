@@ -24,7 +24,7 @@ If your users install with `kubectl apply --server-side`, `kubectl create`, Helm
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    let bytes = size::apply_bytes(crd.root.value);
+    let bytes = crd.apply_bytes();
     if bytes <= APPLY_LIMIT {
         return;
     }
@@ -33,7 +33,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         "`kubectl apply` needs {bytes} bytes of annotations for this CRD, {excess} over the limit of {APPLY_LIMIT}"
     );
     let heaviest: Vec<String> =
-        heaviest_fields(crd.crd).iter().map(|(field, bytes)| format!("`{field}` ({bytes} bytes)")).collect();
+        heaviest_fields(crd.crd).iter().map(|(field, bytes)| format!("`{field}` ({} KiB)", bytes >> 10)).collect();
     if !heaviest.is_empty() {
         message += &format!("; the heaviest fields are {}", heaviest.join(", "));
     }

@@ -27,8 +27,8 @@ const BREAKS: [&str; 3] = ["\u{2028}", "\u{2029}", "\u{85}"];
 
 fn check(text: &Text<'_>, report: &mut Report) {
     let source = text.source;
-    if text.index > 0 || source.is_json || !BREAKS.iter().any(|found| source.text.contains(found)) || !holds_crd(source)
-    {
+    let has = |found: &&str| memchr::memmem::find(source.text.as_bytes(), found.as_bytes()).is_some();
+    if text.index > 0 || source.is_json || !BREAKS.iter().any(has) || !holds_crd(source) {
         return;
     }
     let marks = source.documents.iter().flat_map(|document| document.marks.all());

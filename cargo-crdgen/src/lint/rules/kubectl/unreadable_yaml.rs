@@ -1,6 +1,7 @@
 use std::cell::LazyCell;
 
 use crdgen_core::crd::SchemaPath;
+use memchr::memchr;
 
 use crate::document::{self, Document, MarkId, Style};
 use crate::finding::{Level, Profile, Rule};
@@ -30,7 +31,7 @@ pub const CHECKS: &[Check] = &[Check::Text(check_tabs), Check::Text(check_questi
 
 fn check_tabs(text: &Text<'_>, report: &mut Report) {
     let source = text.source;
-    if text.index > 0 || source.is_json || !source.text.contains('\t') || !holds_crd(source) {
+    if text.index > 0 || source.is_json || memchr(b'\t', source.text.as_bytes()).is_none() || !holds_crd(source) {
         return;
     }
     let marks =

@@ -166,7 +166,7 @@ fn example(
     for path in paths {
         path.find_mut(&mut mended)?.as_object_mut()?.remove("default");
     }
-    let admission = Admission::new(Crd::new(&mended), crd.options.kube_version);
+    let admission = Admission::new(Crd::new(&mended), crd.options.kube_version).searching(crd.cel_allowance);
     let mended = Endpoint::new(&admission, Crd::new(&mended).versions().nth(search.endpoint.version.index)?);
 
     let entry = placed.entry();

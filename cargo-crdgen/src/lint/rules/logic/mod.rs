@@ -27,7 +27,7 @@ fn each_schema<'a>(crd: &CrdUnderCheck<'a>, keyword: &str, mut visit: impl FnMut
     if crd.schemas.with(keyword).next().is_none() {
         return;
     }
-    let admission = Admission::new(crd.crd, crd.options.kube_version);
+    let admission = Admission::new(crd.crd, crd.options.kube_version).searching(crd.cel_allowance);
     let served = crd.versions().filter(|version| version.is_served());
     let searches: HashMap<usize, ExampleSearch<'_>> =
         served.map(|version| (version.index, ExampleSearch::new(Endpoint::new(&admission, version)))).collect();

@@ -1,5 +1,6 @@
 //! Faults of a Cargo project rather than of a file. `cargo crdgen` reports these itself, so they have no checks.
 
+pub mod disabled_type;
 pub mod duplicate_crd;
 pub mod loose_schema;
 pub mod stale_file;
@@ -11,6 +12,7 @@ pub mod unused_allowance;
 pub mod version_conflict;
 
 pub const RULES: &[super::Registered] = registered![
+    disabled_type,
     duplicate_crd,
     loose_schema,
     stale_file,

@@ -14,8 +14,8 @@ The file is left as it is, and may be stale.
 Pass the `--features` or `--workspace` that the type needs, or put the features in the setting `features`. If the type is
 gone, delete the file.
 
-Under `--check` this is an error when the run found other versions of the same CRD, since a change to them would pass
-unseen. Otherwise it is a warning.",
+Under `--check` this is an error, since a change to that type would pass unseen. Otherwise it is a warning. If two
+features exclude each other, check each in a run of its own, and allow this rule for the CRDs of the other.",
 };
 
 pub const CHECKS: &[Check] = &[];

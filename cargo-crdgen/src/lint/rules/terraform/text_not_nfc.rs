@@ -2,7 +2,6 @@ use crdgen_core::crd::Step;
 use unicode_normalization::is_nfc;
 
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::leaves;
 use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
@@ -21,10 +20,8 @@ Write the composed characters.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for (path, leaf) in
-        leaves::find(&crd.root, |leaf| leaf.text().is_some_and(|text| !text.is_ascii() && !is_nfc(text)))
-    {
-        let draft = report.add(&path, "Terraform stores this text with other characters, in normal form C");
+    for (path, leaf) in crd.odd_texts.iter().filter(|(_, leaf)| leaf.text().is_some_and(|text| !is_nfc(text))) {
+        let draft = report.add(path, "Terraform stores this text with other characters, in normal form C");
         draft.help("write the composed form of each character");
         if leaf.is_key() {
             draft.at_key();

@@ -10,6 +10,8 @@ use super::Sources;
 use super::attributes::Attribute;
 use super::module::{ItemInModule, Module};
 use super::tokens::{Fragment, Token};
+use crate::finding::{Finding, Origin, Rule};
+use crate::project::files::shown;
 use crate::project::workspace::Gate;
 
 const DERIVE: &str = "SafeCrd";
@@ -39,6 +41,22 @@ pub struct DeriveSite {
 }
 
 impl DeriveSite {
+    /// Whether it is the type `name` of `version`, for all that the source shows.
+    pub fn is(&self, name: &str, version: &str) -> bool {
+        self.type_name == name && self.version.as_deref().is_none_or(|own| own == version)
+    }
+
+    /// A finding that points at it.
+    pub fn finding(&self, rule: &'static Rule, message: String, help: &str) -> Finding {
+        let (type_name, file) = (self.type_name.clone(), shown(&self.file));
+        Finding {
+            file: Some(file.clone()),
+            origin: Some(Origin { type_name, file, line: self.line, field: None, declared_in: None }),
+            help: Some(help.to_owned()),
+            ..Finding::new(rule, message)
+        }
+    }
+
     pub fn gave(&self, export: &Export) -> bool {
         self.type_name == export.type_name && self.line == export.line && modules_of(export).eq(&self.module)
     }

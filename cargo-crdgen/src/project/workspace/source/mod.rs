@@ -22,7 +22,7 @@ pub use self::module::ItemInModule;
 use self::module::Module;
 pub use self::names::Resolver;
 pub use self::record::{Member, Record};
-pub use self::tokens::{Fragment, Token, to_text};
+pub use self::tokens::Fragment;
 use super::build::BuiltCrate;
 
 /// The source of every crate in a build. Only the files that are asked about are read, each once.

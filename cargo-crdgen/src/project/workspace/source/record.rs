@@ -55,11 +55,6 @@ impl SerdeOptions {
         self.0.iter().filter(|option| option.name == name).flat_map(Attribute::strings).any(|given| given == text)
     }
 
-    /// Whether the value of an option called `name` has `word` in it.
-    pub fn mentions(&self, name: &str, word: &str) -> bool {
-        self.0.iter().filter(|option| option.name == name).flat_map(Attribute::code).any(|token| token.is_word(word))
-    }
-
     /// The type whose schema stands in for the written one. A function gives a schema of no type.
     fn stand_in(&self) -> Option<Vec<Token>> {
         ["schema_with", "with", "from", "try_from"].iter().find_map(|name| self.get(name)).map(Attribute::code)
