@@ -1,27 +1,14 @@
 //! The `cargo crdgen` command. This library exists for crdgen's own tests, and has no stable API.
 
 mod commands;
-pub mod diff;
-pub mod document;
-pub mod examine;
-pub mod finding;
-pub mod fix;
-pub mod lint;
-mod markdown;
-pub mod package;
-mod parallel;
 mod project;
-mod proof;
 mod report;
-pub mod rules;
-pub mod sample;
 mod terminal;
-pub mod validate;
 
 use std::process::ExitCode;
 
-use crate::document::limits::STACK_BYTES;
 use anyhow::Result;
+use crdgen_engine::document::limits::STACK_BYTES;
 
 use crate::commands::Cli;
 use crate::project::findings::Verdict;

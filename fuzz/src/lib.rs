@@ -1,6 +1,6 @@
 //! What the fuzz targets share.
 
-use cargo_crdgen::lint::{self, Options};
+use crdgen_engine::lint::{self, Options};
 use serde_json::{Value, json};
 
 /// A CRD whose `spec` has the schema `spec`.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use cargo_crdgen::document::to_yaml;
+use crdgen_engine::document::to_yaml;
 use crdgen_tests::{Cluster, Folder, Program, kites};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
@@ -21,7 +21,7 @@ fn lint(binary: &Path, paths: &[PathBuf]) -> Cost {
 pub fn files(corpus: &Path) -> Vec<PathBuf> {
     let paths = WalkDir::new(corpus).sort_by_file_name().into_iter().flatten().map(walkdir::DirEntry::into_path);
     let parses =
-        |path: &PathBuf| fs::read(path).is_ok_and(|bytes| cargo_crdgen::document::Source::read(&bytes).is_ok());
+        |path: &PathBuf| fs::read(path).is_ok_and(|bytes| crdgen_engine::document::Source::read(&bytes).is_ok());
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "yaml")).filter(parses).collect()
 }
 

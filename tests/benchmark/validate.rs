@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use cargo_crdgen::document::{Source, to_yaml};
+use crdgen_engine::document::{Source, to_yaml};
 use crdgen_tests::{Cluster, Folder, Program};
 use serde_json::{Value, json};
 

@@ -2,9 +2,9 @@
 
 mod together;
 
-use cargo_crdgen::finding::Level;
-use cargo_crdgen::lint::Edit;
 use crdgen_core::crd::{KubeVersion, Located, SchemaPath};
+use crdgen_engine::finding::Level;
+use crdgen_engine::lint::Edit;
 use crdgen_tests::{crdgen, kites, lint_for_server};
 use serde_json::{Value, json};
 

@@ -1,9 +1,9 @@
 //! CEL rules: verdicts by version, advice, and limits.
 
-use cargo_crdgen::finding::{Finding, Level};
-use cargo_crdgen::lint::{Options, lint_bytes};
 use crdgen_core::crd::{KubeVersion, Located, SchemaNodes};
 use crdgen_core::server::cel::{self, Fault};
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint::{Options, lint_bytes};
 use crdgen_tests::cel_cases::{self, repeated};
 use crdgen_tests::crdgen;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ fn errors(crd: &Value, kube_version: KubeVersion) -> Vec<Finding> {
             .findings
     };
     let findings = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(cargo_crdgen::document::limits::STACK_BYTES);
+        let thread = std::thread::Builder::new().stack_size(crdgen_engine::document::limits::STACK_BYTES);
         thread.spawn_scoped(scope, lint).unwrap().join().unwrap()
     });
     findings.into_iter().filter(|finding| finding.level == Level::Error).collect()
@@ -153,7 +153,7 @@ fn costly_rules_end_the_search_for_an_example() {
         crdgen_tests::widget_crd("example.com", properties)
     };
     let (old, new) = (crd("self.a == self.b"), crd("self.a != self.b"));
-    assert_eq!(cargo_crdgen::lint::lint_crd(&old, &Default::default()), []);
-    let changes = cargo_crdgen::diff::diff(&[&old], &[&new], Default::default());
+    assert_eq!(crdgen_engine::lint::lint_crd(&old, &Default::default()), []);
+    let changes = crdgen_engine::diff::diff(&[&old], &[&new], Default::default());
     assert_eq!(changes.len(), 40);
 }

@@ -2,9 +2,9 @@
 
 mod help_in_rust;
 
-use cargo_crdgen::document::to_yaml;
-use cargo_crdgen::finding::Profile;
-use cargo_crdgen::lint::{Options, lint_bytes};
+use crdgen_engine::document::to_yaml;
+use crdgen_engine::finding::Profile;
+use crdgen_engine::lint::{Options, lint_bytes};
 use crdgen_tests::crdgen;
 use serde_json::{Value, json};
 
@@ -88,7 +88,7 @@ fn each_schema_gets_its_findings() {
 #[test]
 fn a_fault_has_the_level_of_the_client_that_was_asked_for() {
     let json = |text: &str| {
-        serde_json::to_string(&cargo_crdgen::document::Source::read(text.as_bytes()).unwrap().documents[0].value)
+        serde_json::to_string(&crdgen_engine::document::Source::read(text.as_bytes()).unwrap().documents[0].value)
             .unwrap()
     };
     let slashed = json(&crd("{type: string}")).replace('/', "\\/");

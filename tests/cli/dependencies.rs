@@ -1,6 +1,6 @@
 //! Types from a registry, or from a build script, are described as well as the author's own.
 
-use cargo_crdgen::document::Source;
+use crdgen_engine::document::Source;
 use crdgen_tests::{Folder, Project, crdgen, spec_type};
 use serde_json::{Value, json};
 

@@ -1,8 +1,8 @@
 //! `cargo crdgen diff`.
 
-use cargo_crdgen::diff::diff;
-use cargo_crdgen::finding::Level;
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::diff::diff;
+use crdgen_engine::finding::Level;
 use crdgen_tests::{Folder, Program, crdgen, field_changes, widget_crd};
 use serde_json::{Value, json};
 
@@ -152,7 +152,7 @@ fn a_waiver_can_name_undeclared_fields_or_a_rule_at_the_root() {
 
 #[test]
 fn a_summary_of_input_that_did_not_parse_does_not_say_that_nothing_changed() {
-    let text = cargo_crdgen::diff::incomplete_summary(&[], &["crds/a.yaml"]);
+    let text = crdgen_engine::diff::incomplete_summary(&[], &["crds/a.yaml"]);
     assert!(text.contains("`crds/a.yaml` could not be read") && !text.contains("None."), "{text}");
 }
 

@@ -1,8 +1,8 @@
 //! `diff` on what the derive makes of everyday changes to Rust types.
 
-use cargo_crdgen::diff::{Change, diff};
-use cargo_crdgen::finding::Level;
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::diff::{Change, diff};
+use crdgen_engine::finding::Level;
 use serde_json::Value;
 
 /// The CRD that `$derive` gives a spec with these fields, among these other types.
@@ -114,7 +114,7 @@ fn the_move_from_kubes_derive_is_a_few_rules_to_review() {
     }
     let found = errors(&operator!(kube::CustomResource), &operator!(crdgen_core::SafeCrd));
     let rules: std::collections::BTreeSet<&str> = found.iter().map(|change| change.rule.name).collect();
-    let summary = cargo_crdgen::diff::summary(&Vec::from_iter(found.iter().map(|change| (change, None))));
+    let summary = crdgen_engine::diff::summary(&Vec::from_iter(found.iter().map(|change| (change, None))));
     assert_eq!(
         Vec::from_iter(rules),
         ["default-changed", "merge-changed", "null-handling-changed", "pattern-narrowed"],

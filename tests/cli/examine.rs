@@ -3,8 +3,8 @@
 #[path = "examine/cases.rs"]
 mod cases;
 
-use cargo_crdgen::finding::Finding;
 use crdgen_core::crd::Crd;
+use crdgen_engine::finding::Finding;
 use crdgen_tests::{Project, crdgen, spec_type};
 
 use cases::{Case, MendedParsers, Parsers};

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use cargo_crdgen::document::Source;
-use cargo_crdgen::{fix, lint};
+use crdgen_engine::document::Source;
+use crdgen_engine::{fix, lint};
 use crdgen_tests::{Folder, Run, crdgen, repository};
 use serde_json::{Value, json};
 

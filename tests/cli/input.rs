@@ -1,8 +1,8 @@
 //! Input as people have it.
 
-use cargo_crdgen::document::{Source, to_yaml};
-use cargo_crdgen::lint::{Options, lint_bytes, lint_found};
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::document::{Source, to_yaml};
+use crdgen_engine::lint::{Options, lint_bytes, lint_found};
 use crdgen_tests::{Folder, crdgen};
 use serde_json::{Value, json};
 

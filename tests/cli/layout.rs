@@ -25,7 +25,7 @@ fn imports(code: &str) -> Vec<&str> {
 
 #[test]
 fn a_folder_uses_only_those_above_it() {
-    for package in ["crdgen-core", "cargo-crdgen"] {
+    for package in ["crdgen-core", "crdgen-engine", "cargo-crdgen"] {
         let (order, source) =
             (modules_in_order(&format!("| `{package}/src/`")), repository().join(package).join("src"));
         for file in

@@ -1,7 +1,7 @@
 //! `package` and `fix` lose no file, no object and no meaning.
 
-use cargo_crdgen::document::to_yaml;
-use cargo_crdgen::package::PackageKind;
+use crdgen_engine::document::to_yaml;
+use crdgen_engine::package::PackageKind;
 use crdgen_tests::{Folder, Run, crdgen, widget_crd};
 use serde_json::{Value, json};
 
@@ -245,7 +245,7 @@ fn a_replaced_file_keeps_its_permissions() {
 #[test]
 fn the_deepest_schema_that_can_be_read_can_be_packaged() {
     let folder = Folder::new();
-    let levels = (cargo_crdgen::document::limits::DEPTH - 20) / 2;
+    let levels = (crdgen_engine::document::limits::DEPTH - 20) / 2;
     let opening = r#"{"type": "object", "description": "A level.", "properties": {"inner": "#;
     let deep = format!(r#"{}{{"type": "string"}}{}"#, opening.repeat(levels), "}}".repeat(levels));
     let text = widget_crd("example.com", json!({"a": "DEEP"})).to_string().replace("\"DEEP\"", &deep);

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use cargo_crdgen::document::Source;
+use crdgen_engine::document::Source;
 use crdgen_tests::{Folder, Program, crdgen, repository};
 use serde_json::{Value, json};
 

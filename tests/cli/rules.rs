@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use cargo_crdgen::finding::Profile;
-use cargo_crdgen::lint;
-use cargo_crdgen::rules::all_rules;
+use crdgen_engine::finding::Profile;
+use crdgen_engine::lint;
+use crdgen_engine::rules::all_rules;
 use crdgen_tests::{crdgen, repository};
 
 fn file_stems(folder: &std::path::Path) -> Vec<String> {
@@ -15,7 +15,7 @@ fn file_stems(folder: &std::path::Path) -> Vec<String> {
 
 #[test]
 fn every_rule_file_is_registered_under_its_own_name() {
-    let folders = fs::read_dir(repository().join("cargo-crdgen/src/lint/rules")).unwrap().map(|it| it.unwrap().path());
+    let folders = fs::read_dir(repository().join("crdgen-engine/src/lint/rules")).unwrap().map(|it| it.unwrap().path());
     let files = folders.filter(|folder| folder.is_dir()).flat_map(|folder| file_stems(&folder));
     let mut files: Vec<_> = files.filter(|stem| stem != "mod").map(|stem| stem.replace('_', "-")).collect();
     let mut rules: Vec<_> = lint::rules().map(|rule| rule.name).collect();

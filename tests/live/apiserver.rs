@@ -6,11 +6,11 @@
 mod accepted;
 mod mutants;
 
-use cargo_crdgen::document::{Source, to_yaml};
-use cargo_crdgen::finding::{Level, Profile, Rule};
-use cargo_crdgen::lint;
 use crdgen_core::crd::{KubeVersion, Schema};
 use crdgen_core::server::Validator;
+use crdgen_engine::document::{Source, to_yaml};
+use crdgen_engine::finding::{Level, Profile, Rule};
+use crdgen_engine::lint;
 use crdgen_tests::{CRDS, Cluster, Folder, crdgen, kites, lint_for_server, repository};
 use mutants::Mutants;
 use serde_json::{Value, json};

@@ -4,7 +4,7 @@
 #[path = "../cli/examine/cases.rs"]
 mod cases;
 
-use cargo_crdgen::examine::{LOST_VALUE, REFUSED_VALUE, UNREADABLE_VALUE};
+use crdgen_engine::examine::{LOST_VALUE, REFUSED_VALUE, UNREADABLE_VALUE};
 use crdgen_tests::Cluster;
 use serde_json::{Value, json};
 

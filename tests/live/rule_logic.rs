@@ -3,8 +3,8 @@
 #[path = "../cli/rule_logic/cases.rs"]
 mod cases;
 
-use cargo_crdgen::finding::Finding;
 use cases::{cases, findings};
+use crdgen_engine::finding::Finding;
 use crdgen_tests::{CRDS, Cluster, Reply};
 use serde_json::Value;
 

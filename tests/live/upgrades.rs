@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cargo_crdgen::diff::diff;
-use cargo_crdgen::finding::Level;
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::diff::diff;
+use crdgen_engine::finding::Level;
 use crdgen_tests::{Cluster, field_changes, widget_crd};
 use fastrand::Rng;
 use serde_json::{Value, json};

@@ -1,6 +1,6 @@
 //! What the server does to versions that have no conversion webhook.
 
-use cargo_crdgen::document::Source;
+use crdgen_engine::document::Source;
 use crdgen_tests::Cluster;
 use serde_json::json;
 

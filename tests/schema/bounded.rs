@@ -1,7 +1,7 @@
 //! Schemas that would explode if they were inlined, and schemas that make no sense.
 
-use cargo_crdgen::finding::Level;
 use crdgen_core::schema;
+use crdgen_engine::finding::Level;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use cargo_crdgen::finding::Level;
 use crdgen_core::field;
 use crdgen_core::schema;
+use crdgen_engine::finding::Level;
 use fastrand::Rng;
 use k8s_openapi::api::core::v1::{Container, Volume};
 use schemars::JsonSchema;

@@ -13,10 +13,10 @@ mod reading;
 mod spelling;
 mod subject;
 
-use cargo_crdgen::finding::{Finding, Level};
-use cargo_crdgen::lint::{Options, lint_bytes};
 use crdgen_core::crd::{Crd, KubeVersion};
 use crdgen_core::server::{Admission, Response};
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint::{Options, lint_bytes};
 use serde_json::{Value, json};
 
 use subject::Subject;

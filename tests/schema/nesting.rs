@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use cargo_crdgen::finding::Level;
 use crdgen_core::schema;
+use crdgen_engine::finding::Level;
 use fastrand::Rng;
 
 use crate::random::{Type, spoiled};

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use cargo_crdgen::finding::Level;
 use crdgen_core::field::{self, rule};
 use crdgen_core::{SafeCrd, schema};
+use crdgen_engine::finding::Level;
 use k8s_openapi::api::core::v1::{Container, PodTemplateSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::{JsonSchema, Schema, SchemaGenerator};

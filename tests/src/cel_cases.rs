@@ -1,7 +1,7 @@
 //! The table of CEL rules and their verdicts in `fixtures/cel-cases.txt`, whose first lines give its format.
 
-use cargo_crdgen::document::Source;
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::document::Source;
 use serde_json::{Value, json};
 
 pub struct Case {

@@ -1,8 +1,8 @@
 //! A small CRD to vary, and the apiserver profile's view of it.
 
-use cargo_crdgen::finding::Profile;
-use cargo_crdgen::lint::{Options, Outcome, lint_bytes};
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::finding::Profile;
+use crdgen_engine::lint::{Options, Outcome, lint_bytes};
 use serde_json::{Value, json};
 
 /// The CRD of the kind `Kite` in `group`, with one version that has the root schema `schema`.

@@ -1,6 +1,6 @@
 //! The changes to one field that both suites put to `diff`.
 
-use cargo_crdgen::document::Source;
+use crdgen_engine::document::Source;
 use serde_json::{Value, json};
 
 use crate::kites::kites;

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use crdgen_engine::diff;
 use serde_json::Value;
 
 use super::Common;
-use crate::diff;
 use crate::project::baseline::Snapshot;
 use crate::project::findings::Verdict;
 

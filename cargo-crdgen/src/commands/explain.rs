@@ -1,13 +1,13 @@
 //! `cargo crdgen explain`.
 
 use anyhow::Result;
+use crdgen_engine::finding::Rule;
+use crdgen_engine::rules::{all_rules, rule_named};
 use serde_json::{Value, json};
 
 use super::Common;
-use crate::finding::Rule;
 use crate::project::findings::Verdict;
 use crate::report::Format;
-use crate::rules::{all_rules, rule_named};
 use crate::terminal::Stream;
 
 /// List the rules, or explain one

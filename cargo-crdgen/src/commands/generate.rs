@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use crdgen_engine::finding::Level;
 
 use super::Common;
-use crate::finding::Level;
 use crate::project::baseline::Baseline;
 use crate::project::files::Changes;
 use crate::project::findings::{Findings, Verdict};

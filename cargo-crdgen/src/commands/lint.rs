@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use crdgen_engine::finding::{Finding, Level, Rule};
+use crdgen_engine::lint::{self, Outcome};
 
 use super::Common;
-use crate::finding::{Finding, Level, Rule};
-use crate::lint::{self, Outcome};
 use crate::project::findings::Verdict;
 use crate::project::input;
 use crate::project::lint_files::{Checked, LintFiles};

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crdgen_engine::finding::Profile;
+use crdgen_engine::package::PackageKind;
 use serde_json::Value;
 
 use super::Common;
-use crate::finding::Profile;
-use crate::package::PackageKind;
 use crate::project::files::{Changes, shown};
 use crate::project::findings::Verdict;
 use crate::project::generated::Generated;

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
+use crdgen_engine::document::to_yaml;
+use crdgen_engine::finding::{Finding, Level, Rule};
+use crdgen_engine::lint::{self, Options};
+use crdgen_engine::validate::{self, Catalog, Outcome, Question, Types, Validation};
 use serde_json::Value;
 
 use super::Common;
-use crate::document::to_yaml;
-use crate::finding::{Finding, Level, Rule};
-use crate::lint::{self, Options};
 use crate::project::findings::{Findings, Verdict};
 use crate::project::generated::Generated;
 use crate::project::manifests::nearest_manifest;
@@ -19,7 +20,6 @@ use crate::project::settings::Settings;
 use crate::project::workspace::{CargoArgs, Workspace};
 use crate::report::{self, Report};
 use crate::terminal::{Stream, Terminal, counted};
-use crate::validate::{self, Catalog, Outcome, Question, Types, Validation};
 
 /// Check resources against their CRDs, as the server would. Needs no cluster
 #[derive(Debug, clap::Args)]

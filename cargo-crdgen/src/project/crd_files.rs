@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
+use crdgen_engine::document::Source;
+use crdgen_engine::finding::Finding;
+use crdgen_engine::lint;
+use crdgen_engine::parallel;
 use serde_json::Value;
 
-use crate::document::Source;
-use crate::finding::Finding;
-use crate::lint;
-use crate::parallel;
 use crate::project::input::Input;
 
 /// A file that parses.

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use crdgen_core::crd::{Crd, KubeVersion, Version};
+use crdgen_engine::examine::{Examinee, REFUSED_VALUE};
+use crdgen_engine::finding::Finding;
+use crdgen_engine::parallel;
 use serde_json::Value;
 
-use crate::examine::{Examinee, REFUSED_VALUE};
-use crate::finding::Finding;
-use crate::parallel;
 use crate::project::type_server::TypeServer;
 use crate::project::workspace::CrdType;
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::finding::{Finding, Level, Rule};
+use crdgen_engine::lint::project::unused_allowance;
 
-use crate::finding::{Finding, Level, Rule};
-use crate::lint::project::unused_allowance;
 use crate::project::files::shown;
 use crate::project::settings::{Allowance, Settings};
 

@@ -6,9 +6,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use crdgen_engine::document::limits;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::document::limits;
 use crate::project::settings::Exclusions;
 
 /// A file, or standard input.

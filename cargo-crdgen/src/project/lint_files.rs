@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use crdgen_engine::document::Source;
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint::{self, Options, Outcome};
+use crdgen_engine::parallel;
 use serde_json::Value;
 
-use crate::document::Source;
-use crate::finding::{Finding, Level};
-use crate::lint::{self, Options, Outcome};
-use crate::parallel;
 use crate::project::files::{self, Kustomizations};
 use crate::project::input::Input;
 use crate::terminal::Terminal;

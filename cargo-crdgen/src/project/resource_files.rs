@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
+use crdgen_engine::document::{self, ReadError, limits};
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint;
+use crdgen_engine::parallel;
+use crdgen_engine::validate::{Catalog, Identity, Outcome, Syntax, Text, Validation};
 use serde_json::Value;
 
-use crate::document::{self, ReadError, limits};
-use crate::finding::{Finding, Level};
-use crate::lint;
-use crate::parallel;
 use crate::project::files::Kustomizations;
 use crate::project::input::{self, Input};
 use crate::project::settings::Exclusions;
-use crate::validate::{Catalog, Identity, Outcome, Syntax, Text, Validation};
 
 /// Files that have been read, and not parsed. Parsing goes an object at a time, because there can be very many.
 pub struct ResourceFiles {

@@ -1,9 +1,9 @@
 //! From the changes between two releases to findings, and to a summary for the release notes.
 
+use crdgen_engine::diff::{self, Change};
+use crdgen_engine::finding::{Finding, Level};
 use serde_json::Value;
 
-use crate::diff::{self, Change};
-use crate::finding::{Finding, Level};
 use crate::project::findings::Findings;
 use crate::project::settings::Settings;
 

@@ -5,17 +5,17 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::{Crd, FieldPath};
+use crdgen_engine::examine::{Reading, RustType};
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::validate::{self, Catalog, Question, Types, Validation};
 use serde_json::Value;
 
-use crate::examine::{Reading, RustType};
-use crate::finding::{Finding, Level};
 use crate::project::files::shown;
 use crate::project::findings::Findings;
 use crate::project::generated::Generated;
 use crate::project::resource_files::ResourceFiles;
 use crate::project::type_server::TypeServer;
 use crate::project::workspace::Workspace;
-use crate::validate::{self, Catalog, Question, Types, Validation};
 
 /// Validates the samples of each package that was built against the project's own CRDs, and says how many resources there were.
 pub fn check(generated: &Generated<'_>, all: &mut Findings) -> Result<usize> {

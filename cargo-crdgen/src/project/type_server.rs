@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use crdgen_core::assemble::{ANSWER_PREFIX, Answer, SERVE_VARIABLE};
+use crdgen_engine::examine::{Failure, Reading, RustType};
 use serde_json::Value;
 
-use crate::examine::{Failure, Reading, RustType};
 use crate::project::workspace::CrdType;
 
 /// How long a test binary may take to start, and a type to read one resource.

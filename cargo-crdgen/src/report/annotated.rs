@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
+use crdgen_engine::finding::Finding;
 
 use super::{locations, wording};
-use crate::finding::Finding;
 use crate::project::manifests::nearest_manifest;
 use crate::project::repository::Repository;
 

@@ -1,8 +1,9 @@
 //! Findings as GitHub Actions workflow commands, which annotate a pull request.
 
+use crdgen_engine::finding::Level;
+
 use super::annotated::{Annotation, Annotator};
 use super::group::Group;
-use crate::finding::Level;
 use crate::terminal::{counted, printable};
 
 pub fn render(groups: &[Group<'_>], annotator: &Annotator) -> String {

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
 use clap::builder::styling::{AnsiColor, Style};
+use crdgen_engine::document::Position;
+use crdgen_engine::finding::{Finding, Level};
 
 use super::group::Group;
 use super::{Location, locations, wording};
-use crate::document::Position;
-use crate::finding::{Finding, Level};
 use crate::terminal::{is_unprintable, printable};
 
 /// How many repeats of a finding are named before the rest are counted.

@@ -1,10 +1,10 @@
 //! Findings as one JSON document.
 
 use anyhow::Result;
+use crdgen_engine::finding::{Finding, Level, Origin, Profile};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::finding::{Finding, Level, Origin, Profile};
 use crate::terminal::is_unprintable;
 
 #[derive(Serialize)]

@@ -10,11 +10,11 @@ mod wording;
 
 use anyhow::Result;
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::diff;
+use crdgen_engine::finding::{Finding, Level};
 
 use self::annotated::Annotator;
 pub use self::json::json_line;
-use crate::diff;
-use crate::finding::{Finding, Level};
 use crate::project::findings::{Findings, Verdict};
 use crate::terminal::{Stream, Terminal, counted};
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use crdgen_engine::finding::{Finding, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::annotated::{Annotation, Annotator};
-use crate::finding::{Finding, Rule};
 
 const LONGEST_DESCRIPTION: usize = 1024;
 

@@ -1,7 +1,7 @@
 //! The YAML and JSON readers. What they read is written, and has to read back the same.
 #![no_main]
 
-use cargo_crdgen::document::{Source, to_yaml};
+use crdgen_engine::document::{Source, to_yaml};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(source) = Source::read(bytes) else { return };

@@ -1,9 +1,9 @@
 //! Whole files through `lint`, `fix` and `diff`.
 #![no_main]
 
-use cargo_crdgen::document::{Source, is_crd};
-use cargo_crdgen::lint::Options;
-use cargo_crdgen::{diff, fix};
+use crdgen_engine::document::{Source, is_crd};
+use crdgen_engine::lint::Options;
+use crdgen_engine::{diff, fix};
 use serde_json::Value;
 
 fn crds(source: &Source) -> Vec<&Value> {

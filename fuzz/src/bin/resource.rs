@@ -1,8 +1,8 @@
 //! Files of resources through `validate`, as YAML or JSON and as Markdown.
 #![no_main]
 
-use cargo_crdgen::document::Source;
-use cargo_crdgen::validate::{Catalog, Question, Syntax, Text, Validation};
+use crdgen_engine::document::Source;
+use crdgen_engine::validate::{Catalog, Question, Syntax, Text, Validation};
 use crdgen_core::crd::{Crd, KubeVersion};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,9 +1,9 @@
 //! Faults that the server accepts, and that show only when parts meet: versions, names, a status, a certificate.
 
-use cargo_crdgen::document::Source;
-use cargo_crdgen::finding::{Finding, Level};
-use cargo_crdgen::lint::{Options, lint_crd, lint_set};
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::document::Source;
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint::{Options, lint_crd, lint_set};
 use crdgen_tests::{Folder, crdgen, kites};
 use k8s_openapi::ByteString;
 use serde_json::{Value, json};

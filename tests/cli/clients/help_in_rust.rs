@@ -4,9 +4,9 @@
 
 use std::collections::BTreeMap;
 
-use cargo_crdgen::finding::{Finding, Level, Profile};
-use cargo_crdgen::lint::{Options, lint_crd};
 use crdgen_core::{field, schema};
+use crdgen_engine::finding::{Finding, Level, Profile};
+use crdgen_engine::lint::{Options, lint_crd};
 use crdgen_tests::kites;
 use schemars::JsonSchema;
 use serde_json::{Value, json};

@@ -5,12 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
-use cargo_crdgen::examine::{Examinee, Reading, RustType};
-use cargo_crdgen::finding::Finding;
 use crdgen_core::__private::{Defined, Site};
 use crdgen_core::assemble::{Answer, Export};
 use crdgen_core::crd::{Crd, KubeVersion};
 use crdgen_core::{SafeCrd, field};
+use crdgen_engine::examine::{Examinee, Reading, RustType};
+use crdgen_engine::finding::Finding;
 use k8s_openapi::api::core::v1::ResourceRequirements;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};

@@ -1,8 +1,8 @@
 //! The JSON schemas, judged by a validator and compared with the model of the server.
 
-use cargo_crdgen::package::{PackageKind, Release, build};
 use crdgen_core::crd::{Crd, KubeVersion};
 use crdgen_core::server::Admission;
+use crdgen_engine::package::{PackageKind, Release, build};
 use crdgen_tests::widget_crd;
 use fastrand::Rng;
 use serde_json::{Value, json};

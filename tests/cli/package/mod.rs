@@ -3,7 +3,7 @@
 mod json_schema;
 mod reference;
 
-use cargo_crdgen::package::PackageKind;
+use crdgen_engine::package::PackageKind;
 use crdgen_tests::{Folder, Program, Project, crdgen, spec_type, widget_crd};
 use serde_json::json;
 
@@ -145,7 +145,8 @@ fn a_chart_of_the_projects_own_gets_the_templates_and_nothing_else() {
 fn a_chart_that_has_its_crds_in_its_crds_folder_keeps_them_there() {
     let folder = with_widgets();
     let add = || package(&folder, "helm", "chart").arg("--into-chart").run();
-    let holds = |name: &str| cargo_crdgen::package::crd_names_in(folder.read(&format!("chart/crds/{name}")).as_bytes());
+    let holds =
+        |name: &str| crdgen_engine::package::crd_names_in(folder.read(&format!("chart/crds/{name}")).as_bytes());
     let theirs = widget_crd("theirs.example.com", json!({})).to_string();
     folder.write("chart/Chart.yaml", "name: mine\n");
     folder.write("chart/crds/theirs.yaml", &theirs);

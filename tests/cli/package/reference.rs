@@ -1,7 +1,7 @@
 //! What the API reference says of particular schemas.
 
-use cargo_crdgen::package::{PackageKind, Release, build};
 use crdgen_core::SafeCrd;
+use crdgen_engine::package::{PackageKind, Release, build};
 use crdgen_tests::widget_crd;
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;

@@ -1,9 +1,9 @@
 //! The CRDs of `fixtures/rule-logic/cases.yaml`, for the offline and the live suite.
 
-use cargo_crdgen::document::Source;
-use cargo_crdgen::finding::Finding;
-use cargo_crdgen::lint::{Options, lint_crd};
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::document::Source;
+use crdgen_engine::finding::Finding;
+use crdgen_engine::lint::{Options, lint_crd};
 use crdgen_tests::kites;
 use serde_json::{Value, json};
 

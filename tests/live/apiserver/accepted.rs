@@ -1,6 +1,6 @@
 //! CRDs that the server stores and that then do not work: each rule's fixture fails as its explanation says.
 
-use cargo_crdgen::document::Source;
+use crdgen_engine::document::Source;
 use crdgen_tests::{CRDS, Cluster, repository, wait_until};
 use serde_json::{Value, json};
 

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use cargo_crdgen::document::Source;
-use cargo_crdgen::finding::{Level, Profile};
-use cargo_crdgen::rules::all_rules;
+use crdgen_engine::document::Source;
+use crdgen_engine::finding::{Level, Profile};
+use crdgen_engine::rules::all_rules;
 use crdgen_tests::{Folder, crdgen, repository};
 use serde_json::Value;
 

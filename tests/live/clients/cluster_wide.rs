@@ -1,6 +1,6 @@
 //! One published schema stops a client from handling unrelated objects, and `lint` finds it in `/openapi/v2`.
 
-use cargo_crdgen::finding::Profile;
+use crdgen_engine::finding::Profile;
 use crdgen_tests::{AggregatedApi, CRDS, Cluster, Run, crdgen};
 use serde_json::{Value, json};
 

@@ -1,8 +1,8 @@
 //! The flux profile against the real `flux`, through its commands that need no cluster.
 
-use cargo_crdgen::document::{Source, to_yaml};
-use cargo_crdgen::finding::{Level, Profile};
-use cargo_crdgen::lint::{Options, lint_crd};
+use crdgen_engine::document::{Source, to_yaml};
+use crdgen_engine::finding::{Level, Profile};
+use crdgen_engine::lint::{Options, lint_crd};
 use crdgen_tests::{Folder, Program, kites, tool};
 use serde_json::{Value, json};
 

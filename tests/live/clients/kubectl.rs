@@ -1,8 +1,8 @@
 //! kubectl agrees with its profile: on bad files, on the size limit to the byte, and on printer columns.
 
-use cargo_crdgen::document::to_yaml;
-use cargo_crdgen::lint::{Options, lint_bytes};
 use crdgen_core::crd::size::{APPLY_LIMIT, apply_bytes};
+use crdgen_engine::document::to_yaml;
+use crdgen_engine::lint::{Options, lint_bytes};
 use crdgen_tests::{Cluster, Folder, Program, Run, crdgen, tool};
 use serde_json::{Value, json};
 

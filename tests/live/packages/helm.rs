@@ -1,6 +1,6 @@
 //! The chart's values, its archive, and its templates in another chart, under the real Helm.
 
-use cargo_crdgen::document::{Source, to_yaml};
+use crdgen_engine::document::{Source, to_yaml};
 use crdgen_tests::{CRDS, Cluster, Folder, Program, Run, crdgen, tool, widget_crd};
 use serde_json::{Value, json};
 

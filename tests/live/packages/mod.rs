@@ -4,9 +4,9 @@ mod helm;
 
 use std::path::Path;
 
-use cargo_crdgen::document::Source;
-use cargo_crdgen::finding::Level;
-use cargo_crdgen::package::{self, PackageKind, Release};
+use crdgen_engine::document::Source;
+use crdgen_engine::finding::Level;
+use crdgen_engine::package::{self, PackageKind, Release};
 use crdgen_tests::{CRDS, Cluster, Folder, Terraform, crdgen, widget_crd};
 use serde_json::json;
 
@@ -20,7 +20,7 @@ fn write_package(kind: &str, out: &Path, version: &str, crds: &[&str]) {
 
 /// A second CRD, beside the widgets of `group`.
 fn sibling(group: &str) -> String {
-    cargo_crdgen::document::to_yaml(&widget_crd(&format!("sibling.{group}"), json!({"a": {"type": "string"}})))
+    crdgen_engine::document::to_yaml(&widget_crd(&format!("sibling.{group}"), json!({"a": {"type": "string"}})))
 }
 
 /// Releases the fixture in `group` to `out`, then a release with one more field, calling `install` after each. The server

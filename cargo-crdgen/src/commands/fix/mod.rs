@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use crdgen_engine::parallel;
 
 use super::Common;
-use crate::parallel;
 use crate::project::files::{Changes, Kustomizations, Purpose, identity};
 use crate::project::findings::Verdict;
 use crate::project::input::{self, Input};

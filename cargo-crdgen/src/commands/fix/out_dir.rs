@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use crdgen_engine::finding::Finding;
+use crdgen_engine::fix::{self, ObjectFile};
 
 use super::work::in_file;
-use crate::finding::Finding;
-use crate::fix::{self, ObjectFile};
 use crate::project::files::{self, Changes, Purpose, identity, shown};
 use crate::project::input::Input;
 use crate::terminal::{Terminal, counted};

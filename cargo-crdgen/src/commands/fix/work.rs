@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use crdgen_engine::document::{self, Source};
+use crdgen_engine::finding::Finding;
+use crdgen_engine::fix::{self, ObjectFile};
+use crdgen_engine::lint;
 
 use super::Args;
-use crate::document::{self, Source};
-use crate::finding::Finding;
-use crate::fix::{self, ObjectFile};
-use crate::lint;
 use crate::project::files::Kustomizations;
 use crate::project::input::Input;
 use crate::project::settings::Settings;

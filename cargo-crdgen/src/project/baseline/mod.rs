@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use crdgen_core::crd::KubeVersion;
 
+use crdgen_engine::diff::{self, Change};
 use serde_json::Value;
 
 pub use self::snapshot::Snapshot;
-use crate::diff::{self, Change};
 
 use crate::project::files::Changes;
 use crate::project::findings::Findings;

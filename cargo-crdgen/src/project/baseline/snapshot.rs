@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
+use crdgen_engine::document::{self, ReadErrorKind, Source};
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint;
+use crdgen_engine::parallel;
 use serde_json::Value;
 
-use crate::document::{self, ReadErrorKind, Source};
-use crate::finding::{Finding, Level};
-use crate::lint;
-use crate::parallel;
 use crate::project::crd_files::CrdFile;
 use crate::project::generated::Header;
 use crate::project::input::{self, Input};

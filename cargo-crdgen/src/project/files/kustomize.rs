@@ -7,10 +7,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crdgen_core::crd::{items, strings};
+use crdgen_engine::document::Source;
 use serde_json::Value;
 
 use super::identity;
-use crate::document::Source;
 
 /// What kustomize's file can be called.
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];

@@ -1,9 +1,9 @@
 //! What `--check` says in place of making a change.
 
+use crdgen_engine::finding::Finding;
+use crdgen_engine::lint::project::stale_file;
 use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 
-use crate::finding::Finding;
-use crate::lint::project::stale_file;
 use crate::project::files::{Change, as_committed, shown};
 
 /// The most lines of a diff that are shown without `-v`.

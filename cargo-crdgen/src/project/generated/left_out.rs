@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint::project::{disabled_type, unchecked_crd};
 
 use super::Generated;
 use super::header::VersionSource;
 use super::on_disk::{ExistingFile, OnDisk};
-use crate::finding::{Finding, Level};
-use crate::lint::project::{disabled_type, unchecked_crd};
 use crate::project::files::{Changes, shown};
 use crate::project::findings::Findings;
 use crate::project::workspace::{CrdType, Package, Workspace};

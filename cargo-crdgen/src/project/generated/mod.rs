@@ -13,19 +13,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use crdgen_engine::finding::{Finding, Level, Rule};
+use crdgen_engine::lint::project::{duplicate_crd, unchecked_crd};
+use crdgen_engine::{examine, lint, parallel};
 use serde_json::Value;
 
 pub use self::crd::GeneratedCrd;
 pub use self::header::Header;
 use self::left_out::PartialCrd;
 use self::on_disk::OnDisk;
-use crate::finding::{Finding, Level, Rule};
-use crate::lint::project::{duplicate_crd, unchecked_crd};
 use crate::project::files::Changes;
 use crate::project::findings::Findings;
 use crate::project::settings::Settings;
 use crate::project::workspace::{CrdType, Package, Workspace};
-use crate::{examine, lint, parallel};
 
 /// The rules about the files in the CRD folders, which only some runs look at.
 const ON_FILES: [&Rule; 2] = [&duplicate_crd::RULE, &unchecked_crd::RULE];

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use crdgen_core::crd::Crd;
+use crdgen_engine::document::{self, Source};
+use crdgen_engine::parallel;
 use serde_json::Value;
 
 use super::header::{Header, VersionSource};
-use crate::document::{self, Source};
-use crate::parallel;
 use crate::project::files::{self, shown};
 use crate::project::input::{Input, is_manifest};
 

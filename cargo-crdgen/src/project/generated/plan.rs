@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
+use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::lint::project::duplicate_crd;
 use serde_json::Value;
 
 use super::left_out::left_out_of;
 use super::on_disk::ExistingFile;
 use super::{Generated, GeneratedCrd};
-use crate::finding::{Finding, Level};
-use crate::lint::project::duplicate_crd;
 use crate::project::files::{self, Changes, Purpose, shown};
 use crate::project::findings::Findings;
 use crate::project::git;

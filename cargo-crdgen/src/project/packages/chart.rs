@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use crdgen_core::crd::Crd;
+use crdgen_engine::document::Source;
+use crdgen_engine::finding::Finding;
+use crdgen_engine::package::{self, File, PackageKind, Release, crd_names_in, helm};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::document::Source;
-use crate::finding::Finding;
-use crate::package::{self, File, PackageKind, Release, crd_names_in, helm};
 use crate::project::files::{self, Changes, Purpose, shown};
 use crate::project::input;
 

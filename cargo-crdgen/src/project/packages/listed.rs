@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use crdgen_engine::finding::Finding;
+use crdgen_engine::package::PackageKind;
 use serde_json::Value;
 
 use super::{Order, is_projects_chart};
-use crate::finding::Finding;
-use crate::package::PackageKind;
 use crate::project::files::{self, Changes, shown};
 use crate::project::workspace::{Package, Workspace};
 

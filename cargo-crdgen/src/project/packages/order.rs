@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use crdgen_core::crd::Crd;
+use crdgen_engine::finding::Finding;
+use crdgen_engine::package::{self, File, PackageKind, Release, archive, helm};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::chart;
-use crate::finding::Finding;
-use crate::package::{self, File, PackageKind, Release, archive, helm};
 use crate::project::files::{self, Changes, Purpose, shown};
 use crate::project::manifests::{Manifests, read_manifest};
 use crate::project::workspace::Package;

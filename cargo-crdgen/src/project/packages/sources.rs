@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use crdgen_engine::document;
+use crdgen_engine::finding::Finding;
+use crdgen_engine::lint::{self, Options};
+use crdgen_engine::package::{PackageKind, crd_names_in, installable};
+use crdgen_engine::parallel;
 use serde_json::Value;
 
 use super::Order;
-use crate::document;
-use crate::finding::Finding;
-use crate::lint::{self, Options};
-use crate::package::{PackageKind, crd_names_in, installable};
-use crate::parallel;
 use crate::project::crd_files::{CrdFile, CrdFiles};
 use crate::project::files::{self, Changes, Kustomizations, identity, shown};
 use crate::project::input::{self, Input};

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crdgen_core::crd::{FieldPath, FieldStep, SchemaPath};
+use crdgen_engine::finding::{Finding, Rule};
+use crdgen_engine::rules::rule_named;
 use serde::de::{Error, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
-
-use crate::finding::{Finding, Rule};
-use crate::rules::rule_named;
 
 /// Switches a rule off: everywhere, for one CRD, or at and under one path.
 #[derive(Clone, Debug)]
@@ -117,8 +116,8 @@ impl<'de> Deserialize<'de> for Allowance {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::InResource;
-    use crate::lint::project::loose_schema::RULE;
+    use crdgen_engine::finding::InResource;
+    use crdgen_engine::lint::project::loose_schema::RULE;
 
     fn covers(allowed: &str, finding: &Finding) -> bool {
         Allowance { path: Some(allowed.to_owned()), ..Allowance::everywhere(&RULE) }.covers(finding)

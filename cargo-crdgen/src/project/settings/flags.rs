@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crdgen_core::crd::KubeVersion;
-
-use crate::finding::{Profile, Rule};
-use crate::rules::rule_named;
+use crdgen_engine::finding::{Profile, Rule};
+use crdgen_engine::rules::rule_named;
 
 /// The flags that say what to check. Every command takes them.
 #[derive(Debug, clap::Args)]

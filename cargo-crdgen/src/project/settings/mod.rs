@@ -9,14 +9,14 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use crdgen_engine::finding::Finding;
+use crdgen_engine::lint::Options;
 
 pub use self::allowance::Allowance;
 pub use self::exclusions::Exclusions;
 pub use self::file_name::FileNameTemplate;
 pub use self::flags::CheckFlags;
 use self::table::{Manifest, Table};
-use crate::finding::Finding;
-use crate::lint::Options;
 use crate::project::manifests::{Manifests, read_manifest};
 use crate::project::packages::Order;
 

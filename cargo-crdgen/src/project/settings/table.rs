@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use crdgen_core::crd::KubeVersion;
+use crdgen_engine::diff;
+use crdgen_engine::finding::Profile;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::{Allowance, FileNameTemplate};
-use crate::diff;
-use crate::finding::Profile;
 use crate::project::packages::Order;
 use crate::terminal::is_unprintable;
 

@@ -4,12 +4,12 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use crdgen_core::assemble::{EXPORT_PREFIX, Export, SERVE_VARIABLE};
+use crdgen_engine::document::limits::STACK_BYTES;
+use crdgen_engine::parallel;
 use serde::Deserialize;
 
 use super::build::SearchedTarget;
 use super::launch::TestBinary;
-use crate::document::limits::STACK_BYTES;
-use crate::parallel;
 
 /// What the name of each export function starts with.
 const FILTER: &str = "__crdgen_export_";

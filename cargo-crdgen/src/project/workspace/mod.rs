@@ -28,6 +28,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use crdgen_core::assemble::Export;
 use crdgen_core::crd::FieldPath;
+use crdgen_engine::finding::Finding;
 
 pub use self::args::{CargoArgs, options};
 use self::build::Build;
@@ -39,7 +40,6 @@ use self::release::Release;
 use self::select::Selection;
 use self::source::{ItemInModule, RustField, Sources};
 use self::survey::Survey;
-use crate::finding::Finding;
 
 use crate::project::settings::CheckFlags;
 use crate::terminal::Terminal;

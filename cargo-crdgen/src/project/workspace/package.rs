@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cargo_metadata::{Dependency, DependencyKind, Target};
+use crdgen_engine::finding::Finding;
 use serde::Deserialize;
 use walkdir::{DirEntry, WalkDir};
 
 use super::source::DeriveSite;
 use super::{CargoArgs, Configuration, Gate};
-use crate::finding::Finding;
 use crate::project::manifests::read_manifest;
 use crate::project::settings::{CheckFlags, Settings};
 

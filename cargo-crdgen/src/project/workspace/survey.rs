@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use crdgen_core::assemble::Export;
+use crdgen_engine::finding::Finding;
 
 use super::build::SearchedTarget;
 use super::release::Release;
 use super::source::{DeriveSite, Sources};
 use super::test_only::{self, Differences};
 use super::{Configuration, CrdType, Gate, unreachable};
-use crate::finding::Finding;
 use crate::project::files::shown;
 
 pub struct Survey<'a> {

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use crdgen_engine::finding::{Finding, Origin};
+use crdgen_engine::lint::project::test_only_field;
 
 use super::Gate;
 use super::release::Release;
 use super::source::{Attribute, Fragment, ItemInModule, Member, Record, Resolver, Sources};
 use super::source::{kube_option, status_records};
-use crate::finding::{Finding, Origin};
-use crate::lint::project::test_only_field;
 use crate::project::files::shown;
 
 /// The attributes that shape a schema.

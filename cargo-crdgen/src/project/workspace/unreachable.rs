@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use crdgen_core::assemble::Export;
+use crdgen_engine::finding::Finding;
+use crdgen_engine::lint::project::unreachable_type;
 
 use super::build::SearchedTarget;
 use super::release::Release;
 use super::source::{DeriveSite, Sources};
-use crate::finding::Finding;
-use crate::lint::project::unreachable_type;
 
 /// The types of one target that gave no export.
 #[derive(Default)]

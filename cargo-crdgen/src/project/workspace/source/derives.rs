@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crdgen_core::assemble::Export;
+use crdgen_engine::finding::{Finding, Origin, Rule};
 
 use super::Sources;
 use super::attributes::Attribute;
 use super::module::{ItemInModule, Module};
 use super::tokens::{Fragment, Token};
-use crate::finding::{Finding, Origin, Rule};
 use crate::project::files::shown;
 use crate::project::workspace::Gate;
 

@@ -1,7 +1,7 @@
 //! Checks documents against the profiles of real programs.
 //!
 //! ```
-//! use cargo_crdgen::lint::{Options, lint_bytes};
+//! use crdgen_engine::lint::{Options, lint_bytes};
 //!
 //! let outcome = lint_bytes(b"kind: [", &Options::default());
 //! assert_eq!(outcome.findings[0].rule.name, "invalid-syntax");

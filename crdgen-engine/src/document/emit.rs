@@ -27,7 +27,7 @@ pub enum Braces {
 ///
 /// ```
 /// let value = serde_json::json!({"enum": ["on", "1.0"], "type": "string"});
-/// assert_eq!(cargo_crdgen::document::to_yaml(&value), "type: string\nenum:\n- \"on\"\n- \"1.0\"\n");
+/// assert_eq!(crdgen_engine::document::to_yaml(&value), "type: string\nenum:\n- \"on\"\n- \"1.0\"\n");
 /// ```
 pub fn to_yaml(value: &Value) -> String {
     to_yaml_with(value, Braces::Keep)

@@ -3,14 +3,14 @@
 //! The same CRDs give the same bytes, in whatever order they come.
 //!
 //! ```
-//! use cargo_crdgen::package::{PackageKind, Release, build};
+//! use crdgen_engine::package::{PackageKind, Release, build};
 //!
 //! let crd = serde_json::json!({"metadata": {"name": "widgets.example.com"}});
 //! let release = Release::new("widget-crds", "1.2.0")?;
 //! let files = build(PackageKind::Kustomize, &[crd], &release)?;
 //! assert_eq!(files[0].path, "kustomization.yaml");
 //! assert!(PackageKind::Kustomize.wrote(&files[0].path, &files[0].contents));
-//! # Ok::<(), cargo_crdgen::package::Error>(())
+//! # Ok::<(), crdgen_engine::package::Error>(())
 //! ```
 
 pub mod archive;

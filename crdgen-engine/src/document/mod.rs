@@ -148,7 +148,7 @@ impl Source {
     /// Values nest up to [`limits::DEPTH`], so call this, and work on the result, with [`limits::STACK_BYTES`] of stack.
     ///
     /// ```
-    /// use cargo_crdgen::document::Source;
+    /// use crdgen_engine::document::Source;
     ///
     /// let source = Source::read(b"on: 0x1F").unwrap();
     /// assert_eq!(source.documents[0].value, serde_json::json!({"true": 31}));
@@ -199,7 +199,7 @@ pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Encoding), ReadError> {
 /// ```
 /// let mut kinds = Vec::new();
 /// let list = "items:\n- {apiVersion: v1, kind: Pod}\nkind: List\n";
-/// cargo_crdgen::document::stream(list, &mut |document| kinds.push(document.value["kind"].clone())).unwrap();
+/// crdgen_engine::document::stream(list, &mut |document| kinds.push(document.value["kind"].clone())).unwrap();
 /// assert_eq!(kinds, ["Pod", "List"]);
 /// ```
 pub fn stream(text: &str, each: &mut dyn FnMut(Document)) -> Result<(), ReadError> {

@@ -11,7 +11,7 @@
 //! let crd = |short_names: &[&str]| {
 //!     serde_json::json!({"metadata": {"name": "widgets.example.com"}, "spec": {"names": {"shortNames": short_names}}})
 //! };
-//! let changes = cargo_crdgen::diff::diff(&[&crd(&["wd"])], &[&crd(&[])], KubeVersion::default());
+//! let changes = crdgen_engine::diff::diff(&[&crd(&["wd"])], &[&crd(&[])], KubeVersion::default());
 //! assert_eq!(changes[0].rule.name, "name-removed");
 //! ```
 

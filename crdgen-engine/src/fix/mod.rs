@@ -4,8 +4,8 @@
 //! edits say, so an unusual layout can leave a finding unrepaired but cannot corrupt a file.
 //!
 //! ```
-//! use cargo_crdgen::document::Source;
-//! use cargo_crdgen::{fix, lint};
+//! use crdgen_engine::document::Source;
+//! use crdgen_engine::{fix, lint};
 //!
 //! let source = Source::read(b"# Ours.\nkind: List\nitems:\n- kind: Secret\n").unwrap();
 //! let fixed = fix::repair(source, &lint::Options::default(), &|_| true);

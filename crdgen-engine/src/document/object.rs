@@ -8,7 +8,7 @@ use super::{Aim, Document, Position, Source};
 /// One object of a file: a document, or an item of a List.
 ///
 /// ```
-/// use cargo_crdgen::document::Source;
+/// use crdgen_engine::document::Source;
 /// use crdgen_core::crd::FieldPath;
 ///
 /// let source = Source::read(b"kind: List\nitems:\n- spec:\n    size: 3\n").unwrap();
