@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use crdgen_engine::finding::{Finding, Level, Rule};
-use crdgen_engine::lint::{self, Outcome};
+use crdgen_engine::lint::{self, Options, Outcome};
 
 use super::Common;
 use crate::project::findings::Verdict;
@@ -26,10 +26,10 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common, terminal: &Terminal) -> Result<Verdict> {
     let settings = Settings::nearest(&common.checks)?;
     let inputs = input::find(&args.paths, &settings.exclusions)?;
-    let is_only_counted = &|finding: &Finding| {
-        finding.level == Level::Note && !common.format.lists_notes(terminal) && !settings.allows(finding)
-    };
-    let files = LintFiles { inputs: &inputs, named: &args.paths, options: &settings.options, is_only_counted };
+    let options = &Options { places_notes: common.format.lists_notes(terminal), ..settings.options.clone() };
+    let is_only_counted =
+        &|finding: &Finding| finding.level == Level::Note && !options.places_notes && !settings.allows(finding);
+    let files = LintFiles { inputs: &inputs, named: &args.paths, options, is_only_counted };
     let Checked { outcome: all, unlisted } = files.check(terminal)?;
 
     let mut report = Report::new(scope(&all, inputs.len()));

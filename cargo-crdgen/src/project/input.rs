@@ -38,7 +38,8 @@ impl Input {
         let read = || -> io::Result<Vec<u8>> {
             let reader: Box<dyn Read> =
                 if self.is_stdin() { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) };
-            let mut bytes = Vec::new();
+            let size = std::fs::metadata(&self.path).map_or(0, |file| file.len());
+            let mut bytes = Vec::with_capacity(limit.min(size as usize));
             reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
             Ok(bytes)
         };

@@ -20,6 +20,16 @@ pub const VALIDATIONS: &str = "x-kubernetes-validations";
 /// The fields that every resource has, whatever its schema says.
 pub const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
+/// `object[name]`. A schema has few keywords and few of one length, so going through them is quicker than a search.
+pub(super) fn member<'a>(object: &'a Value, name: &str) -> &'a Value {
+    match object {
+        Value::Object(members) if members.len() <= 8 => {
+            members.iter().find(|(own, _)| *own == name).map_or(&Value::Null, |(_, value)| value)
+        }
+        other => &other[name],
+    }
+}
+
 /// The strings of a list such as `required`. The server reads a null in one as the empty string.
 pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
     items(list).iter().map(|item| item.as_str().unwrap_or_default())

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::SchemaPath;
+use super::keywords::member;
 
 /// A value and its path. Every accessor tolerates a value of the wrong type, so rules need not check shapes first.
 #[derive(Clone, Debug)]
@@ -21,7 +22,7 @@ impl<'a> Located<'a> {
 
     /// The member `name`. A null member counts as absent, as it does to the server.
     pub fn get(&self, name: &str) -> Option<Located<'a>> {
-        let value = self.value.get(name).filter(|value| !value.is_null())?;
+        let value = Some(member(self.value, name)).filter(|value| !value.is_null())?;
         Some(Located { value, path: self.path.child(name) })
     }
 

@@ -2,7 +2,9 @@
 
 use serde_json::{Number, Value};
 
-use super::keywords::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS, items, strings};
+use super::keywords::{
+    EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS, items, member, strings,
+};
 use super::{IntegerFormat, JsonType, StringFormat, ValidationRule};
 
 /// One schema of a CRD. A keyword that is null or of the wrong type counts as absent, so any JSON can be viewed.
@@ -74,7 +76,7 @@ impl<'a> Schema<'a> {
 
     /// The value of a keyword, unless it is absent or null. This is for code that treats many keywords alike.
     pub fn keyword(self, keyword: &str) -> Option<&'a Value> {
-        self.value.get(keyword).filter(|value| !value.is_null())
+        Some(member(self.value, keyword)).filter(|value| !value.is_null())
     }
 
     /// Whether it has that keyword, with a value that is not null.
@@ -99,22 +101,22 @@ impl<'a> Schema<'a> {
 
     /// `nullable`.
     pub fn is_nullable(self) -> bool {
-        self.value["nullable"] == true
+        *member(self.value, "nullable") == true
     }
 
     /// `x-kubernetes-int-or-string`.
     pub fn is_int_or_string(self) -> bool {
-        self.value[INT_OR_STRING] == true
+        *member(self.value, INT_OR_STRING) == true
     }
 
     /// `x-kubernetes-preserve-unknown-fields`.
     pub fn preserves_unknown_fields(self) -> bool {
-        self.value[PRESERVE] == true
+        *member(self.value, PRESERVE) == true
     }
 
     /// `x-kubernetes-embedded-resource`.
     pub fn is_embedded_resource(self) -> bool {
-        self.value[EMBEDDED] == true
+        *member(self.value, EMBEDDED) == true
     }
 
     /// `description`.
@@ -129,7 +131,7 @@ impl<'a> Schema<'a> {
 
     /// The values that `enum` lists. An empty list allows any value.
     pub fn choices(self) -> &'a [Value] {
-        items(&self.value["enum"])
+        items(member(self.value, "enum"))
     }
 
     /// `format` as it is written, even if the server does not know it.
@@ -169,7 +171,7 @@ impl<'a> Schema<'a> {
 
     /// `multipleOf`.
     pub fn multiple_of(self) -> Option<&'a Number> {
-        self.value["multipleOf"].as_number()
+        member(self.value, "multipleOf").as_number()
     }
 
     /// `minLength` and `maxLength`.
@@ -203,23 +205,23 @@ impl<'a> Schema<'a> {
 
     /// `x-kubernetes-list-map-keys`.
     pub fn list_keys(self) -> impl Iterator<Item = &'a str> {
-        strings(&self.value[LIST_KEYS])
+        strings(member(self.value, LIST_KEYS))
     }
 
     /// `x-kubernetes-map-type`.
     pub fn map_type(self) -> MapType {
-        if self.value[MAP_TYPE] == "atomic" { MapType::Atomic } else { MapType::Granular }
+        if *member(self.value, MAP_TYPE) == "atomic" { MapType::Atomic } else { MapType::Granular }
     }
 
     /// The members of `properties`, in the order that the map keeps.
     pub fn properties(self) -> impl Iterator<Item = (&'a str, Schema<'a>)> {
-        let properties = self.value["properties"].as_object().into_iter().flatten();
+        let properties = member(self.value, "properties").as_object().into_iter().flatten();
         properties.map(|(name, property)| (name.as_str(), Schema::new(property)))
     }
 
     /// How many members `properties` has.
     pub fn property_count(self) -> usize {
-        self.value["properties"].as_object().map_or(0, |properties| properties.len())
+        member(self.value, "properties").as_object().map_or(0, |properties| properties.len())
     }
 
     /// Whether `properties` has any member.
@@ -229,12 +231,12 @@ impl<'a> Schema<'a> {
 
     /// The member `name` of `properties`.
     pub fn property(self, name: &str) -> Option<Schema<'a>> {
-        self.value["properties"].get(name).map(Schema::new)
+        member(self.value, "properties").get(name).map(Schema::new)
     }
 
     /// `additionalProperties`.
     pub fn additional_properties(self) -> AdditionalProperties<'a> {
-        match &self.value["additionalProperties"] {
+        match member(self.value, "additionalProperties") {
             values @ Value::Object(_) => AdditionalProperties::Values(Schema::new(values)),
             Value::Bool(true) => AdditionalProperties::Allowed,
             Value::Bool(false) => AdditionalProperties::Forbidden,
@@ -260,7 +262,7 @@ impl<'a> Schema<'a> {
 
     /// The names in `required`.
     pub fn required(self) -> impl Iterator<Item = &'a str> {
-        strings(&self.value["required"])
+        strings(member(self.value, "required"))
     }
 
     /// Whether `required` lists `name`.
@@ -290,27 +292,30 @@ impl<'a> Schema<'a> {
 
     /// The entries of `x-kubernetes-validations`.
     pub fn rules(self) -> impl ExactSizeIterator<Item = ValidationRule<'a>> + Clone {
-        items(&self.value[VALIDATIONS]).iter().map(|value| ValidationRule { value })
+        items(member(self.value, VALIDATIONS)).iter().map(|value| ValidationRule { value })
     }
 
     /// The server does not tell an empty string from an absent one.
     fn text(self, keyword: &str) -> Option<&'a str> {
-        self.value[keyword].as_str().filter(|text| !text.is_empty())
+        member(self.value, keyword).as_str().filter(|text| !text.is_empty())
     }
 
     fn subschema(self, keyword: &str) -> Option<Schema<'a>> {
-        self.value.get(keyword).filter(|value| value.is_object()).map(Schema::new)
+        Some(member(self.value, keyword)).filter(|value| value.is_object()).map(Schema::new)
     }
 
     fn branches(self, keyword: &'static str) -> impl ExactSizeIterator<Item = Schema<'a>> + Clone {
-        items(&self.value[keyword]).iter().map(Schema::new)
+        items(member(self.value, keyword)).iter().map(Schema::new)
     }
 
     fn bound(self, keyword: &str, exclusive: &str) -> Option<Bound<'a>> {
-        Some(Bound { value: self.value[keyword].as_number()?, exclusive: self.value[exclusive] == true })
+        Some(Bound {
+            value: member(self.value, keyword).as_number()?,
+            exclusive: *member(self.value, exclusive) == true,
+        })
     }
 
     fn size_bounds(self, min: &str, max: &str) -> SizeBounds {
-        SizeBounds { min: self.value[min].as_i64(), max: self.value[max].as_i64() }
+        SizeBounds { min: member(self.value, min).as_i64(), max: member(self.value, max).as_i64() }
     }
 }

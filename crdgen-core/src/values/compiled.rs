@@ -1,5 +1,7 @@
 //! A schema with its keywords read once, so that checking a value looks nothing up in the CRD.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::numbers::{NumberBounds, respelled};
@@ -65,19 +67,32 @@ pub(crate) struct Holds {
 impl<'a> CompiledSchema<'a> {
     /// Compiles the schema of `slot`, which is at `path`, and all those inside it.
     pub fn new(slot: Slot<'a>, path: SchemaPath) -> Self {
-        Self::numbered(slot, path, &mut 0)
+        Self::numbered(slot, path, None, &mut 0)
     }
 
-    fn numbered(slot: Slot<'a>, path: SchemaPath, count: &mut usize) -> Self {
+    /// Only as much as it takes to check the rules themselves, and the defaults that they apply to. `ways` has the path of
+    /// each schema that has a rule in it or under it.
+    #[cfg(feature = "testing")]
+    pub fn for_rules(slot: Slot<'a>, path: SchemaPath, ways: &HashSet<&SchemaPath>) -> Self {
+        Self::numbered(slot, path, Some(ways), &mut 0)
+    }
+
+    /// With `ways`, an optional property is left out if no rule or default can see it.
+    fn numbered(slot: Slot<'a>, path: SchemaPath, ways: Option<&HashSet<&SchemaPath>>, count: &mut usize) -> Self {
         let schema = slot.schema;
         let demands = demands(schema);
         let mut compiled = Self::without_children(slot, demands, path.clone(), *count);
         *count += 1;
-        let mut compile = |slot: Slot<'a>, path: SchemaPath| Self::numbered(slot, path, count);
+        let ways = ways.filter(|_| !compiled.has_rules && compiled.default.is_none());
+        let mut compile = |slot: Slot<'a>, path: SchemaPath| Self::numbered(slot, path, ways, count);
 
         if schema.has_properties() {
             let path = path.child("properties");
             let mut names: Vec<&str> = schema.properties().map(|(name, _)| name).collect();
+            if let Some(ways) = ways {
+                let required: HashSet<&str> = schema.required().collect();
+                names.retain(|name| required.contains(name) || ways.contains(&path.child(name)));
+            }
             names.sort_unstable_by_key(|name| by_length(name));
             compiled.properties.reserve_exact(names.len());
             for name in names {

@@ -15,6 +15,8 @@ pub struct Options {
     pub kube_version: KubeVersion,
     /// Whether the CRD comes from Rust types, so that help speaks of those.
     pub is_generated: bool,
+    /// Whether notes get a position. Most findings on real CRDs are notes, which a run may only count.
+    pub places_notes: bool,
 }
 
 impl Default for Options {
@@ -24,6 +26,7 @@ impl Default for Options {
             profiles_are_named: false,
             kube_version: KubeVersion::default(),
             is_generated: false,
+            places_notes: true,
         }
     }
 }

@@ -57,18 +57,20 @@ impl<'a> Placer<'a> {
             if !self.admits(rule, &draft) {
                 continue;
             }
-            let position = object.aimed_position(&draft.path, &draft.aim);
+            let level = draft.level.unwrap_or(rule.level);
+            let is_placed = level != Level::Note || self.options.places_notes;
+            let position = is_placed.then(|| object.aimed_position(&draft.path, &draft.aim));
             if !draft.edits.is_empty() {
                 let edits = draft.edits.drain(..).map(|edit| edit.under(&object.path)).collect();
                 self.outcome.repairs.push(Repair { finding: self.outcome.findings.len(), document, edits });
             }
             let (holder, path) = innermost_object(object.value, &draft.path);
             draft.path = path;
-            if helm_template::is_cause(draft.level.unwrap_or(rule.level), &draft.path, &position) {
+            if position.as_ref().is_some_and(|position| helm_template::is_cause(level, &draft.path, position)) {
                 draft.help(helm_template::HELP);
             }
             let crd = Some(holder).filter(|holder| document::is_crd(holder)).and_then(document::name_of);
-            self.push(rule, draft, crd, Some(position));
+            self.push(rule, draft, crd, position);
         }
     }
 

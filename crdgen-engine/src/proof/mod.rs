@@ -24,8 +24,7 @@ mod upgrade;
 mod values;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crdgen_core::crd::{KubeVersion, ValidationRule};
 use crdgen_core::server::cel::syntax::{self, Tree};
@@ -54,13 +53,11 @@ pub struct Prover {
     pub version: KubeVersion,
     steps_left: Cell<usize>,
     strings: RefCell<Strings>,
-    /// Rules by their text. `None` if one does not parse.
-    trees: RefCell<HashMap<String, Option<Rc<Tree>>>>,
 }
 
 impl Prover {
     pub fn new(version: KubeVersion) -> Self {
-        Self { version, steps_left: Cell::new(STEPS_IN_ALL), strings: RefCell::default(), trees: RefCell::default() }
+        Self { version, steps_left: Cell::new(STEPS_IN_ALL), strings: RefCell::default() }
     }
 
     /// Starts a question about the place at the end of `route`, in the resources that have its parent.
@@ -81,14 +78,8 @@ impl Prover {
     }
 
     /// The expression of `rule`, unless it does not parse.
-    pub fn tree(&self, rule: ValidationRule<'_>) -> Option<Rc<Tree>> {
-        let (text, mut trees) = (rule.expression(), self.trees.borrow_mut());
-        if let Some(known) = trees.get(text) {
-            return known.clone();
-        }
-        let tree = syntax::parse(text, self.version).ok().map(Rc::new);
-        trees.insert(text.to_owned(), tree.clone());
-        tree
+    pub fn tree(&self, rule: ValidationRule<'_>) -> Option<Arc<Tree>> {
+        syntax::parse(rule.expression(), self.version).ok()
     }
 
     /// Whether the proofs so far have used up their steps.

@@ -32,6 +32,8 @@ pub use field_path::check_field_path;
 pub use rules::{Problem, check, check_within, costs};
 pub(super) use run::Rules;
 
+use std::sync::Arc;
+
 use crate::crd::{KubeVersion, ValidationRule};
 use crate::server::Feature;
 use crate::server::suggest::nearest;
@@ -81,7 +83,7 @@ impl<'a> Scope<'a> {
 
 /// An expression that the server compiles.
 struct Program<'a> {
-    tree: syntax::Tree,
+    tree: Arc<syntax::Tree>,
     checked: types::Checked<'a>,
     decl: DeclType<'a>,
 }

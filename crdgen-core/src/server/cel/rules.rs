@@ -1,12 +1,13 @@
 //! Compiles every rule of a CRD, and hands the programs to the checks of cost and defaults.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::types::Type;
 use super::types::decl::DeclType;
 use super::{Allowance, Error, Fault, Program, Scope, compile, cost, defaults, later_versions};
 use crate::crd::cel_names::escape;
-use crate::crd::{Edge, KubeVersion, ListType, SchemaNodes, SchemaPath, Slot, VALIDATIONS, ValidationRule};
+use crate::crd::{KubeVersion, ListType, SchemaNodes, SchemaPath, Slot, VALIDATIONS, ValidationRule};
 use crate::server::Feature;
 use crate::values::CompiledSchema;
 
@@ -87,9 +88,16 @@ pub fn costs(schemas: &SchemaNodes<'_>, version: KubeVersion) -> Vec<(SchemaPath
 }
 
 fn roots_with_rules<'a>(schemas: &SchemaNodes<'a>) -> impl Iterator<Item = CompiledSchema<'a>> {
-    let has_rules = schemas.with(VALIDATIONS).next().is_some();
-    let roots = schemas.iter().take_while(move |_| has_rules).filter(|schema| schema.edge == Edge::Root);
-    roots.map(|root| CompiledSchema::new(Slot::resource(root.schema), root.path.clone()))
+    let mut ways = HashSet::new();
+    for schema in schemas.with(VALIDATIONS) {
+        for holder in schema.lineage() {
+            if !ways.insert(&holder.path) {
+                break;
+            }
+        }
+    }
+    let roots = Vec::from_iter(schemas.roots().filter(|root| ways.contains(&root.path)));
+    roots.into_iter().map(move |root| CompiledSchema::for_rules(Slot::resource(root.schema), root.path.clone(), &ways))
 }
 
 /// What the surroundings of a schema mean for its rules.

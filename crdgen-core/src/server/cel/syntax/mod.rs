@@ -3,6 +3,7 @@
 mod lower;
 mod macros;
 mod nesting;
+mod recent;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -17,6 +18,7 @@ use super::Error;
 use crate::crd::KubeVersion;
 
 pub(super) use macros::{ACCUMULATOR, NAMES as MACROS};
+pub use recent::parse;
 
 /// How many nodes macros may add to an expression, beyond ten for each token.
 pub(super) const SPARE_NODES: usize = 10_000;
@@ -127,8 +129,7 @@ impl Index<Id> for Tree {
     }
 }
 
-/// Parses `text` as a server of that version does.
-pub fn parse(text: &str, version: KubeVersion) -> Result<Tree, Error> {
+fn parse_anew(text: &str, version: KubeVersion) -> Result<Tree, Error> {
     // The crate's parser has no bound on chains of operators and can panic on a stray non-ASCII character,
     // so it only sees text that passed these two.
     let tokens = tokens::read(text)?;

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use crdgen_core::server::decode;
 use crdgen_core::server::regex::{self, Fault};
 
@@ -23,9 +25,11 @@ Say what a look-ahead says with `not: {pattern: …}` or a CEL rule, and limit l
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+    let mut valid = HashSet::new();
     for schema in crd.schemas.with("pattern") {
-        let Some(pattern) = schema.pattern() else { continue };
+        let Some(pattern) = schema.pattern().filter(|pattern| valid.insert(*pattern)) else { continue };
         if let Err(error) = regex::check(pattern, crd.options.kube_version) {
+            valid.remove(pattern);
             let part = &pattern[error.span.clone()];
             let draft = report
                 .add(
