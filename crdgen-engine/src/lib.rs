@@ -8,7 +8,7 @@ pub mod examine;
 pub mod finding;
 pub mod fix;
 pub mod lint;
-pub mod markdown;
+mod markdown;
 pub mod package;
 pub mod parallel;
 mod proof;

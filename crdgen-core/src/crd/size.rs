@@ -65,7 +65,13 @@ pub fn json_bytes(value: &Value) -> usize {
 
 /// The length of `text` as Go's JSON encoder writes it, with its quotes.
 pub fn string_bytes(text: &str) -> usize {
-    let escapes: usize = text.bytes().map(|byte| usize::from(ESCAPE_GROWTH[usize::from(byte)])).sum();
+    let growth = |bytes: &[u8]| bytes.iter().map(|byte| usize::from(ESCAPE_GROWTH[usize::from(*byte)])).sum::<usize>();
+    // The compiler tests a whole block at once, and most have nothing to escape.
+    let is_special =
+        |byte: u8| (byte < 0x20) | (byte == b'"') | (byte == b'&') | (byte == b'<') | (byte == b'>') | (byte == b'\\');
+    let (blocks, rest) = text.as_bytes().as_chunks::<16>();
+    let special = blocks.iter().filter(|block| block.iter().fold(false, |found, byte| found | is_special(*byte)));
+    let escapes = special.map(|block| growth(block)).sum::<usize>() + growth(rest);
     let separators = if text.is_ascii() { 0 } else { text.matches(['\u{2028}', '\u{2029}']).count() };
     text.len() + 2 + escapes + 3 * separators
 }
@@ -141,6 +147,17 @@ mod tests {
         let value = json!({"a": [1.0, 1e21, 1e-7, u64::MAX, null, false], "<": "é\n\u{2028}\u{1}", "c": {}, "d": []});
         let go = r#"{"a":[1,1e+21,1e-7,18446744073709552000,null,false],"\u003c":"é\n\u2028\u0001","c":{},"d":[]}"#;
         assert_eq!(json_bytes(&value), go.len());
+    }
+
+    #[test]
+    fn a_character_costs_the_same_wherever_it_stands() {
+        for character in (0..0x80).filter_map(char::from_u32) {
+            let alone = string_bytes(&character.to_string());
+            for before in [0, 15, 16, 33] {
+                let text = format!("{}{character}{}", "a".repeat(before), "a".repeat(40 - before));
+                assert_eq!(string_bytes(&text), alone + 40, "{text:?}");
+            }
+        }
     }
 
     #[test]

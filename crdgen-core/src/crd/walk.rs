@@ -54,6 +54,11 @@ impl<'a> Located<'a> {
 
     /// The schemas directly inside this one. Booleans and nulls in a schema's place are left out.
     pub fn subschemas(&self) -> Vec<(Edge<'a>, Located<'a>)> {
+        // Most schemas are those of scalars, with nothing but a type and a description.
+        let is_plain = |keyword: &String| matches!(&keyword[..], "type" | "description" | "format");
+        if self.value.as_object().is_none_or(|keywords| keywords.keys().all(is_plain)) {
+            return Vec::new();
+        }
         let properties = self.get("properties").into_iter().flat_map(|properties| properties.members());
         let mut found: Vec<(Edge<'a>, Located<'a>)> =
             properties.map(|(name, node)| (Edge::Property(name), node)).collect();

@@ -59,8 +59,8 @@ pub struct CrdUnderCheck<'a> {
     pub(super) cel: OnceCell<Vec<cel::Problem>>,
     /// What the server finds wrong in decoding it.
     pub(super) decode_errors: Vec<DecodeError<'a>>,
-    /// Its keys and strings that have DEL or a character beyond it.
-    pub(super) odd_texts: Vec<(SchemaPath, Leaf<'a>)>,
+    /// The few keys and strings that some client may trip over, as [`Leaf::is_odd`] has them.
+    pub(super) odd_leaves: Vec<(SchemaPath, Leaf<'a>)>,
     apply_bytes: OnceCell<usize>,
 }
 
@@ -75,7 +75,6 @@ impl<'a> Deref for CrdUnderCheck<'a> {
 impl<'a> CrdUnderCheck<'a> {
     pub(super) fn new(value: &'a Value, options: &'a Options, cel_allowance: &'a cel::Allowance) -> Self {
         let crd = Crd::new(value);
-        let is_odd = |leaf: Leaf<'_>| leaf.text().is_some_and(|text| text.bytes().fold(0, u8::max) >= 0x7f);
         Self {
             crd,
             root: crd.located(),
@@ -86,7 +85,7 @@ impl<'a> CrdUnderCheck<'a> {
             prover: Prover::new(options.kube_version),
             cel: OnceCell::new(),
             decode_errors: decode::crd(&crd.located(), options.kube_version),
-            odd_texts: leaves::find(&crd.located(), is_odd),
+            odd_leaves: leaves::find(&crd.located(), Leaf::is_odd),
             apply_bytes: OnceCell::new(),
         }
     }

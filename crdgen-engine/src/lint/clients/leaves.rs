@@ -19,6 +19,12 @@ impl<'a> Leaf<'a> {
         }
     }
 
+    /// Whether it has DEL or a character beyond it, or is a key that is long or that YAML takes for a merge.
+    pub fn is_odd(self) -> bool {
+        matches!(self, Leaf::Key(name) if name == "<<" || name.len() > 100)
+            || self.text().is_some_and(|text| text.bytes().fold(0, u8::max) >= 0x7f)
+    }
+
     pub fn is_key(self) -> bool {
         matches!(self, Leaf::Key(_))
     }

@@ -46,7 +46,7 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
     let patterns = LazyCell::new(|| {
         crd.schemas.with("pattern").map(|schema| schema.path.child("pattern")).collect::<HashSet<SchemaPath>>()
     });
-    for (path, leaf) in crd.odd_texts.iter().cloned() {
+    for (path, leaf) in crd.odd_leaves.iter().cloned() {
         let (Some((offset, character)), Some(text)) = (worst(leaf), leaf.text()) else { continue };
         let is_folded = character == NEXT_LINE && !leaf.is_key();
         let fate = if is_folded { "turns into a space" } else { "refuses" };

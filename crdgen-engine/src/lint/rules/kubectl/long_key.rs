@@ -36,8 +36,8 @@ fn is_too_long(name: &str) -> bool {
 }
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for (path, _) in leaves::find(&crd.root, |leaf| matches!(leaf, Leaf::Key(name) if is_too_long(name))) {
-        report.add(&path, "server-side apply cannot read a name this long").at_key().help(HELP);
+    for (path, _) in crd.odd_leaves.iter().filter(|(_, leaf)| matches!(leaf, Leaf::Key(name) if is_too_long(name))) {
+        report.add(path, "server-side apply cannot read a name this long").at_key().help(HELP);
     }
 }
 

@@ -1,5 +1,5 @@
 use crate::finding::{Level, Profile, Rule};
-use crate::lint::clients::leaves::{self, Leaf};
+use crate::lint::clients::leaves::Leaf;
 use crate::lint::{Check, CrdUnderCheck, Report};
 
 pub const RULE: Rule = Rule {
@@ -22,9 +22,9 @@ Give it another name.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for (path, _) in leaves::find(&crd.root, |leaf| matches!(leaf, Leaf::Key("<<"))) {
+    for (path, _) in crd.odd_leaves.iter().filter(|(_, leaf)| matches!(leaf, Leaf::Key("<<"))) {
         report
-            .add(&path, "Terraform takes the name `<<` for a merge, even in quotes")
+            .add(path, "Terraform takes the name `<<` for a merge, even in quotes")
             .at_key()
             .help("use another name")
             .help_in_rust("give the field another name with `#[serde(rename = \"…\")]`");

@@ -20,7 +20,7 @@ Write the composed characters.",
 pub const CHECKS: &[Check] = &[Check::Crd(check)];
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
-    for (path, leaf) in crd.odd_texts.iter().filter(|(_, leaf)| leaf.text().is_some_and(|text| !is_nfc(text))) {
+    for (path, leaf) in crd.odd_leaves.iter().filter(|(_, leaf)| leaf.text().is_some_and(|text| !is_nfc(text))) {
         let draft = report.add(path, "Terraform stores this text with other characters, in normal form C");
         draft.help("write the composed form of each character");
         if leaf.is_key() {
