@@ -153,7 +153,7 @@ fn costly_rules_end_the_search_for_an_example() {
         crdgen_tests::widget_crd("example.com", properties)
     };
     let (old, new) = (crd("self.a == self.b"), crd("self.a != self.b"));
-    assert_eq!(crdgen_engine::lint::lint_crd(&old, &Default::default()), []);
-    let changes = crdgen_engine::diff::diff(&[&old], &[&new], Default::default());
-    assert_eq!(changes.len(), 40);
+    assert_eq!(errors(&old, KubeVersion::default()).len(), 0);
+    let changes = crdgen_engine::diff::diff(&[&old], &[&new], KubeVersion::default());
+    assert_eq!(changes.iter().filter(|change| change.rule.name == "rule-tightened").count(), 40);
 }

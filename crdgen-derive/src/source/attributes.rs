@@ -68,6 +68,16 @@ impl Attributes {
         self.0.iter().any(|own| !INERT.contains(&own.name.as_str()))
     }
 
+    /// The options that are for other macros, such as `#[default(now())]`, with what is in their strings.
+    pub fn code_for_macros(&self) -> String {
+        let options = self.0.iter().filter(|own| !INERT.contains(&own.name.as_str())).map(|own| own.value.clone());
+        let with_strings = |value: TokenStream| {
+            let code = strings_in(value.clone()).into_iter().filter_map(|text| text.parse::<TokenStream>().ok());
+            code.chain([value]).map(|code| format!("{code};")).collect::<String>()
+        };
+        options.map(with_strings).collect()
+    }
+
     /// Whether `word` is anywhere in the options.
     pub fn mentions(&self, word: &str) -> bool {
         self.0.iter().any(|attribute| attribute.value.to_string().contains(word))
@@ -100,6 +110,16 @@ impl Attributes {
     pub fn text(&self, attribute: &str, option: &str) -> Option<String> {
         self.texts(attribute, option).pop()
     }
+}
+
+/// What the string literals in `tokens` say.
+pub fn strings_in(tokens: TokenStream) -> Vec<String> {
+    let in_token = |token: TokenTree| match token {
+        TokenTree::Group(group) => strings_in(group.stream()),
+        TokenTree::Literal(_) => Vec::from_iter(syn::parse2::<syn::LitStr>(token.into()).map(|text| text.value())),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(in_token).collect()
 }
 
 /// The settings of a list. A path counts as its last name.

@@ -276,7 +276,10 @@ impl<'a> Search<'a> {
         data.fields.iter().any(|field| {
             let field_type = field.ty.to_token_stream().to_string();
             let name = field.ident.as_ref().map(word).unwrap_or_default();
-            is_derived && self.in_default(&field_type, &item.scope)
+            // Another derive may make the default, from the field's attributes or its type.
+            handwritten.is_empty()
+                && (self.in_default(&field_type, &item.scope)
+                    || self.in_code(&Attributes::of(&field.attrs).code_for_macros(), &item.scope, Some(&item.name)))
                 || handwritten.iter().any(|method| self.in_field(method, &name, &field_type))
         })
     }

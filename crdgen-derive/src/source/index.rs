@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
+use super::attributes::strings_in;
 use super::dependencies::Dependencies;
 use super::files::{self, Scope, SourceFile};
 use super::items::{self, INVOCATION, Item, ItemKind};
@@ -16,10 +17,14 @@ const DECLARING: [&str; 12] =
 /// Macros are expanded until they have made this many bytes. One that is never compiled may not end.
 const MAX_EXPANDED: usize = 2_000_000;
 
+/// So many of the strings that one macro is given count as possible aliases. A table may have thousands.
+const MAX_NAMES: usize = 100;
+
 #[derive(Default)]
 pub struct Index {
     pub package: PathBuf,
-    /// Each alias that is written anywhere in the project, for a type that a procedural macro copies from another.
+    /// What may be an alias in a type that a procedural macro makes: each one in the files that have been read, and each
+    /// name in quotes that a macro is given.
     pub aliases: BTreeSet<String>,
     /// The package and those that it depends on by path.
     project: HashSet<String>,
@@ -54,7 +59,6 @@ impl Index {
         files.into_iter().for_each(|file| index.add(file));
         index.project.clone_from(&index.crates);
         (0..index.files.len()).for_each(|number| index.read(number));
-        index.aliases = index.texts.values().flat_map(|text| files::values(text, "alias")).map(str::to_owned).collect();
         index
     }
 
@@ -163,6 +167,7 @@ impl Index {
             }
             previous = word;
         }
+        self.aliases.extend(files::values(&text, "alias").filter(|alias| is_name(alias)).map(str::to_owned));
         self.texts.insert(number, text);
     }
 
@@ -178,6 +183,8 @@ impl Index {
     /// What the macro makes takes the place of what its arguments or its rules seemed to declare.
     fn expand(&mut self, invocation: &Item) {
         let ItemKind::Invocation(path) = &invocation.kind else { return };
+        let given = strings_in(invocation.text.parse().unwrap_or_default());
+        self.aliases.extend(given.into_iter().filter(|text| is_name(text)).take(MAX_NAMES));
         let definitions = self.resolve(path, &invocation.scope).items;
         let expand = |rules: Item| Some((macros::expand(&rules.text, &invocation.text, rules.scope.first()?)?, rules));
         let Some((made, rules)) = definitions.into_iter().filter(|item| item.kind == ItemKind::Macro).find_map(expand)
@@ -196,4 +203,8 @@ impl Index {
             self.items.entry(item.name.clone()).or_default().push(item);
         }
     }
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.len() < 64 && !text.contains(char::is_whitespace)
 }

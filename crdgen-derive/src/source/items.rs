@@ -15,6 +15,13 @@ pub struct Item {
     pub text: String,
 }
 
+impl Item {
+    /// Whether it is a struct or an enum with parameters.
+    pub fn is_generic(&self) -> bool {
+        ["struct", "enum"].iter().any(|keyword| self.text.contains(&format!("{keyword} {} <", self.name)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ItemKind {
     /// A struct or an enum. The text is all of it.

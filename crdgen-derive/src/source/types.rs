@@ -49,30 +49,34 @@ struct Parent<'a> {
     /// Whether it is flattened as an `Option`, so that serde does without its fields.
     is_optional: bool,
     depth: usize,
+    /// What a type parameter that it flattens may stand for.
+    argument: Option<&'a Item>,
 }
 
 /// The descriptions of the struct `resource`, and of the types that it uses.
 pub fn describe(index: &mut Index, resource: &str, scope: &Scope) -> Vec<Value> {
     let root = Item { name: String::new(), scope: scope.clone(), kind: ItemKind::Type, text: resource.to_owned() };
-    let mut walk = Walk { index, pending: vec![root], seen: HashSet::new(), described: Vec::new() };
-    while let Some(item) = walk.pending.pop() {
-        walk.item(&item);
+    let mut walk = Walk { index, pending: vec![(root, None)], seen: HashSet::new(), described: Vec::new() };
+    while let Some((item, argument)) = walk.pending.pop() {
+        walk.item(&item, argument.as_ref());
     }
     walk.described.sort_by_cached_key(Value::to_string);
+    walk.described.dedup();
     walk.described
 }
 
 struct Walk<'a> {
     index: &'a mut Index,
-    pending: Vec<Item>,
-    seen: HashSet<Item>,
+    /// Types, each with what a parameter of it may stand for.
+    pending: Vec<(Item, Option<Item>)>,
+    seen: HashSet<(Item, Option<Item>)>,
     described: Vec<Value>,
 }
 
 impl Walk<'_> {
-    fn item(&mut self, item: &Item) {
+    fn item(&mut self, item: &Item, argument: Option<&Item>) {
         if item.kind == ItemKind::TypeAlias {
-            return self.follow(&item.text, &item.scope);
+            return self.follow(&item.text, &item.scope, argument);
         }
         let Ok(input) = syn::parse_str::<DeriveInput>(&item.text) else { return };
         let attributes = Attributes::of(&input.attrs);
@@ -81,9 +85,9 @@ impl Walk<'_> {
             return;
         }
         for (attribute, option) in [("serde", "from"), ("serde", "try_from"), ("schemars", "with")] {
-            attributes.texts(attribute, option).iter().for_each(|other| self.follow(other, &item.scope));
+            attributes.texts(attribute, option).iter().for_each(|other| self.follow(other, &item.scope, argument));
         }
-        let parent = Parent { item, attributes: &attributes, is_optional: false, depth: 0 };
+        let parent = Parent { item, attributes: &attributes, is_optional: false, depth: 0, argument };
         match &input.data {
             Data::Struct(data) => self.object(&item.name, &data.fields, &parent, true),
             Data::Enum(data) => self.variants(data, &parent),
@@ -91,11 +95,16 @@ impl Walk<'_> {
         }
     }
 
-    /// Queues the types among those written in `text`.
-    fn follow(&mut self, text: &str, scope: &Scope) {
-        for item in self.index.types_in(text, scope) {
-            if self.seen.insert(item.clone()) {
-                self.pending.push(item);
+    /// Queues the types that are written in `text`. A generic one is also queued with each type that comes after it, and
+    /// with `argument`.
+    fn follow(&mut self, text: &str, scope: &Scope, argument: Option<&Item>) {
+        let types = self.index.types_in(text, scope);
+        for (position, item) in types.iter().enumerate() {
+            let arguments = types[position + 1..].iter().chain(argument).filter(|_| item.is_generic());
+            for argument in arguments.cloned().map(Some).chain([None]) {
+                if self.seen.insert((item.clone(), argument.clone())) {
+                    self.pending.push((item.clone(), argument));
+                }
             }
         }
     }
@@ -130,7 +139,7 @@ impl Walk<'_> {
 
     fn object(&mut self, name: &str, fields: &Fields, parent: &Parent<'_>, is_struct: bool) {
         for field in fields {
-            self.follow(&type_text(field), &parent.item.scope);
+            self.follow(&type_text(field), &parent.item.scope, parent.argument);
         }
         if !matches!(fields, Fields::Named(_)) {
             return;
@@ -167,7 +176,12 @@ impl Walk<'_> {
         let text = type_text(field);
         let is_wrapper = |name: &String| ["Option", "Box", "Arc"].contains(&name.as_str());
         let held = mentions(&text).into_iter().find(|mention| !mention.path.last().is_some_and(is_wrapper));
-        let Some(held) = held.map(|held| self.index.resolve(&held.path, &parent.item.scope)) else { return };
+        let Some(mut held) = held.map(|held| self.index.resolve(&held.path, &parent.item.scope)) else { return };
+        if held.items.is_empty() && held.path.len() == 1 {
+            held.items.extend(parent.argument.cloned());
+        }
+        let given = self.index.types_in(&text, &parent.item.scope).into_iter().find(|item| !held.items.contains(item));
+        let parent = &Parent { argument: given.as_ref().or(parent.argument), ..*parent };
         if let Some(alias) = held.items.first().filter(|item| item.kind == ItemKind::TypeAlias)
             && let Ok(ty) = syn::parse_str(alias.text.trim_end_matches(';'))
             && parent.depth < MAX_FLATTENING
@@ -191,7 +205,7 @@ impl Walk<'_> {
         if parent.depth < MAX_FLATTENING {
             let attributes = Attributes::of(&input.attrs);
             let is_optional = parent.is_optional || options_around(field) > 0;
-            let inner = Parent { item, attributes: &attributes, is_optional, depth: parent.depth + 1 };
+            let inner = Parent { item, attributes: &attributes, is_optional, depth: parent.depth + 1, ..*parent };
             add_tag(&inner, members);
             let earlier = members.rules.len();
             self.add_fields(&data.fields, &inner, members);
@@ -259,6 +273,9 @@ impl Walk<'_> {
             let path = attributes.text("schemars", "default").or_else(|| attributes.text("serde", "default"))?;
             Some(format!("{path}()"))
         };
+        if Search::for_ambient(self.index).in_code(&attributes.code_for_macros(), scope, owner) {
+            return true;
+        }
         if let Some(call) = call(attributes) {
             return Search::for_ambient(self.index).in_code(&call, scope, owner);
         }

@@ -285,3 +285,35 @@ fn what_cannot_be_mended_is_reported() {
     places.sort();
     assert_eq!(places, [("spec.replicas".to_owned(), true)], "{notes:?}");
 }
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Generic")]
+struct GenericSpec {
+    #[serde(flatten)]
+    own: Role<Coded>,
+    groups: Option<Groups<Coded>>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Groups<T> {
+    roles: Vec<Role<T>>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Role<T> {
+    #[serde(flatten)]
+    config: T,
+}
+
+/// No value can be made up for it, so only its source can tell its alias.
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Coded {
+    #[serde(alias = "area")]
+    #[schemars(regex(pattern = "^[A-Z]{2}$"))]
+    country: String,
+}
+
+#[test]
+fn in_a_flattened_type_parameter() {
+    Installed::of::<Generic>().keeps(json!([{"area": "NZ", "groups": {"roles": [{"area": "NZ"}]}}]));
+}

@@ -90,6 +90,51 @@ struct Pool {
     sizes: Cased,
 }
 
+macro_rules! pasted {
+    ($name:ident, $alias:literal) => {
+        pastey::paste! {
+            #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+            struct [<$name Size>] {
+                #[serde(alias = $alias)]
+                [<$name:snake _size>]: Option<u8>,
+            }
+        }
+    };
+}
+
+pasted!(Disk, "capacity");
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Pasted")]
+struct PastedSpec {
+    #[serde(flatten)]
+    disk: DiskSize,
+    dated: Dated,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, smart_default::SmartDefault)]
+#[serde(default)]
+struct Dated {
+    #[default(year())]
+    since: i32,
+    #[default(_code = "year() + 1")]
+    until: i32,
+    #[default = 4]
+    copies: u8,
+}
+
+fn year() -> i32 {
+    chrono::Datelike::year(&chrono::Utc::now())
+}
+
+#[test]
+fn what_a_procedural_macro_is_given_counts() {
+    let installed = Installed::of::<Pasted>();
+    installed.keeps(json!([{"capacity": 1, "dated": {}}]));
+    let defaults = ["since", "until", "copies"].map(|name| installed.field(&["dated", name])["default"].clone());
+    assert_eq!(json!(defaults), json!([null, null, 4]));
+}
+
 #[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
 #[kube(group = "example.com", version = "v1", kind = "Expanded")]
 struct ExpandedSpec {

@@ -159,3 +159,30 @@ fn a_pattern_may_repeat_more_often_than_go_allows() {
     let key = |length: usize| json!({"key": "a".repeat(length)});
     Installed::of::<Bounded>().keeps(json!([key(1), key(1024)])).forbids(json!([key(0), key(1025)]));
 }
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Buffered")]
+struct BufferedSpec {
+    mode: Mode,
+}
+
+#[derive(Serialize, JsonSchema, Clone, Debug)]
+#[serde(tag = "type")]
+enum Mode {
+    Off,
+    On { level: u8 },
+}
+
+impl<'de> Deserialize<'de> for Mode {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(input)?;
+        Ok(value["level"].as_u64().map_or(Self::Off, |level| Self::On { level: level as u8 }))
+    }
+}
+
+#[test]
+fn an_enum_that_is_read_through_a_value_does_not_wrap_one() {
+    let installed = Installed::of::<Buffered>();
+    installed.keeps(json!([{"mode": {"type": "Off"}}, {"mode": {"type": "On", "level": 1}}]));
+    assert!(!installed.field(&["mode"]).to_string().contains("preserve"), "{}", installed.field(&["mode"]));
+}

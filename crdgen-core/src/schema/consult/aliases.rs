@@ -12,7 +12,7 @@ use crate::crd::{EMBEDDED, items, strings};
 use crate::schema::read::definition_name;
 
 const UNSEEN: &str = "the source of these fields was not found, and serde does not list their names here, so an \
-                      alias that is not one of these names in another case would be pruned";
+                      alias that a procedural macro invents would be pruned";
 
 /// Each name in a schema that has aliases, with those.
 pub type Aliases = BTreeMap<String, BTreeSet<String>>;

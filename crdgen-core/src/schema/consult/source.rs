@@ -11,7 +11,7 @@ use super::{ALIAS_OF, ALIASES, WRITTEN_ONLY, is_tag, properties};
 pub struct Source {
     /// The structs, struct variants and enums that a resource uses, as far as their source was found.
     types: Vec<SourceType>,
-    /// Each alias that is written anywhere in the author's packages.
+    /// Names that may be aliases in a type that a procedural macro makes.
     aliases: Vec<String>,
 }
 
@@ -91,7 +91,7 @@ impl Source {
         self.types.is_empty()
     }
 
-    /// The aliases in the author's packages, without those that lead to a function that may panic.
+    /// The possible aliases, without those that lead to a function that may panic.
     pub fn harmless_aliases(&self) -> impl Iterator<Item = &str> {
         let members = self.types.iter().flat_map(|one| &one.members);
         let harmful = Vec::from_iter(members.filter(|member| member.may_panic).flat_map(|member| &member.aliases));

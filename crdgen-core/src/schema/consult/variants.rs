@@ -45,9 +45,12 @@ pub fn correct(schema: &mut Value, visit: &Visit, fillers: &Fillers<'_>) {
         return aliases.iter().for_each(|(name, aliases)| add_words(schema, name, aliases));
     };
     if let Some(tag) = &tag {
+        // A handwritten reader may take the whole as a `Value` first, its tag too.
+        let is_read_as_value = reached.as_ref().is_some_and(takes_any_json);
         for branch in branches.iter_mut().filter(|branch| tag_name(branch).is_some()) {
             let siblings = fillers.clone().siblings(&siblings, branch, None);
-            keep_any_content(branch, &visit.route.member("\u{1}", &siblings), &enums);
+            let member = visit.route.member("\u{1}", &siblings);
+            keep_any_content(branch, &if is_read_as_value { member.closed() } else { member }, &enums);
             aliases.iter().for_each(|(name, aliases)| add_words(&mut branch["properties"][tag], name, aliases));
         }
         return;
@@ -110,12 +113,16 @@ fn keep_any_content(branch: &mut Value, member: &Route, enums: &Candidates<'_>) 
     let wraps_value = match member.reach() {
         // The answer may be that of another variant of an untagged enum.
         Some(_) if enums.knows(name) && !enums.any(name, |variant| variant.wraps_value) && member.is_shared => false,
-        Some(reached) => reached.heard.expected.iter().any(|expected| expected == ANY_JSON),
+        Some(reached) => takes_any_json(&reached),
         None => enums.all(name, |variant| variant.wraps_value),
     };
     if wraps_value {
         branch["additionalProperties"] = true.into();
     }
+}
+
+fn takes_any_json(reached: &Reached<'_>) -> bool {
+    reached.heard.expected.iter().any(|expected| expected == ANY_JSON)
 }
 
 /// The strings that `schema` lists.
