@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
+use crdgen_engine::render::printable;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// A run that ends sooner shows no progress bar.
@@ -113,7 +114,10 @@ pub enum Stream {
 impl Stream {
     /// Writes `text`, without its colours if they are not wanted. A reader that has gone away is no error.
     pub fn write(self, text: &str) -> Result<()> {
+        // Taking colours out is slow, and the long reports that programs read have none.
+        let has_colours = text.as_bytes().contains(&0x1b);
         let written: io::Result<()> = match self {
+            Stream::Stdout if !has_colours => write_all(io::stdout(), text),
             Stream::Stdout => write_all(anstream::stdout(), text),
             Stream::Stderr => write_all(anstream::stderr(), text),
         };
@@ -127,23 +131,4 @@ impl Stream {
 fn write_all(mut stream: impl Write, text: &str) -> io::Result<()> {
     stream.write_all(text.as_bytes())?;
     stream.flush()
-}
-
-/// Whether `character` could steer a terminal or a log viewer, or reorder what it shows.
-pub fn is_unprintable(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` on one line, with each unprintable character spelled as an escape.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
-        return Cow::Borrowed(text);
-    }
-    let spell = |c: char| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() };
-    Cow::Owned(text.chars().map(spell).collect())
-}
-
-/// `1 file`, `2 files`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -12,6 +12,7 @@ mod markdown;
 pub mod package;
 pub mod parallel;
 mod proof;
+pub mod render;
 pub mod rules;
 pub mod sample;
 pub mod validate;

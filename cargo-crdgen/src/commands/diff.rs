@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use crdgen_engine::diff;
+use crdgen_engine::render::counted;
 use serde_json::Value;
 
 use super::Common;
@@ -13,7 +14,7 @@ use crate::project::findings::Verdict;
 use crate::project::review::Review;
 use crate::project::settings::Settings;
 use crate::report::Report;
-use crate::terminal::{Stream, Terminal, counted};
+use crate::terminal::{Stream, Terminal};
 
 /// Report the changes between two releases of some CRDs that break their users
 #[derive(Debug, clap::Args)]

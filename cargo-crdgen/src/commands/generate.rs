@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use crdgen_engine::finding::Level;
+use crdgen_engine::render::counted;
 
 use super::Common;
 use crate::project::baseline::Baseline;
@@ -13,7 +14,7 @@ use crate::project::generated::{Generated, drift};
 use crate::project::workspace::{CargoArgs, Package, Workspace, options};
 use crate::project::{packages, samples};
 use crate::report::Report;
-use crate::terminal::{Stream, Terminal, counted};
+use crate::terminal::{Stream, Terminal};
 
 #[derive(Debug, Default, PartialEq, Eq, clap::Args)]
 #[group(id = "generate")]

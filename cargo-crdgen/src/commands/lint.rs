@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use crdgen_engine::finding::{Finding, Level, Rule};
 use crdgen_engine::lint::{self, Options, Outcome};
+use crdgen_engine::render::counted;
 
 use super::Common;
 use crate::project::findings::Verdict;
@@ -13,7 +14,7 @@ use crate::project::input;
 use crate::project::lint_files::{Checked, LintFiles};
 use crate::project::settings::Settings;
 use crate::report::{self, Report};
-use crate::terminal::{Stream, Terminal, counted};
+use crate::terminal::{Stream, Terminal};
 
 /// Check CRD files or an OpenAPI v2 document. Needs no Cargo project
 #[derive(Debug, clap::Args)]

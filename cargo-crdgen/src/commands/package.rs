@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crdgen_engine::finding::Profile;
 use crdgen_engine::package::PackageKind;
+use crdgen_engine::render::counted;
 use serde_json::Value;
 
 use super::Common;
@@ -16,7 +17,7 @@ use crate::project::packages::{NO_VERSION, Order, Sources, cargo_version, is_pro
 use crate::project::settings::Settings;
 use crate::project::workspace::{CargoArgs, Package, Workspace};
 use crate::report::Report;
-use crate::terminal::{Stream, Terminal, counted};
+use crate::terminal::{Stream, Terminal};
 
 /// Check CRDs and write them as a release artifact
 #[derive(Debug, clap::Args)]

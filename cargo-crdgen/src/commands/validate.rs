@@ -7,6 +7,8 @@ use crdgen_core::crd::Crd;
 use crdgen_engine::document::to_yaml;
 use crdgen_engine::finding::{Finding, Level, Rule};
 use crdgen_engine::lint::{self, Options};
+use crdgen_engine::render::counted;
+use crdgen_engine::render::json::json_line;
 use crdgen_engine::validate::{self, Catalog, Outcome, Question, Types, Validation};
 use serde_json::Value;
 
@@ -19,7 +21,7 @@ use crate::project::samples::WorkspaceTypes;
 use crate::project::settings::Settings;
 use crate::project::workspace::{CargoArgs, Workspace};
 use crate::report::{self, Report};
-use crate::terminal::{Stream, Terminal, counted};
+use crate::terminal::{Stream, Terminal};
 
 /// Check resources against their CRDs, as the server would. Needs no cluster
 #[derive(Debug, clap::Args)]
@@ -62,7 +64,7 @@ impl Printed {
     fn printer(self) -> fn(&Value) -> String {
         match self {
             Printed::Yaml => |resource| format!("---\n{}", to_yaml(resource)),
-            Printed::Json => report::json_line,
+            Printed::Json => json_line,
         }
     }
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use crdgen_engine::parallel;
+use crdgen_engine::render::counted;
 
 use super::Common;
 use crate::project::files::{Changes, Kustomizations, Purpose, identity};
@@ -15,7 +16,7 @@ use crate::project::findings::Verdict;
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
 use crate::report::Report;
-use crate::terminal::{Stream, Terminal, counted};
+use crate::terminal::{Stream, Terminal};
 use work::Fixer;
 
 /// Apply the repairs that keep a CRD's meaning, and report what remains

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use crdgen_engine::finding::Finding;
 use crdgen_engine::fix::{self, ObjectFile};
+use crdgen_engine::render::counted;
 
 use super::work::in_file;
 use crate::project::files::{self, Changes, Purpose, identity, shown};
 use crate::project::input::Input;
-use crate::terminal::{Terminal, counted};
+use crate::terminal::Terminal;
 
 /// Keeps the output `folder` and the `inputs`, which were found under the paths `given`, out of each other's way.
 pub fn keep_apart(

@@ -7,12 +7,13 @@ use crdgen_engine::document::{self, Source};
 use crdgen_engine::finding::Finding;
 use crdgen_engine::fix::{self, ObjectFile};
 use crdgen_engine::lint;
+use crdgen_engine::render::counted;
 
 use super::Args;
 use crate::project::files::Kustomizations;
 use crate::project::input::Input;
 use crate::project::settings::Settings;
-use crate::terminal::{Terminal, counted};
+use crate::terminal::Terminal;
 
 /// What all inputs share.
 pub struct Fixer<'a> {

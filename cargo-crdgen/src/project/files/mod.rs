@@ -13,8 +13,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-
-use crate::terminal::is_unprintable;
+use crdgen_engine::render::is_unprintable;
 
 pub use changes::{Change, Changes};
 pub use kustomize::Kustomizations;

@@ -12,9 +12,10 @@
 
 use std::fmt;
 
+use crdgen_engine::render::printable;
+
 use crate::project::files::{GENERATED_MARK, after_generated_mark};
 use crate::project::workspace::Gate;
-use crate::terminal::printable;
 
 /// Follows a version whose type is behind a macro, which may add conditions.
 const UNTRACED: &str = ", through a macro";

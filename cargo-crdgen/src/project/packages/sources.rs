@@ -8,6 +8,7 @@ use crdgen_engine::finding::Finding;
 use crdgen_engine::lint::{self, Options};
 use crdgen_engine::package::{PackageKind, crd_names_in, installable};
 use crdgen_engine::parallel;
+use crdgen_engine::render::counted;
 use serde_json::Value;
 
 use super::Order;
@@ -15,7 +16,7 @@ use crate::project::crd_files::{CrdFile, CrdFiles};
 use crate::project::files::{self, Changes, Kustomizations, identity, shown};
 use crate::project::input::{self, Input};
 use crate::project::settings::Settings;
-use crate::terminal::{Terminal, counted};
+use crate::terminal::Terminal;
 
 /// The input of one package.
 pub struct Sources {

@@ -7,12 +7,12 @@ use std::str::FromStr;
 use crdgen_core::crd::KubeVersion;
 use crdgen_engine::diff;
 use crdgen_engine::finding::Profile;
+use crdgen_engine::render::is_unprintable;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::{Allowance, FileNameTemplate};
 use crate::project::packages::Order;
-use crate::terminal::is_unprintable;
 
 /// The parts of a `Cargo.toml` that hold settings.
 #[derive(Debug, Default, Deserialize)]

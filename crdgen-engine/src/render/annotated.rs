@@ -2,14 +2,9 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::Path;
-
-use anyhow::Result;
-use crdgen_engine::finding::Finding;
 
 use super::{locations, wording};
-use crate::project::manifests::nearest_manifest;
-use crate::project::repository::Repository;
+use crate::finding::Finding;
 
 /// A finding as a code host shows it.
 pub struct Annotation {
@@ -22,22 +17,21 @@ pub struct Annotation {
 }
 
 /// Finds the file to show each finding on.
-pub struct Annotator {
-    repository: Repository,
+pub struct Annotator<'a> {
+    /// The path of a file from the root of the repository, if it is a file of that repository.
+    find: &'a dyn Fn(&str) -> Option<String>,
     /// Where findings go that are on no file of the repository, such as a missing file or one of an old commit.
     manifest: Option<String>,
     /// The path in the repository of each file that has been looked up.
     paths: RefCell<HashMap<String, Option<String>>>,
 }
 
-impl Annotator {
-    pub fn new() -> Result<Self> {
-        let repository = Repository::current();
-        let manifest = nearest_manifest(None)?.and_then(|manifest| repository.path_of(&manifest));
-        Ok(Self { repository, manifest, paths: RefCell::default() })
+impl<'a> Annotator<'a> {
+    pub fn new(find: &'a dyn Fn(&str) -> Option<String>, manifest: Option<String>) -> Self {
+        Self { find, manifest, paths: RefCell::default() }
     }
 
-    pub fn annotate(&self, finding: &Finding) -> Annotation {
+    pub(super) fn annotate(&self, finding: &Finding) -> Annotation {
         let mut lines = wording::plain_lines(finding);
         if let Some((file, at)) = locations(finding).find_map(|at| Some((self.path_of(at.file)?, at))) {
             return Annotation { file: Some(file), line: at.line, column: at.column, lines };
@@ -51,6 +45,6 @@ impl Annotator {
 
     fn path_of(&self, file: &str) -> Option<String> {
         let mut paths = self.paths.borrow_mut();
-        paths.entry(file.to_owned()).or_insert_with(|| self.repository.path_of(Path::new(file))).clone()
+        paths.entry(file.to_owned()).or_insert_with(|| (self.find)(file)).clone()
     }
 }

@@ -1,16 +1,15 @@
 //! Findings as GitHub Actions workflow commands, which annotate a pull request.
 
-use crdgen_engine::finding::Level;
-
 use super::annotated::{Annotation, Annotator};
 use super::group::Group;
-use crate::terminal::{counted, printable};
+use super::text::{counted, printable};
+use crate::finding::Level;
 
-pub fn render(groups: &[Group<'_>], annotator: &Annotator) -> String {
+pub fn render(groups: &[Group<'_>], annotator: &Annotator<'_>) -> String {
     groups.iter().map(|group| command(group, annotator)).collect()
 }
 
-fn command(group: &Group<'_>, annotator: &Annotator) -> String {
+fn command(group: &Group<'_>, annotator: &Annotator<'_>) -> String {
     let finding = group.first;
     let kind = match finding.level {
         Level::Error => "error",

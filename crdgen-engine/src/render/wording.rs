@@ -1,6 +1,6 @@
 //! The parts of a finding in words, which every format shares.
 
-use crdgen_engine::finding::{Example, Finding};
+use crate::finding::{Example, Finding};
 
 /// What a finding is about, in the words of the CRD's users: ``field `spec.a` of backups.example.com``.
 pub fn subject(finding: &Finding) -> Option<String> {

@@ -1,22 +1,17 @@
 //! Prints findings in the chosen format.
 
-mod annotated;
-mod github;
-mod group;
-mod human;
-mod json;
-mod sarif;
-mod wording;
+use std::path::Path;
 
 use anyhow::Result;
 use crdgen_core::crd::KubeVersion;
 use crdgen_engine::diff;
-use crdgen_engine::finding::{Finding, Level};
+use crdgen_engine::finding::Level;
+use crdgen_engine::render::{Annotator, counted, github, group, human, json, sarif};
 
-use self::annotated::Annotator;
-pub use self::json::json_line;
 use crate::project::findings::{Findings, Verdict};
-use crate::terminal::{Stream, Terminal, counted};
+use crate::project::manifests::nearest_manifest;
+use crate::project::repository::Repository;
+use crate::terminal::{Stream, Terminal};
 
 /// How findings are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -66,14 +61,16 @@ impl Report {
         let summary = if terminal.flags.quiet { String::new() } else { self.summary(verbose) };
         stream.write(&match format {
             Format::Human => human::render(&group::groups(findings, verbose)) + &summary,
-            Format::Github => github::render(&group::groups(findings, verbose), &Annotator::new()?) + &summary,
+            Format::Github => {
+                annotated(|annotator| github::render(&group::groups(findings, verbose), annotator))? + &summary
+            }
             Format::Markdown => {
                 let unsummarised = findings.iter().filter(|finding| !diff::RULES.contains(&finding.rule));
                 Stream::Stderr.write(&human::render(&group::groups(unsummarised, verbose)))?;
                 self.markdown.clone()
             }
             Format::Json => json::render(findings)?,
-            Format::Sarif => sarif::render(findings, &Annotator::new()?)?,
+            Format::Sarif => annotated(|annotator| sarif::render(findings, annotator))??,
         })?;
         Ok(self.findings.verdict())
     }
@@ -100,6 +97,13 @@ impl Report {
     }
 }
 
+/// What `render` gives with an annotator for the repository that the command is run in.
+fn annotated<T>(render: impl FnOnce(&Annotator<'_>) -> T) -> Result<T> {
+    let repository = Repository::current();
+    let manifest = nearest_manifest(None)?.and_then(|manifest| repository.path_of(&manifest));
+    Ok(render(&Annotator::new(&|file| repository.path_of(Path::new(file)), manifest)))
+}
+
 /// What a command passed over, to follow its scope: `, skipped 2 other objects and 1 template, patch or snippet`.
 pub fn skipped(objects: usize, fragments: usize) -> String {
     let objects = (objects > 0).then(|| counted(objects, "other object"));
@@ -110,28 +114,4 @@ pub fn skipped(objects: usize, fragments: usize) -> String {
     };
     let parts: Vec<String> = objects.into_iter().chain(fragments).collect();
     if parts.is_empty() { String::new() } else { format!(", skipped {}", parts.join(" and ")) }
-}
-
-/// A place that a person can open.
-#[derive(Clone, Copy)]
-struct Location<'a> {
-    file: &'a str,
-    line: Option<usize>,
-    column: Option<usize>,
-}
-
-/// The places of a finding, best first: for a generated CRD the Rust field, and then the file.
-fn locations(finding: &Finding) -> impl Iterator<Item = Location<'_>> {
-    let in_rust = finding.origin.as_ref().map(|origin| Location {
-        file: &origin.file,
-        line: Some(origin.line as usize),
-        column: None,
-    });
-    let position = finding.position.as_ref();
-    let in_file = finding.file.as_deref().map(|file| Location {
-        file,
-        line: position.map(|at| at.line),
-        column: position.map(|at| at.column),
-    });
-    in_rust.into_iter().chain(in_file)
 }

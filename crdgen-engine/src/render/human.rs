@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
+use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Element, Origin, Renderer, Snippet};
-use clap::builder::styling::{AnsiColor, Style};
-use crdgen_engine::document::Position;
-use crdgen_engine::finding::{Finding, Level};
 
 use super::group::Group;
+use super::text::{is_unprintable, printable};
 use super::{Location, locations, wording};
-use crate::terminal::{is_unprintable, printable};
+use crate::document::Position;
+use crate::finding::{Finding, Level};
 
 /// How many repeats of a finding are named before the rest are counted.
 const NAMED_REPEATS: usize = 3;

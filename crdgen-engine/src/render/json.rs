@@ -1,11 +1,11 @@
 //! Findings as one JSON document.
 
 use anyhow::Result;
-use crdgen_engine::finding::{Finding, Level, Origin, Profile};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::terminal::is_unprintable;
+use super::text::is_unprintable;
+use crate::finding::{Finding, Level, Origin, Profile};
 
 #[derive(Serialize)]
 struct Output<'a> {
@@ -71,12 +71,11 @@ pub fn json_line(value: &Value) -> String {
 /// serde_json escapes only the C0 controls, so the other unprintable characters are escaped here.
 fn printable_json(json: String) -> String {
     let mut text = String::with_capacity(json.len() + 1);
-    for character in json.chars() {
-        if character != '\n' && is_unprintable(character) {
-            text.push_str(&format!("\\u{:04x}", character as u32));
-        } else {
-            text.push(character);
-        }
+    let mut copied = 0;
+    for (at, found) in json.match_indices(|character| character >= '\u{7f}' && is_unprintable(character)) {
+        text.push_str(&json[copied..at]);
+        text.extend(found.chars().map(|character| format!("\\u{:04x}", character as u32)));
+        copied = at + found.len();
     }
-    text + "\n"
+    text + &json[copied..] + "\n"
 }

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use crdgen_engine::finding::{Finding, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::annotated::{Annotation, Annotator};
+use crate::finding::{Finding, Rule};
 
 const LONGEST_DESCRIPTION: usize = 1024;
 
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn render(findings: &[Finding], annotator: &Annotator) -> Result<String> {
+pub fn render(findings: &[Finding], annotator: &Annotator<'_>) -> Result<String> {
     let rules: BTreeMap<&str, &Rule> = findings.iter().map(|finding| (finding.rule.name, finding.rule)).collect();
     super::json::to_text(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -46,7 +46,7 @@ fn first_paragraph(explanation: &str) -> String {
     paragraph.replace('\n', " ").chars().take(LONGEST_DESCRIPTION).collect()
 }
 
-fn result(finding: &Finding, annotator: &Annotator) -> Value {
+fn result(finding: &Finding, annotator: &Annotator<'_>) -> Value {
     let Annotation { file, line, column, lines } = annotator.annotate(finding);
     let mut location = json!({});
     if let Some(file) = file {

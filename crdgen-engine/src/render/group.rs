@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crdgen_engine::finding::{Finding, Level};
+use crate::finding::{Finding, Level};
 
 /// A finding that is shown in full, and its repeats.
 pub struct Group<'a> {
