@@ -61,18 +61,28 @@ impl CrdFiles {
         self.unreadable.is_empty() && self.files.iter().all(|file| file.crds().next().is_none())
     }
 
-    /// Each CRD by its name. Copies of one must agree, or there is no telling which is meant.
+    /// Each CRD by its name. Copies of one must agree.
     pub fn by_name(&self) -> Result<BTreeMap<&str, &Value>> {
         let mut found: BTreeMap<&str, (&str, &Value)> = BTreeMap::new();
         for (file, crd) in self.files.iter().flat_map(|file| file.crds().map(move |crd| (file.name.as_str(), crd))) {
             let name = Crd::new(crd).name();
             let (first_file, first) = *found.entry(name).or_insert((file, crd));
-            ensure!(
-                first["spec"] == crd["spec"],
-                "{first_file} and {file} hold different CRDs that are both named {name}\n\
-                 help: name a file or folder that holds only the one that you mean"
-            );
+            ensure_copies_agree(
+                (first_file, first),
+                (file, crd),
+                "name a file or folder that holds only the one that you mean",
+            )?;
         }
         Ok(found.into_iter().map(|(name, (_, crd))| (name, crd)).collect())
     }
+}
+
+/// Two copies of a CRD, each with the name of its file, must agree, or there is no telling which is meant.
+pub fn ensure_copies_agree((first_file, first): (&str, &Value), (file, crd): (&str, &Value), help: &str) -> Result<()> {
+    let name = Crd::new(crd).name();
+    ensure!(
+        first["spec"] == crd["spec"],
+        "{first_file} and {file} hold different CRDs that are both named {name}\nhelp: {help}"
+    );
+    Ok(())
 }

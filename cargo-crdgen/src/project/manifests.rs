@@ -19,6 +19,10 @@ impl Manifests {
     /// Those of the package that `--manifest-path` names, or that the current folder is in, if there is one.
     pub fn locate(given: Option<&Path>) -> Result<Option<Self>> {
         let Some(package) = nearest_manifest(given)? else { return Ok(None) };
+        // Starting Cargo takes longer than most checks, and a manifest that has this table is the root of its workspace.
+        if read_manifest::<serde_json::Value>(&package)?.get("workspace").is_some() {
+            return Ok(Some(Self { workspace: package.clone(), package }));
+        }
         let mut command = cargo();
         command.args(["locate-project", "--workspace", "--message-format=plain", "--manifest-path"]).arg(&package);
         let cannot = || format!("cannot find the workspace of {}, which may hold settings", shown(&package));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use crdgen_core::crd::Crd;
 use crdgen_engine::document::{self, ReadError, limits};
 use crdgen_engine::finding::{Finding, Level};
@@ -12,6 +12,7 @@ use crdgen_engine::parallel;
 use crdgen_engine::validate::{Catalog, Identity, Outcome, Syntax, Text, Validation};
 use serde_json::Value;
 
+use crate::project::crd_files::ensure_copies_agree;
 use crate::project::files::Kustomizations;
 use crate::project::input::{self, Input};
 use crate::project::settings::Exclusions;
@@ -57,8 +58,8 @@ impl ResourceFiles {
         self.files.len() + self.patches
     }
 
-    /// `chosen`, and the other whole CRDs in the YAML and JSON files. Copies of one must agree, or there is no telling
-    /// which is meant. Also gives a finding for each file that seems to hold a CRD and does not parse.
+    /// `chosen`, and the other whole CRDs in the YAML and JSON files. Copies of one must agree. Also gives a
+    /// finding for each file that seems to hold a CRD and does not parse.
     pub fn crds(&self, chosen: CrdsInFiles) -> Result<(CrdsInFiles, Vec<Finding>)> {
         let may_hold_crd = |file: &&ResourceFile| {
             document::decode(&file.bytes).map_or(true, |(text, _)| text.contains("apiextensions.k8s.io/"))
@@ -78,12 +79,11 @@ impl ResourceFiles {
             for crd in found {
                 let name = Crd::new(&crd).name().to_owned();
                 if let Some((known, known_file)) = crds.get(&name) {
-                    ensure!(
-                        known["spec"] == crd["spec"],
-                        "{known_file} and {} hold different CRDs that are both named {name}\n\
-                         help: name the one that you mean with `--crds`",
-                        file.name
-                    );
+                    ensure_copies_agree(
+                        (known_file, known),
+                        (&file.name, &crd),
+                        "name the one that you mean with `--crds`",
+                    )?;
                 }
                 crds.entry(name).or_insert((crd, file.name.clone()));
             }
