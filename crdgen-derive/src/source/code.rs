@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Data, DeriveInput, Expr};
 
 use super::attributes::Attributes;
+use super::builds;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, ItemKind, is_punct, word};
@@ -88,31 +89,6 @@ pub fn only_forwards(index: &mut Index, function: &Item) -> bool {
 /// Whether `function` itself has something in it that panics.
 pub fn panics_itself(function: &Item) -> bool {
     mentions(&function.text).iter().any(Mention::panics)
-}
-
-/// Whether `code` has a `cfg` that may differ between the unit tests, which the CRD comes from, and the operator.
-/// `cargo crdgen` builds with the `debug_assertions` of a release, and a field of a struct is judged by itself.
-fn asks_about_the_build(code: TokenStream) -> bool {
-    let is_cfg = |tokens: &[TokenTree]| match tokens {
-        [name, .., TokenTree::Group(condition)] if word(name) == "cfg" => {
-            mentions(&condition.to_string()).iter().any(|one| !["debug_assertions", "not"].contains(&one.name()))
-        }
-        _ => false,
-    };
-    let tokens = Vec::from_iter(code);
-    (0..tokens.len()).any(|position| match &tokens[position..] {
-        [name @ TokenTree::Ident(_), bang, condition, ..] if is_punct(bang, '!') => {
-            is_cfg(&[name.clone(), condition.clone()])
-        }
-        [TokenTree::Group(attribute), rest @ ..] if is_cfg(&Vec::from_iter(attribute.stream())) => match rest {
-            [TokenTree::Ident(_), TokenTree::Punct(colon), ..] => {
-                colon.as_char() != ':' || colon.spacing() == Spacing::Joint
-            }
-            _ => true,
-        },
-        [TokenTree::Group(group), ..] => asks_about_the_build(group.stream()),
-        _ => false,
-    })
 }
 
 /// A path in some code or type.
@@ -219,7 +195,7 @@ impl<'a> Search<'a> {
 
     /// Searches `text`, in which `Self` is `owner`.
     pub fn in_code(&mut self, text: &str, scope: &Scope, owner: Option<&str>) -> bool {
-        self.minds_the_build(scope) && asks_about_the_build(text.parse().unwrap_or_default())
+        self.minds_the_build(scope) && builds::has_condition(text.parse().unwrap_or_default())
             || mentions(text).iter().any(|mention| self.in_mention(mention, scope, owner))
     }
 
@@ -256,6 +232,12 @@ impl<'a> Search<'a> {
         self.in_item(maker)
     }
 
+    /// Whether `cfg` chooses among the `handwritten` defaults of a type in `scope`, and one that `is_derived`.
+    pub fn is_chosen_by_cfg(&self, handwritten: &[Item], is_derived: bool, scope: &Scope) -> bool {
+        let replaces_derived = is_derived && handwritten.iter().any(|method| method.is_gated);
+        self.minds_the_build(scope) && (replaces_derived || builds::are_twins(handwritten))
+    }
+
     fn in_default_of(&mut self, item: &Item) -> bool {
         if !self.seen.insert(item.clone()) {
             return false;
@@ -266,8 +248,7 @@ impl<'a> Search<'a> {
         let handwritten = self.index.methods(item, "default");
         let Ok(input) = syn::parse_str::<DeriveInput>(&item.text) else { return false };
         let is_derived = Attributes::of(&input.attrs).has("derive", "Default");
-        // `cfg` chooses among them.
-        if handwritten.len() + usize::from(is_derived) > 1 && self.minds_the_build(&item.scope) {
+        if self.is_chosen_by_cfg(&handwritten, is_derived, &item.scope) {
             return true;
         }
         let Data::Struct(data) = input.data else {

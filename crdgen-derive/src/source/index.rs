@@ -14,8 +14,10 @@ use super::macros;
 const DECLARING: [&str; 12] =
     ["struct", "enum", "type", "fn", "static", "ref", "const", "for", "impl", "kind", "root", "macro_rules"];
 
-/// Macros are expanded until they have made this many bytes. One that is never compiled may not end.
-const MAX_EXPANDED: usize = 2_000_000;
+/// Macros are expanded as deep as the compiler does, and until they have read and made this many bytes. One that is never
+/// compiled may not end.
+const MAX_DEPTH: usize = 128;
+const MAX_EXPANDED: usize = 8_000_000;
 
 /// So many of the strings that one macro is given count as possible aliases. A table may have thousands.
 const MAX_NAMES: usize = 100;
@@ -77,7 +79,13 @@ impl Index {
             scope = own.scope.clone();
         }
         namesakes.retain(|item| item.scope != scope);
-        namesakes.push(Item { name: spec.name, scope: scope.clone(), kind: ItemKind::Type, text: spec.text });
+        namesakes.push(Item {
+            name: spec.name,
+            scope: scope.clone(),
+            kind: ItemKind::Type,
+            text: spec.text,
+            is_gated: false,
+        });
         scope
     }
 
@@ -121,12 +129,11 @@ impl Index {
             self.split(number);
         }
         // A macro may make a module, so those further out come first.
-        while self.expanded < MAX_EXPANDED
-            && let Some(pending) = self.items.get_mut(INVOCATION)
+        while let Some(pending) = self.items.get_mut(INVOCATION)
             && let Some(position) = pending.iter().position(|invocation| scope.starts_with(&invocation.scope))
         {
             let invocation = pending.remove(position);
-            self.expand(&invocation);
+            self.expand(&invocation, 0);
         }
     }
 
@@ -181,7 +188,10 @@ impl Index {
     }
 
     /// What the macro makes takes the place of what its arguments or its rules seemed to declare.
-    fn expand(&mut self, invocation: &Item) {
+    fn expand(&mut self, invocation: &Item, depth: usize) {
+        if depth == MAX_DEPTH || self.expanded > MAX_EXPANDED {
+            return;
+        }
         let ItemKind::Invocation(path) = &invocation.kind else { return };
         let given = strings_in(invocation.text.parse().unwrap_or_default());
         self.aliases.extend(given.into_iter().filter(|text| is_name(text)).take(MAX_NAMES));
@@ -191,17 +201,22 @@ impl Index {
         else {
             return;
         };
-        self.expanded += made.len();
+        self.expanded += rules.text.len() + made.len();
         for seeming in [invocation, &rules].into_iter().flat_map(|text| items::of_file(&text.text, &text.scope)) {
             let namesakes = self.items.entry(seeming.name.clone()).or_default();
-            if let Some(position) = namesakes.iter().position(|item| *item == seeming) {
+            if let Some(position) = namesakes.iter().position(|item| item.is_like(&seeming)) {
                 namesakes.remove(position);
             }
         }
-        for item in items::of_file(&made, &invocation.scope) {
+        let (calls, made): (Vec<Item>, Vec<Item>) = items::of_file(&made, &invocation.scope)
+            .into_iter()
+            .map(|item| Item { is_gated: item.is_gated || invocation.is_gated, ..item })
+            .partition(|item| item.name == INVOCATION);
+        for item in made {
             self.modules.extend(item.scope[1..].iter().map(|module| (item.scope[0].clone(), module.clone())));
             self.items.entry(item.name.clone()).or_default().push(item);
         }
+        calls.iter().for_each(|call| self.expand(call, depth + 1));
     }
 }
 

@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::UseTree;
 
 use super::attributes::Attributes;
+use super::builds;
 use super::files::Scope;
 
 /// Something with a name. It holds text, because the compiler's tokens do not outlive one derive.
@@ -13,9 +14,16 @@ pub struct Item {
     pub scope: Scope,
     pub kind: ItemKind,
     pub text: String,
+    /// Whether it is behind a `cfg` that may differ from build to build.
+    pub is_gated: bool,
 }
 
 impl Item {
+    /// Whether it is `other`, conditions aside.
+    pub fn is_like(&self, other: &Item) -> bool {
+        (&self.name, &self.scope, &self.kind, &self.text) == (&other.name, &other.scope, &other.kind, &other.text)
+    }
+
     /// Whether it is a struct or an enum with parameters.
     pub fn is_generic(&self) -> bool {
         ["struct", "enum"].iter().any(|keyword| self.text.contains(&format!("{keyword} {} <", self.name)))
@@ -71,7 +79,12 @@ fn collect(tokens: TokenStream, scope: &Scope, owner: Option<&str>, items: &mut 
             statement.clear();
         }
         if ends {
-            add(&std::mem::take(&mut statement), scope, owner, items);
+            let before = items.len();
+            add(&statement, scope, owner, items);
+            if statement.windows(2).any(|pair| is_punct(&pair[0], '#') && builds::is_gate(&pair[1])) {
+                items[before..].iter_mut().for_each(|item| item.is_gated = true);
+            }
+            statement.clear();
         }
     }
 }
@@ -95,15 +108,20 @@ fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut 
         _ => TokenStream::new(),
     };
     let Some((position, keyword)) = keyword(statement) else {
-        items.extend(macro_item(statement, scope).filter(|_| owner.is_none()));
+        let own = macro_item(statement, scope).filter(|_| owner.is_none());
         // A macro that cannot be expanded, such as `lazy_static!`, may still show its items.
-        return collect(body, scope, None, items);
+        let mut shown = Vec::new();
+        collect(body, scope, None, &mut shown);
+        if own.as_ref().is_some_and(|own| own.kind == ItemKind::Macro) {
+            shown.retain(|item| item.name != INVOCATION);
+        }
+        return items.extend(own.into_iter().chain(shown));
     };
     let rest = &statement[position + 1..];
     let name = rest.iter().find(|token| !is_word(token, "ref")).map(word).unwrap_or_default();
     let inner_scope = [&scope[..], std::slice::from_ref(&name)].concat();
     let value = || text(rest.iter().skip_while(|token| !is_punct(token, '=')).skip(1));
-    let item = |kind, text| Item { name: name.clone(), scope: scope.clone(), kind, text };
+    let item = |kind, text| Item { name: name.clone(), scope: scope.clone(), kind, text, is_gated: false };
     let code = ItemKind::Code { owner: owner.map(str::to_owned) };
     match keyword {
         "struct" | "enum" => {
@@ -123,7 +141,13 @@ fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut 
                 items.append(&mut inner);
                 // What is declared in a function sees what the function sees.
                 let kind = ItemKind::Import(vec!["super".to_owned()]);
-                items.push(Item { name: GLOB.to_owned(), scope: inner_scope, kind, text: IMPLIED.to_owned() });
+                items.push(Item {
+                    name: GLOB.to_owned(),
+                    scope: inner_scope,
+                    kind,
+                    text: IMPLIED.to_owned(),
+                    is_gated: false,
+                });
             }
         }
         "mod" => collect(body, &inner_scope, None, items),
@@ -148,7 +172,7 @@ fn macro_item(statement: &[TokenTree], scope: &Scope) -> Option<Item> {
         }
         _ => return None,
     };
-    Some(Item { name, scope: scope.clone(), kind, text: body.stream().to_string() })
+    Some(Item { name, scope: scope.clone(), kind, text: body.stream().to_string(), is_gated: false })
 }
 
 /// The resource that kube's derive, or ours, makes of `spec`.
@@ -161,6 +185,7 @@ fn resource(spec: &Item, before_keyword: &[TokenTree]) -> Option<Item> {
         scope: spec.scope.clone(),
         kind: ItemKind::TypeAlias,
         text: format!("({}, {status})", spec.name),
+        is_gated: false,
     })
 }
 
@@ -195,7 +220,7 @@ fn add_imports(tree: &UseTree, prefix: &[String], scope: &Scope, items: &mut Vec
         UseTree::Glob(_) => (prefix.to_vec(), Some(GLOB.to_owned())),
     };
     let name = rename.or_else(|| path.last().cloned()).unwrap_or_default();
-    items.push(Item { name, scope: scope.clone(), kind: ItemKind::Import(path), text: String::new() });
+    items.push(Item { name, scope: scope.clone(), kind: ItemKind::Import(path), text: String::new(), is_gated: false });
 }
 
 pub fn is_punct(token: &TokenTree, wanted: char) -> bool {

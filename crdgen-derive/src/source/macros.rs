@@ -196,3 +196,31 @@ fn rounds(body: &[Piece], bindings: &Bindings) -> Vec<Bindings> {
     };
     (0..count.unwrap_or(0)).map(round).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn normal(text: &str) -> String {
+        text.parse::<TokenStream>().unwrap().to_string().replace(' ', "")
+    }
+
+    /// Lists of any length, inside each other, come out in their order and with their own outer name.
+    #[test]
+    fn nested_repetitions_keep_their_places() {
+        let rules = "(none) => {}; ($($outer:ident [$($inner:ty),* $(,)?]);*) => { $($(<$outer, $inner>)*)|* $crate }";
+        let types = ["u8", "Vec<(u8, u8)>", "Map<A, B>", "a::B"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let (mut input, mut expected) = (Vec::new(), Vec::new());
+            for number in 0..random.usize(..4) {
+                let inner: Vec<&str> = (0..random.usize(..4)).map(|_| types[random.usize(..4)]).collect();
+                let comma = if random.bool() { "," } else { "" };
+                input.push(format!("n{number} [{}{comma}]", inner.join(", ")));
+                expected.push(inner.iter().map(|inner| format!("<n{number}, {inner}>")).collect::<String>());
+            }
+            let made = expand(rules, &input.join("; "), "home").unwrap();
+            assert_eq!(normal(&made), normal(&format!("{} home", expected.join("|"))), "{input:?}");
+        }
+    }
+}

@@ -6,6 +6,7 @@
 //! conclusion: the core matches them with the schema, and asks `Deserialize` where they leave a doubt.
 
 mod attributes;
+mod builds;
 mod code;
 mod dependencies;
 mod files;

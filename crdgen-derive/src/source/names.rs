@@ -1,6 +1,7 @@
 //! Finds the item that a path names. It follows `use`, and where a macro or a `#[path]` hides the way it takes the
 //! nearest item of that name.
 
+use super::builds;
 use super::code::mentions;
 use super::files::Scope;
 use super::index::Index;
@@ -28,7 +29,7 @@ impl Index {
             let mut bound = self.bound(first, &scope, &mut Vec::new());
             // `use url::url` does not import itself.
             bound.retain(|item| !followed.contains(item));
-            has_twins |= bound.len() > 1 && self.is_in_project(&scope);
+            has_twins |= builds::are_twins(&bound) && self.is_in_project(&scope);
             if let Some(import @ Item { kind: ItemKind::Import(target), .. }) = bound.first() {
                 (path, scope) = ([target, rest].concat(), import.scope.clone());
                 followed.push(import.clone());

@@ -108,3 +108,34 @@ fn a_default_is_followed_through_modules_and_macros() {
     let ambient = members(&described).filter(|member| member["hasAmbientDefault"] == true);
     assert_eq!(ambient.map(|member| &member["name"]).collect::<Vec<_>>(), ["a", "b"]);
 }
+
+#[test]
+fn a_name_that_a_binary_imports_too_is_still_a_constant() {
+    let spec = r#"struct Spec { #[serde(default = "a")] a: u8, #[serde(default = "b")] b: u8 }"#;
+    let functions = "use serde_json::json; fn a() -> u8 { json!(1) } fn b() -> u8 { B }\n\
+                     #[cfg(test)] mod limits { const B: u8 = 1; } #[cfg(not(test))] mod limits { const B: u8 = 2; }\n\
+                     use limits::B;";
+    let described = described(
+        "binary",
+        &[
+            MANIFEST,
+            ("operator/src/lib.rs", &format!("{functions}\n{spec}")),
+            ("operator/src/main.rs", "use serde_json::json;"),
+        ],
+    );
+    let ambient = members(&described).filter(|member| member["hasAmbientDefault"] == true);
+    assert_eq!(ambient.map(|member| &member["name"]).collect::<Vec<_>>(), ["b"]);
+}
+
+#[test]
+fn a_macro_that_never_ends_hides_no_other() {
+    let macros = r#"
+        macro_rules! again { (@done) => {}; ($($any:tt)*) => { again!(@more $($any)*); } }
+        #[cfg(any())] again!(go);
+        macro_rules! make { ($name:ident $($alias:literal)|+) => { struct $name { $(#[serde(alias = $alias)])+ a: u8 } } }
+        make!(Inner "first" | "second");"#;
+    let described =
+        described("endless", &[MANIFEST, ("operator/src/lib.rs", &format!("{macros}\nstruct Spec(Inner);"))]);
+    let aliased = members(&described).find(|member| member["name"] == "a").unwrap();
+    assert_eq!(aliased["aliases"], serde_json::json!(["first", "second"]));
+}

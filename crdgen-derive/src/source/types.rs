@@ -55,7 +55,13 @@ struct Parent<'a> {
 
 /// The descriptions of the struct `resource`, and of the types that it uses.
 pub fn describe(index: &mut Index, resource: &str, scope: &Scope) -> Vec<Value> {
-    let root = Item { name: String::new(), scope: scope.clone(), kind: ItemKind::Type, text: resource.to_owned() };
+    let root = Item {
+        name: String::new(),
+        scope: scope.clone(),
+        kind: ItemKind::Type,
+        text: resource.to_owned(),
+        is_gated: false,
+    };
     let mut walk = Walk { index, pending: vec![(root, None)], seen: HashSet::new(), described: Vec::new() };
     while let Some((item, argument)) = walk.pending.pop() {
         walk.item(&item, argument.as_ref());
@@ -292,9 +298,10 @@ impl Walk<'_> {
         let mut search = Search::for_ambient(self.index);
         match &makers[..] {
             [] => search.in_default(&field_type, scope),
-            [maker] if !parent.attributes.has("derive", "Default") => search.in_field(maker, name, &field_type),
-            // `cfg` chooses among them.
-            _ => true,
+            makers => {
+                search.is_chosen_by_cfg(makers, parent.attributes.has("derive", "Default"), scope)
+                    || makers.iter().any(|maker| search.in_field(maker, name, &field_type))
+            }
         }
     }
 }
