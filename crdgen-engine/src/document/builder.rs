@@ -25,6 +25,9 @@ struct Weight {
     depth: usize,
 }
 
+/// About how much of a CRD's text there is for each key or value.
+const BYTES_A_MARK: usize = 48;
+
 /// A list or object whose end has not come yet.
 struct Open {
     id: MarkId,
@@ -79,7 +82,7 @@ impl<'a> Builder<'a> {
             text,
             open: Vec::new(),
             root: Value::Null,
-            marks: Marks::default(),
+            marks: Marks::with_room(if holding == Holding::File { text.len() / BYTES_A_MARK } else { 0 }),
             anchors: HashMap::new(),
             counted: Count::default(),
             copied_bytes: 0,

@@ -91,6 +91,10 @@ pub struct Marks {
 }
 
 impl Marks {
+    pub(super) fn with_room(count: usize) -> Self {
+        Self { all: Vec::with_capacity(count), ..Self::default() }
+    }
+
     /// Every mark. A mark's index is its [`MarkId`].
     pub fn all(&self) -> &[Mark] {
         &self.all

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::{Error, Tree};
 use crate::crd::KubeVersion;
 
-/// When they come to more nodes than this, all are forgotten.
-const MAX_NODES: usize = 20_000;
+/// When they come to more nodes than this, all are forgotten. That is some 30,000 short rules.
+const MAX_NODES: usize = 250_000;
 
 #[derive(Default)]
 struct Recent {

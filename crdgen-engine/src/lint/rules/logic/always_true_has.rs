@@ -42,6 +42,9 @@ struct ManifestWish {
 }
 
 fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
+    if crd.schemas.with("default").next().is_none() {
+        return;
+    }
     each_rule(crd, |placed, search| {
         let route = Route::to(placed.node);
         let mut question = crd.prover.ask(&route);

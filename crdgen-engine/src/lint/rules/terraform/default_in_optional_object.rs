@@ -42,12 +42,13 @@ fn check(crd: &CrdUnderCheck<'_>, report: &mut Report) {
         // Each object is reported once, at its worst.
         fields.sort_by_key(|field| defaults_to_empty_text(field));
         let level = if defaults_to_empty_text(fields[0]) { Level::Note } else { provider::level_of_common_fault(crd) };
+        let names: Vec<String> = fields.iter().map(|field| describe(field)).collect();
         let message = format!(
             "Terraform cannot add or remove {} later with a manifest that leaves {} to its default",
             describe(object),
-            describe(fields[0])
+            names[0]
         );
-        let names = fields.iter().map(|field| describe(field)).collect::<Vec<String>>().join(", ");
+        let names = names.join(", ");
         let or_whole = if can_default_to_empty(object) { "; or give the object `default: {}`" } else { "" };
         report
             .add(&fields[0].path.child("default"), message)
