@@ -5,19 +5,25 @@ use quote::ToTokens;
 
 use super::items::is_punct;
 
-/// Attributes that are known to add no alias.
-const INERT: [&str; 11] = [
+/// Attributes that are known to add no alias and no default.
+const INERT: [&str; 17] = [
     "allow",
+    "arg",
     "cfg",
+    "clap",
     "crd",
+    "deprecated",
     "derive",
     "expect",
+    "garde",
     "kube",
     "non_exhaustive",
     "schemars",
     "serde",
     "serde_as",
     "skip_serializing_none",
+    "validate",
+    "x_kube",
 ];
 
 /// The options of an item, a field or a variant. One in a `cfg_attr` counts, whatever its condition.

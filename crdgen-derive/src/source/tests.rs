@@ -139,3 +139,12 @@ fn a_macro_that_never_ends_hides_no_other() {
     let aliased = members(&described).find(|member| member["name"] == "a").unwrap();
     assert_eq!(aliased["aliases"], serde_json::json!(["first", "second"]));
 }
+
+#[test]
+fn a_check_that_reads_the_clock_is_no_default() {
+    let spec =
+        r#"struct Spec { #[serde(default)] #[garde(custom(before(Utc::now())))] a: u8, #[default(Utc::now())] b: u8 }"#;
+    let described = described("checks", &[MANIFEST, ("operator/src/lib.rs", spec)]);
+    let ambient = members(&described).filter(|member| member["hasAmbientDefault"] == true);
+    assert_eq!(ambient.map(|member| &member["name"]).collect::<Vec<_>>(), ["b"]);
+}
