@@ -26,6 +26,8 @@ const INERT: [&str; 17] = [
     "x_kube",
 ];
 
+const SERDE_ALIAS: &str = "serde_alias";
+
 /// The options of an item, a field or a variant. One in a `cfg_attr` counts, whatever its condition.
 #[derive(Default)]
 pub struct Attributes(Vec<Setting>);
@@ -69,9 +71,22 @@ impl Attributes {
         self.0.iter().any(|own| own.name == attribute)
     }
 
-    /// Whether one of them may be a macro that rewrites the item.
+    /// Whether one of them may be a macro that we do not know, and that rewrites the item for serde.
     pub fn may_have_macro(&self) -> bool {
-        self.0.iter().any(|own| !INERT.contains(&own.name.as_str()))
+        self.before_deserialize().any(|own| !INERT.contains(&own.name.as_str()) && own.name != SERDE_ALIAS)
+    }
+
+    /// The cases in which `#[serde_alias]` gives each field an alias.
+    pub fn alias_cases(&self) -> Vec<String> {
+        let lists = self.before_deserialize().filter(|own| own.name == SERDE_ALIAS);
+        lists.flat_map(|own| settings(own.value.clone())).map(|case| case.name).collect()
+    }
+
+    /// A derive does not see what a macro after it does.
+    fn before_deserialize(&self) -> impl Iterator<Item = &Setting> {
+        self.0
+            .iter()
+            .take_while(|own| own.name != "derive" || Self::value_in(own.value.clone(), "Deserialize").is_none())
     }
 
     /// The options that are for other macros, such as `#[default(now())]`, with what is in their strings.

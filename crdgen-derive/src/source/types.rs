@@ -227,6 +227,11 @@ impl Walk<'_> {
 
     fn field(&mut self, name: &str, field: &Field, attributes: &Attributes, parent: &Parent<'_>) -> Facts {
         let mut facts = names(name, attributes);
+        let alias_cases = parent.attributes.alias_cases();
+        if !alias_cases.is_empty() || parent.attributes.may_have_macro() {
+            set(&mut facts, "rustName", field.ident.as_ref().map(ToString::to_string));
+            set(&mut facts, "aliasCases", alias_cases);
+        }
         let options = options_around(field);
         let has_default = attributes.has("serde", "default") || parent.attributes.has("serde", "default");
         let has_reader = attributes.has("serde", "with") || attributes.has("serde", "deserialize_with");

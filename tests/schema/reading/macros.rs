@@ -1,4 +1,4 @@
-//! Types that a macro makes or rewrites, in the places where serde does not list their names.
+//! Types that a macro makes, in the places where serde does not list their names.
 
 use super::prelude::*;
 
@@ -77,19 +77,6 @@ struct Written {
 
 type Renamed = Box<Deep>;
 
-#[serde_alias::serde_alias(CamelCase, KebabCase, ScreamingSnakeCase)]
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
-struct Cased {
-    min_size: Option<u8>,
-    max_size: u8,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
-struct Pool {
-    #[serde(flatten)]
-    sizes: Cased,
-}
-
 macro_rules! pasted {
     ($name:ident, $alias:literal) => {
         pastey::paste! {
@@ -150,7 +137,6 @@ struct ExpandedSpec {
     wrapped: inner::Wrapped,
     shallow: Option<Shallow>,
     sink: Option<Sink>,
-    pool: Option<Pool>,
 }
 
 #[test]
@@ -164,15 +150,6 @@ fn those_of_macro_rules_keep_their_aliases_and_options() {
         ]))
         .refuses(json!([{"attempts": 1, "maxTries": 1}, {"sink": {"type": "Http"}}]));
     assert!(installed.field(&["low"]).is_null());
-}
-
-#[test]
-fn those_that_an_attribute_rewrites_keep_their_aliases() {
-    let installed = Installed::of::<Expanded>();
-    installed
-        .keeps(json!([{"pool": {"minSize": 1, "max-size": 2}}, {"pool": {"MAX_SIZE": 2}}]))
-        .refuses(json!([{"pool": {"minSize": 1}}, {"pool": {"maxSize": 1, "max_size": 1}}]));
-    assert!(installed.field(&["pool", "MaxSize"]).is_null());
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod harmless;
 mod macros;
 mod parsers;
 mod required;
+mod rewritten;
 mod written;
 
 use crdgen_core::crd::{Crd, KubeVersion};

@@ -11,8 +11,8 @@ use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, gue
 use crate::crd::{EMBEDDED, items, strings};
 use crate::schema::read::definition_name;
 
-const UNSEEN: &str = "the source of these fields was not found, and serde does not list their names here, so an \
-                      alias that a procedural macro invents would be pruned";
+const UNSEEN: &str = "a procedural macro may have made or changed these fields, and serde does not list their names \
+                      here, so an alias that the macro invents would be pruned";
 
 /// Each name in a schema that has aliases, with those.
 pub type Aliases = BTreeMap<String, BTreeSet<String>>;
@@ -41,8 +41,6 @@ pub fn add(schema: &mut Value, visit: &Visit, siblings: &Siblings, structs: &Can
                 for (name, guessed) in guesses::aliases(schema, &read, &visit.route, siblings, structs, fillers) {
                     aliases.entry(name).or_default().extend(guessed);
                 }
-            }
-            if is_unseen {
                 schema[UNKNOWN] = UNSEEN.into();
             }
             aliases

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::aliases::Aliases;
+use super::cases;
 use super::filler::Fillers;
-use super::probe::Probe;
+use super::probe::ODD_NAME;
 use super::route::{Route, Siblings};
 use super::source::Candidates;
 
@@ -19,47 +20,26 @@ pub fn aliases(
     structs: &Candidates<'_>,
     fillers: &Fillers<'_>,
 ) -> Aliases {
-    let is_harmless = |name: &&String| !structs.any(name, |field| field.is_handwritten);
-    let fields = Vec::from_iter(fields.iter().filter(is_harmless));
-    let mut guesses: BTreeSet<String> = fields.iter().flat_map(|name| spellings(name)).collect();
-    guesses.extend(fillers.source.harmless_aliases().map(str::to_owned));
-    guesses
-        .retain(|guess| schema["properties"].get(guess).is_none() && object.member(guess, siblings).reach().is_some());
+    let expected = |name: &str| object.member(name, siblings).reach().map(|reached| reached.heard.expected);
+    let is_read = |guess: &String| schema["properties"].get(guess).is_none() && expected(guess).is_some();
+    let written = Vec::from_iter(fillers.source.harmless_aliases().map(str::to_owned).filter(is_read));
 
     let mut aliases = Aliases::new();
-    for name in fields {
-        let value = fillers.clone().value(&schema["properties"][name], 0).unwrap_or(Probe::Scalar(Value::Null));
-        for guess in &guesses {
-            if object.is_one_field(name, &value, guess, siblings) {
-                aliases.entry(name.clone()).or_default().insert(guess.clone());
+    for name in fields.iter().filter(|name| !structs.any(name, |field| field.may_panic)) {
+        let mut guesses: BTreeSet<String> = structs.rust_names(name).chain([&**name]).flat_map(cases::all).collect();
+        guesses.retain(is_read);
+        let value = fillers.clone().value(&schema["properties"][name], 0);
+        match value.filter(|_| !structs.any(name, |field| field.is_handwritten)) {
+            Some(value) => {
+                guesses.extend(written.iter().cloned());
+                guesses.retain(|guess| object.is_one_field(name, &value, guess, siblings));
             }
+            // Without a value, all there is to hear is what each name expects. A flattened map answers to any.
+            None => guesses.retain(|guess| expected(guess) == expected(name) && expected(guess) != expected(ODD_NAME)),
+        }
+        if !guesses.is_empty() {
+            aliases.insert(name.clone(), guesses);
         }
     }
     aliases
-}
-
-/// `name` in each of the cases that serde's `rename_all` has.
-fn spellings(name: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut previous = '_';
-    for letter in name.chars() {
-        if !letter.is_alphanumeric() || letter.is_uppercase() && previous.is_alphanumeric() && !previous.is_uppercase()
-        {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| letter.is_alphanumeric()) {
-            word.push(letter.to_ascii_lowercase());
-        }
-        previous = letter;
-    }
-    let capitalised = |word: &String| {
-        let mut letters = word.chars();
-        letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect::<String>()
-    };
-    let rest: String = words[1..].iter().map(capitalised).collect();
-    let joined = ["", "_", "-"].map(|separator| words.join(separator));
-    let mut all = vec![format!("{}{rest}", words[0]), format!("{}{rest}", capitalised(&words[0]))];
-    all.extend(joined.iter().map(|text| text.to_ascii_uppercase()));
-    all.extend(joined);
-    all
 }

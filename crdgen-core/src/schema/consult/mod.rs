@@ -12,6 +12,7 @@
 //! the author's is given none unless it only hands it to a parser, and one that may panic is never run.
 
 mod aliases;
+mod cases;
 mod fields;
 mod filler;
 mod guesses;

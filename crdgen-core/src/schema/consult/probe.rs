@@ -15,6 +15,9 @@ use serde_json::Value;
 /// What serde's buffer says that an enum expects.
 pub const ENUM: &str = "string or map";
 
+/// A name that no field or variant has.
+pub const ODD_NAME: &str = "\u{1}?";
+
 /// A JSON value whose members have an order and may repeat, or a question.
 #[derive(Clone, Debug)]
 pub enum Probe {

@@ -4,13 +4,10 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::probe::{self, ENUM, Heard, Probe, Reader};
+use super::probe::{self, ENUM, Heard, ODD_NAME, Probe, Reader};
 
 /// Members of an object, by name.
 pub type Members = Vec<(String, Probe)>;
-
-/// A name that no variant has.
-const ODD_NAME: &str = "\u{1}?";
 
 /// What serde may need to find in an object before it reads one particular member.
 #[derive(Clone, Default)]

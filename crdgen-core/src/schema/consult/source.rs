@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ALIAS_OF, ALIASES, WRITTEN_ONLY, is_tag, properties};
+use super::{ALIAS_OF, ALIASES, WRITTEN_ONLY, cases, is_tag, properties};
 
 #[derive(Default, Deserialize)]
 pub struct Source {
@@ -42,6 +42,10 @@ pub struct Member {
     /// Whether it is skipped, or under a `cfg`.
     may_be_absent: bool,
     pub aliases: Vec<String>,
+    /// Its name in Rust, where a macro may make aliases of that.
+    rust_name: Option<String>,
+    /// The cases in which `#[serde_alias]` does.
+    alias_cases: Vec<String>,
     /// An `Option` that was given the schema of something else.
     pub is_hidden_option: bool,
     /// Whether serde requires it, though its schema may not.
@@ -83,7 +87,12 @@ pub struct Candidates<'a>(Vec<&'a SourceType>);
 
 impl Source {
     pub fn parse(json: &str) -> Self {
-        serde_json::from_str(json).unwrap_or_default()
+        let mut source: Self = serde_json::from_str(json).unwrap_or_default();
+        for member in source.types.iter_mut().flat_map(|one| &mut one.members) {
+            let in_case = |case: &String| cases::of_serde_alias(member.rust_name.as_ref()?, case);
+            member.aliases.extend(member.alias_cases.iter().filter_map(in_case));
+        }
+        source
     }
 
     /// Whether the type did not come through the derive, so that no source was looked for.
@@ -181,6 +190,11 @@ impl<'a> Candidates<'a> {
     pub fn agreed<T: PartialEq>(&self, name: &str, fact: impl Fn(&Member) -> Option<T>) -> Option<T> {
         let first = fact(self.0.first()?.member(name)?)?;
         self.all(name, |member| fact(member).as_ref() == Some(&first)).then_some(first)
+    }
+
+    /// What the member `name` may be called in Rust, as far as a macro may make aliases of that.
+    pub fn rust_names(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(move |one| one.member(name)?.rust_name.as_deref())
     }
 
     /// The aliases that the member `name` may have, each with whether it is certain.

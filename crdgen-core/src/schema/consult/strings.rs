@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 
 use super::route::Reached;
 use super::{FILLER, Visit, append};
+use crate::crd::Schema;
+use crate::values::admits_default;
 use crate::values::parsers::{self, FROM_STR, Parser};
+use crate::values::regex::{Plain, Texts};
 
 /// Formats that say enough, and by which CEL gives a string its type.
 const EXACT_FORMATS: [&str; 6] = ["byte", "date", "date-time", "ip", "ipv4", "ipv6"];
@@ -65,9 +68,12 @@ fn expected_text<'a>(reached: &'a Reached<'_>) -> Option<&'a str> {
     }
 }
 
-/// No text may be tried where a pattern is declared, so the parser has to be known by what it says.
+/// No parser's texts may be tried where a pattern is declared, so the parser has to be known by what it says.
 fn add_to_declared(schema: &mut Value, reached: &Reached<'_>) {
     let Some(expected) = expected_text(reached) else { return };
+    if let Some(text) = admitted_text(Schema::new(schema)).filter(|text| reached.reads(text.clone())) {
+        schema[FILLER] = text;
+    }
     let mut saying = parsers::all().iter().filter(|parser| parser.expects.contains(&expected));
     let (Some(parser), None) = (saying.next(), saying.next()) else { return };
     if parser.replaces.is_some_and(|format| schema["format"] == format) {
@@ -76,6 +82,13 @@ fn add_to_declared(schema: &mut Value, reached: &Reached<'_>) {
     } else if let Some(format) = parser.format.filter(|_| schema.get("format").is_none()) {
         schema["format"] = format.name().into();
     }
+}
+
+/// A plain text that has the pattern and the length that `schema` declares.
+fn admitted_text(schema: Schema<'_>) -> Option<Value> {
+    let texts = Texts::of(schema.pattern()?)?;
+    let lengthened = [0, 1, 4, 16, 64].into_iter().map(|extra_repeats| texts.make(&mut Plain { extra_repeats }));
+    lengthened.map(Value::from).find(|text| admits_default(schema, text))
 }
 
 /// Adds what `parser` has besides its pattern, and takes out a format that would refuse something that it reads.

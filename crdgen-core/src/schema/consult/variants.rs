@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::aliases::{Aliases, by_identity, copy_for_alias, mark_aliased};
 use super::filler::Fillers;
+use super::probe::ODD_NAME;
 use super::route::{Reached, Route};
 use super::source::{Candidates, is_same};
 use super::{ALIAS_OF, VALUE_ALIASES, Visit, properties, tag_name, tag_value};
@@ -49,7 +50,7 @@ pub fn correct(schema: &mut Value, visit: &Visit, fillers: &Fillers<'_>) {
         let is_read_as_value = reached.as_ref().is_some_and(takes_any_json);
         for branch in branches.iter_mut().filter(|branch| tag_name(branch).is_some()) {
             let siblings = fillers.clone().siblings(&siblings, branch, None);
-            let member = visit.route.member("\u{1}", &siblings);
+            let member = visit.route.member(ODD_NAME, &siblings);
             keep_any_content(branch, &if is_read_as_value { member.closed() } else { member }, &enums);
             aliases.iter().for_each(|(name, aliases)| add_words(&mut branch["properties"][tag], name, aliases));
         }
@@ -65,20 +66,22 @@ pub fn correct(schema: &mut Value, visit: &Visit, fillers: &Fillers<'_>) {
 fn find_aliases(known: &[String], reached: Option<&Reached<'_>>, enums: &Candidates<'_>) -> Aliases {
     let listed = reached.map(Reached::variants).unwrap_or_default();
     let mut found = by_identity(listed, known, |name| reached?.variant_identity(name));
+    let mut add = |name: &String, alias: &str| {
+        if !known.iter().chain(found.values().flatten()).any(|taken| taken == alias) {
+            found.entry(name.clone()).or_default().insert(alias.to_owned());
+        }
+    };
     for name in known {
         for (alias, is_certain) in enums.aliases(name) {
-            let is_alias = if listed.is_empty() { is_certain } else { listed.contains(&alias) };
-            let is_taken = known.iter().chain(found.values().flatten()).any(|taken| taken == alias);
-            if is_alias && !is_taken {
-                found.entry(name.clone()).or_default().insert(alias.to_owned());
+            if listed.contains(&alias) || listed.is_empty() && is_certain {
+                add(name, alias);
             }
         }
     }
     // A procedural macro's aliases are in no source, and are mostly the same name in another case.
     for alias in listed {
-        let is_taken = known.iter().chain(found.values().flatten()).any(|taken| taken == alias);
-        if let [name] = Vec::from_iter(known.iter().filter(|name| !is_taken && is_same(name, alias)))[..] {
-            found.entry(name.clone()).or_default().insert((*alias).to_owned());
+        if let [name] = Vec::from_iter(known.iter().filter(|name| is_same(name, alias)))[..] {
+            add(name, alias);
         }
     }
     found

@@ -10,6 +10,7 @@ mod extent;
 mod parser;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod unicode;
 
 use std::collections::{BTreeSet, HashMap};
@@ -21,6 +22,7 @@ use ::regex::{Regex, RegexBuilder};
 use super::Feature;
 use crate::crd::KubeVersion;
 use parser::{Narrowing, Parser, Translation};
+pub use texts::{Choices, Plain, Texts};
 
 /// The longest respelled pattern that is compiled for matching, in bytes.
 const MAX_MATCHED_LENGTH: usize = 1 << 20;
