@@ -92,6 +92,116 @@ fn what_a_release_lacks_is_left_out_or_refused() {
 }
 
 #[test]
+fn a_condition_counts_whatever_wrote_it() {
+    let project = Project::empty();
+    let kit = "kit = { package = \"written-kit\", path = \"kit\" }\n\
+               [dev-dependencies]\nkit = { package = \"written-kit\", path = \"kit\", features = [\"testing\"] }\n\
+               [workspace]\n";
+    project.package(".", "written-conditions", kit);
+    project
+        .write("kit/Cargo.toml", "[package]\nname = \"written-kit\"\nedition = \"2024\"\n[features]\ntesting = []\n");
+    let twin = |condition: &str, fields: &str| {
+        let rule = format!("($name:ident) => {{ {DERIVES} struct $name {{ {fields} }} }}");
+        format!("#[cfg({condition})] #[macro_export] macro_rules! record {{ {rule} }}\n")
+    };
+    project
+        .write("kit/src/lib.rs", twin("feature = \"testing\"", "fake: u8") + &twin("not(feature = \"testing\")", ""));
+    let generated = format!("{DERIVES} struct Generated {{\n#[cfg(test)] seed: u8,\n}}");
+    let script = format!("std::fs::write(std::env::var(\"OUT_DIR\").unwrap() + \"/made.rs\", {generated:?}).unwrap()");
+    project.write("build.rs", format!("fn main() {{ {script} }}"));
+    let macros = format!(
+        "macro_rules! hooked {{ (struct $name:ident {{ $($fields:tt)* }}) => {{\n\
+             {DERIVES} struct $name {{ $($fields)* #[cfg(test)] hook: u8 }} }} }}\n\
+         macro_rules! behind {{ ($condition:meta, $($item:item)*) => {{ $(#[cfg($condition)] $item)* }} }}\n\
+         #[cfg(test)] macro_rules! clock {{ () => {{ u8 }} }}\n#[cfg(not(test))] macro_rules! clock {{ () => {{ String }} }}\n\
+         macro_rules! local {{ () => {{ {} }} }}\n",
+        kind("Local"),
+    );
+    let types = [
+        "hooked! { struct Hooked { size: u8, } }\nkit::record!(Foreign);\n",
+        "include!(concat!(env!(\"OUT_DIR\"), \"/made.rs\"));\n",
+        "cfg_select! { test => { type Selected = u8; } _ => { type Selected = String; } }\n",
+        &format!("behind! {{ test, {} }}\n", kind("Fake")),
+    ];
+    let fields =
+        "hooked: Hooked,\nforeign: Foreign,\ngenerated: Generated,\nselected: Selected,\nclock: Box<clock!()>,\n";
+    let spec = spec_type("Backup", "v1", "", &format!("\n{fields}"));
+    let unreachable = format!("behind! {{ not(test), {} }}\nfn f() {{\nlocal!();\n}}\n", kind("Released"));
+    project.write("src/lib.rs", [macros.clone(), types.concat(), spec, unreachable].concat());
+
+    let refused = run(&project, &["--format", "json"]).exits(1).says("written-kit/testing");
+    let mut differing = lines_of(&project, &refused, "test-only-field");
+    differing.sort();
+    let expected = [
+        "#[cfg(test)] seed: u8,",
+        "clock: Box<clock!()>,",
+        "foreign: Foreign,",
+        "hooked! { struct Hooked { size: u8, } }",
+        "selected: Selected,",
+    ];
+    assert_eq!(differing, expected);
+    assert_eq!(lines_of(&project, &refused, "unreachable-type"), ["struct ReleasedSpec { size: u8 }", "local!();"]);
+
+    project.write("src/lib.rs", format!("{macros}{}behind! {{ all(), {} }}", types.concat(), kind("Backup")));
+    run(&project, &["--deny-warnings"]).ok();
+    assert_eq!(project.list("crds"), ["backups.example.com.yaml"]);
+}
+
+#[test]
+fn a_bound_or_a_schema_that_tests_have_another_of_is_refused() {
+    let project = Project::new("differing-code");
+    let code = r#"
+        #[cfg(test)] const TWIN: u8 = 5;
+        #[cfg(not(test))] const TWIN: u8 = 50;
+        const ASKED: u8 = if cfg!(test) { 5 } else { 50 };
+        const DERIVED: u8 = limits::selected() + 1;
+        const SAME: u8 = if cfg!(unix) { 5 } else { 50 };
+        mod limits { pub const fn selected() -> u8 { cfg_select! { test => 5, _ => 50 } } }
+        struct Limits;
+        impl Limits {
+            const OWN: u8 = Self::BASE * 2;
+            #[cfg(test)] const BASE: u8 = 1;
+            #[cfg(not(test))] const BASE: u8 = 10;
+            const SAME: u8 = 9;
+        }
+        fn rule() -> &'static str { #[cfg(test)] return "self < 5"; #[cfg(not(test))] "self < 50" }
+        fn quick() -> u8 { if cfg!(test) { 1 } else { 60 } }
+        fn by_function(generator: &mut schemars::SchemaGenerator) -> schemars::Schema { generator.subschema_for::<Hooked>() }
+        #[derive(schemars::JsonSchema)]
+        struct Hooked {
+            #[cfg(test)] hook: u8,
+        }
+        #[derive(serde::Serialize, serde::Deserialize, Clone, Debug)]
+        struct Handwritten(u8);
+        mod apart { impl schemars::JsonSchema for super::Handwritten {
+            fn schema_name() -> std::borrow::Cow<'static, str> { "Handwritten".into() }
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "integer", "minimum": 0, "maximum": if cfg!(test) { 5 } else { 50 }})
+            }
+        } }
+    "#;
+    let sound = "#[schemars(range(min = SAME, max = Limits::SAME))] same: u8,\n\
+                 #[serde(default = \"quick\")] #[schemars(description = \"ASKED\")] quick: u8,\n";
+    let unsound = [
+        "#[schemars(range(max = TWIN))] twin: u8,",
+        "#[schemars(inner(range(max = ASKED)))] asked: Vec<u8>,",
+        "#[schemars(range(max = \"DERIVED\"))] derived: u8,",
+        "#[schemars(range(max = Limits::OWN))] own: u8,",
+        "#[schemars(transform = crdgen_core::field::rule(rule()))] ruled: u8,",
+        "#[schemars(range(max = if cfg!(test) { 5 } else { 50 }))] inline: u8,",
+    ];
+    let indirect = "#[schemars(schema_with = \"by_function\")] hooked: serde_json::Value, handwritten: Handwritten";
+    let fields = format!("{sound}{}\n{indirect}", unsound.join("\n"));
+    project.write("src/lib.rs", spec_type("Backup", "v1", "", &fields) + code);
+    let refused = run(&project, &["--format", "json"]).exits(1);
+    let expected = [&unsound[..], &["struct Handwritten(u8);", "#[cfg(test)] hook: u8,"]].concat();
+    assert_eq!(lines_of(&project, &refused, "test-only-field"), expected);
+
+    project.write("src/lib.rs", spec_type("Backup", "v1", "", sound) + code);
+    run(&project, &["--deny-warnings"]).ok();
+}
+
+#[test]
 fn a_type_that_cannot_be_reached_is_reported_and_keeps_its_file() {
     let project = Project::empty();
     project.package(".", "out-of-reach", "[[bin]]\nname = \"bare\"\npath = \"src/bare.rs\"\nharness = false\n");
@@ -114,12 +224,19 @@ fn a_type_that_cannot_be_reached_is_reported_and_keeps_its_file() {
 }
 
 #[test]
-fn a_condition_that_a_macro_hides_makes_no_orphan() {
+fn a_condition_that_a_procedural_macro_hides_makes_no_orphan() {
     let project = Project::empty();
-    project.package(".", "hidden-conditions", "[features]\nnext = []\n");
-    let macros = "macro_rules! next { ($($item:item)*) => { $(#[cfg(feature = \"next\")] $item)* } }\n\
-                  macro_rules! module { ($name:ident) => { #[cfg(feature = \"next\")] mod $name; } }\n";
-    project.write("src/lib.rs", format!("{macros}next! {{ mod wrapped; }}\nmodule!(declared);\n{}", kind("Plain")));
+    project.package(".", "hidden-conditions", "hiding = { path = \"hiding\" }\n[features]\nnext = []\n");
+    project.write("hiding/Cargo.toml", "[package]\nname = \"hiding\"\nedition = \"2024\"\n[lib]\nproc-macro = true\n");
+    let hiding = r##"
+        use proc_macro::TokenStream;
+        #[proc_macro] pub fn next(item: TokenStream) -> TokenStream {
+            format!("#[cfg(feature = \"next\")] {item}").parse().unwrap()
+        }
+        #[proc_macro] pub fn module(name: TokenStream) -> TokenStream { next(format!("mod {name};").parse().unwrap()) }"##;
+    project.write("hiding/src/lib.rs", hiding);
+    let calls = "hiding::next! { mod wrapped; }\nhiding::module!(declared);\n";
+    project.write("src/lib.rs", format!("{calls}{}", kind("Plain")));
     project.write("src/wrapped.rs", kind("Wrapped"));
     project.write("src/declared.rs", format!("{}#[cfg(test)]\nmod tests {{ {} }}", kind("Declared"), kind("Fake")));
     let all = ["declareds", "plains", "wrappeds"].map(|plural| format!("{plural}.example.com.yaml"));

@@ -1,9 +1,8 @@
 //! The options in other derives' attributes. Those derives report any mistake in them.
 
+use crdgen_macro_rules::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
-
-use super::items::is_punct;
 
 /// Attributes that are known to add no alias and no default.
 const INERT: [&str; 17] = [

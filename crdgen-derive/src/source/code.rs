@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crdgen_macro_rules::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Data, DeriveInput, Expr};
@@ -10,7 +11,7 @@ use super::attributes::Attributes;
 use super::builds;
 use super::files::Scope;
 use super::index::Index;
-use super::items::{Item, ItemKind, is_punct, word};
+use super::items::{Item, ItemKind, word};
 use super::names::Resolved;
 
 /// Modules whose functions answer with something about the machine, or at random.

@@ -4,19 +4,18 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
+use crdgen_macro_rules::MAX_DEPTH;
+
 use super::attributes::strings_in;
 use super::dependencies::Dependencies;
 use super::files::{self, Scope, SourceFile};
 use super::items::{self, INVOCATION, Item, ItemKind};
-use super::macros;
 
 /// The words after which a file may declare a name.
 const DECLARING: [&str; 12] =
     ["struct", "enum", "type", "fn", "static", "ref", "const", "for", "impl", "kind", "root", "macro_rules"];
 
-/// Macros are expanded as deep as the compiler does, and until they have read and made this many bytes. One that is never
-/// compiled may not end.
-const MAX_DEPTH: usize = 128;
+/// Macros are expanded until they have read and made this many bytes. One that is never compiled may not end.
 const MAX_EXPANDED: usize = 8_000_000;
 
 /// So many of the strings that one macro is given count as possible aliases. A table may have thousands.
@@ -196,7 +195,10 @@ impl Index {
         let given = strings_in(invocation.text.parse().unwrap_or_default());
         self.aliases.extend(given.into_iter().filter(|text| is_name(text)).take(MAX_NAMES));
         let definitions = self.resolve(path, &invocation.scope).items;
-        let expand = |rules: Item| Some((macros::expand(&rules.text, &invocation.text, rules.scope.first()?)?, rules));
+        let expand = |rules: Item| {
+            let (home, input) = (rules.scope.first()?, invocation.text.parse().ok()?);
+            Some((crdgen_macro_rules::expand(rules.text.parse().ok()?, input, home)?.to_string(), rules))
+        };
         let Some((made, rules)) = definitions.into_iter().filter(|item| item.kind == ItemKind::Macro).find_map(expand)
         else {
             return;

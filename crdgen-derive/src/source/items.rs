@@ -1,5 +1,6 @@
 //! Splits a file into its named items, without parsing them. Few are ever looked at.
 
+use crdgen_macro_rules::is_punct;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::UseTree;
 
@@ -81,7 +82,7 @@ fn collect(tokens: TokenStream, scope: &Scope, owner: Option<&str>, items: &mut 
         if ends {
             let before = items.len();
             add(&statement, scope, owner, items);
-            if statement.windows(2).any(|pair| is_punct(&pair[0], '#') && builds::is_gate(&pair[1])) {
+            if builds::is_gated(&statement) {
                 items[before..].iter_mut().for_each(|item| item.is_gated = true);
             }
             statement.clear();
@@ -221,10 +222,6 @@ fn add_imports(tree: &UseTree, prefix: &[String], scope: &Scope, items: &mut Vec
     };
     let name = rename.or_else(|| path.last().cloned()).unwrap_or_default();
     items.push(Item { name, scope: scope.clone(), kind: ItemKind::Import(path), text: String::new(), is_gated: false });
-}
-
-pub fn is_punct(token: &TokenTree, wanted: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
 }
 
 fn is_word(token: &TokenTree, wanted: &str) -> bool {

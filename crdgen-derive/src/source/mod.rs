@@ -12,7 +12,6 @@ mod dependencies;
 mod files;
 mod index;
 mod items;
-mod macros;
 mod names;
 mod numbers;
 mod readers;

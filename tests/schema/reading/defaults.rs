@@ -147,6 +147,8 @@ struct BuiltSpec {
     twin: u8,
     imported: u8,
     early: u8,
+    selected: u8,
+    branched: u8,
     typed: Retries,
     debugged: u8,
     plain: u8,
@@ -161,6 +163,8 @@ impl Default for BuiltSpec {
             twin: LIMIT + 1,
             imported: chosen(),
             early: early(),
+            selected: selected(),
+            branched: BRANCHED,
             typed: Retries::default(),
             debugged: if cfg!(debug_assertions) { 2 } else { 1 },
             plain: 3,
@@ -185,6 +189,15 @@ use choices::patient as chosen;
 #[cfg(test)]
 use choices::quick as chosen;
 
+fn selected() -> u8 {
+    cfg_select! { test => 1, _ => 5 }
+}
+
+cfg_select! {
+    test => { const BRANCHED: u8 = 1; }
+    _ => { const BRANCHED: u8 = 5; }
+}
+
 fn early() -> u8 {
     #[cfg(test)]
     let seconds = 1;
@@ -207,9 +220,10 @@ impl Default for Retries {
 #[test]
 fn a_default_that_tests_have_another_of_is_left_out() {
     let installed = Installed::of::<Built>();
-    let defaults = ["asked", "twin", "imported", "early", "typed", "debugged", "plain", "gated"]
-        .map(|name| installed.field(&[name])["default"].clone());
-    assert_eq!(json!(defaults), json!([null, null, null, null, null, 2, 3, 4]));
+    let defaults =
+        ["asked", "twin", "imported", "early", "selected", "branched", "typed", "debugged", "plain", "gated"]
+            .map(|name| installed.field(&[name])["default"].clone());
+    assert_eq!(json!(defaults), json!([null, null, null, null, null, null, null, 2, 3, 4]));
 }
 
 #[test]

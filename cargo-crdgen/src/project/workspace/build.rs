@@ -1,7 +1,7 @@
 //! Builds the unit tests of the chosen libraries and binaries, and runs none.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -41,6 +41,8 @@ pub struct BuiltCrate {
     pub required_features: Vec<String>,
     /// The folder of each dependency that it has by path, under the name that it uses. Known for members only.
     pub path_dependencies: BTreeMap<String, PathBuf>,
+    /// What `env!` can give it for a path: its folder, and what its build script set.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// A library or binary in which types are looked for.
@@ -96,6 +98,7 @@ impl Build {
                 artifact.manifest_path.with_file_name("").into(),
                 configuration,
                 members,
+                &messages.scripts,
             );
         }
         for (index, target, has_harness) in wanted {
@@ -104,7 +107,8 @@ impl Build {
             let tests = messages.tests_of(id, target);
             let nearest = tests.or_else(|| messages.artifacts.iter().find(|artifact| artifact.package_id == *id));
             let configuration = Configuration { is_test: true, ..nearest.map(configuration_of).unwrap_or_default() };
-            let in_crate = build.add_crate(id, target, package.folder.clone(), configuration, members);
+            let in_crate =
+                build.add_crate(id, target, package.folder.clone(), configuration, members, &messages.scripts);
             let executable = tests.and_then(|tests| tests.executable.as_ref()).filter(|_| has_harness);
             let binary = executable.map(|path| config.test_binary(path.as_std_path(), package, &messages.scripts));
             build.targets.push(SearchedTarget { package: index, in_crate, has_harness, binary: binary.map(Arc::new) });
@@ -119,6 +123,7 @@ impl Build {
         folder: PathBuf,
         configuration: Configuration,
         members: &[Package],
+        scripts: &[BuildScript],
     ) -> Arc<BuiltCrate> {
         let dependencies = members.iter().filter(|member| member.manifest.id == *id).flat_map(Package::dependencies);
         let by_path = dependencies.filter_map(|dependency| {
@@ -129,6 +134,7 @@ impl Build {
             index: self.crates.len(),
             name: target.name.replace('-', "_"),
             package: PackageVersion::of(id),
+            variables: variables(id, &folder, scripts),
             folder,
             root_file: target.src_path.clone().into(),
             is_local: id.repr.starts_with("path+"),
@@ -140,6 +146,17 @@ impl Build {
         self.crates.push(built.clone());
         built
     }
+}
+
+/// The variables that Cargo sets for the package `id` in `folder`, as far as they come from that folder or from `scripts`.
+pub fn variables(id: &PackageId, folder: &Path, scripts: &[BuildScript]) -> BTreeMap<String, String> {
+    let folder = folder.components().as_path().display().to_string();
+    let mut variables = BTreeMap::from([("CARGO_MANIFEST_DIR".to_owned(), folder)]);
+    for script in scripts.iter().filter(|script| script.package_id == *id) {
+        variables.insert("OUT_DIR".to_owned(), script.out_dir.to_string());
+        variables.extend(script.env.iter().cloned());
+    }
+    variables
 }
 
 /// What Cargo reports of a build.

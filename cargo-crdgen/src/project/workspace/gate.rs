@@ -39,9 +39,27 @@ impl Gate {
         self
     }
 
+    /// The conditions that it has and `other` lacks.
+    pub fn beyond(&self, other: &Gate) -> Self {
+        Self { conditions: &self.conditions - &other.conditions, is_untraced: self.is_untraced }
+    }
+
     /// The gate that holds where this one does not.
     pub fn negated(&self) -> Self {
-        Self { conditions: [CfgExpr::Not(Box::new(self.as_one()))].into(), is_untraced: self.is_untraced }
+        let condition = match self.as_one() {
+            CfgExpr::Not(inner) => *inner,
+            other => CfgExpr::Not(Box::new(other)),
+        };
+        Self { conditions: [condition].into(), is_untraced: self.is_untraced }
+    }
+
+    /// Makes each of `gates` hold only where none before it does.
+    pub fn take_turns<'a>(gates: impl Iterator<Item = &'a mut Gate>) {
+        let mut otherwise = Gate::default();
+        for gate in gates {
+            let next = otherwise.clone().and(&gate.negated());
+            *gate = std::mem::replace(&mut otherwise, next).and(gate);
+        }
     }
 
     /// This gate, and whatever a macro adds.

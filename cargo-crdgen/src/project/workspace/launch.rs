@@ -10,8 +10,8 @@ use std::process::Command;
 
 use cargo_metadata::BuildScript;
 
-use super::Package;
 use super::config::{RunConfig, Variable};
+use super::{Package, build};
 use crate::project::manifests;
 
 /// Where the platform's loader looks for shared libraries.
@@ -62,14 +62,10 @@ impl RunConfig {
             }
         }
         let mut set = |name: &str, value: OsString| variables.insert(name.into(), value);
-        for script in scripts.iter().filter(|script| script.package_id == package.manifest.id) {
-            set("OUT_DIR", script.out_dir.clone().into());
-            for (name, value) in &script.env {
-                set(name, value.into());
-            }
+        for (name, value) in build::variables(&package.manifest.id, &package.folder, scripts) {
+            set(&name, value.into());
         }
         set("CARGO", manifests::cargo().get_program().into());
-        set("CARGO_MANIFEST_DIR", package.folder.components().as_path().into());
         set("CARGO_MANIFEST_PATH", package.manifest.manifest_path.clone().into());
         set("CARGO_PKG_NAME", package.name.clone().into());
         set("CARGO_PKG_VERSION", package.manifest.version.to_string().into());

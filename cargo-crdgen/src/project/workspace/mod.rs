@@ -65,7 +65,7 @@ pub struct CrdType {
     pub gate: Gate,
     /// Whether its test build reads the same values as the released operator.
     pub reads_as_released: bool,
-    /// Its source, unless a macro wrote it.
+    /// Its source, unless a procedural macro wrote it.
     item: Option<ItemInModule>,
     sources: Arc<Sources>,
     binary: Arc<TestBinary>,

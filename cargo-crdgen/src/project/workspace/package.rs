@@ -120,10 +120,15 @@ impl Package {
 
 /// Whether `test` holds for the text of a Rust file under `folder`.
 pub fn has_source_in(folder: &Path, test: impl Fn(&str) -> bool) -> bool {
+    sources_in(folder).any(|(_, text)| test(&text))
+}
+
+/// Each Rust file under `folder` that can be read, with its text.
+pub fn sources_in(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> + use<> {
     let is_source = |entry: &DirEntry| entry.depth() == 0 || !(entry.is_hidden() || entry.file_name() == "target");
     let files = WalkDir::new(folder).into_iter().filter_entry(is_source).flatten();
-    let mut rust_files = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "rs"));
-    rust_files.any(|file| fs::read_to_string(file.path()).is_ok_and(|text| test(&text)))
+    let rust_files = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "rs"));
+    rust_files.filter_map(|file| Some((file.path().to_owned(), fs::read_to_string(file.path()).ok()?)))
 }
 
 pub fn is_library(target: &Target) -> bool {

@@ -1,14 +1,16 @@
 //! Finds the parts of a CRD's types in which the test build, which the CRD comes from, differs from the operator.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use crdgen_engine::finding::{Finding, Origin};
 use crdgen_engine::lint::project::test_only_field;
 
 use super::Gate;
+use super::build::BuiltCrate;
 use super::release::Release;
-use super::source::{Attribute, Fragment, ItemInModule, Member, Record, Resolver, Sources};
+use super::source::{Attribute, Code, Definition, Fragment, ItemInModule, Member, Record, Resolver, Sources};
 use super::source::{kube_option, status_records};
 use crate::project::files::shown;
 
@@ -31,19 +33,21 @@ pub fn compare(spec: &ItemInModule, sources: &Sources, release: &Release<'_>) ->
         release,
         resolver: Resolver::new(sources),
         root: root.name().to_owned(),
+        pending: Vec::new(),
+        seen_code: HashSet::new(),
         found: Differences::default(),
     };
-    let mut pending = Vec::new();
+    comparison.resolver.passed_over.extend_from_slice(spec.other_makers());
+    comparison.other_definitions(&root, spec.fragment.line())?;
     if let Some(status) = kube_option(spec, "status") {
-        pending = status_records(spec, &status, &mut comparison.resolver);
+        comparison.pending = status_records(spec, &status, &mut comparison.resolver);
         comparison.other_definitions(&root, status.line)?;
     }
-    pending.push(root);
+    comparison.pending.push(root);
     let mut seen = HashSet::new();
-    while let Some(record) = pending.pop() {
-        if has_derived_schema(&record) && seen.insert(record.identity()) {
-            comparison.attributes(&record, &record.item.fragment)?;
-            comparison.members(&record, &mut pending)?;
+    while let Some(record) = comparison.pending.pop() {
+        if seen.insert(record.identity()) {
+            comparison.record(&record)?;
         }
     }
     Ok(comparison.found)
@@ -54,12 +58,30 @@ struct Comparison<'a> {
     resolver: Resolver<'a>,
     /// The name of the type that derives `SafeCrd`.
     root: String,
+    /// The types that have yet to be compared.
+    pending: Vec<Record>,
+    /// The file and line of each constant and function that has been.
+    seen_code: HashSet<(PathBuf, u32)>,
     found: Differences,
 }
 
 impl Comparison<'_> {
-    /// Adds the types inside the members to `pending`.
-    fn members(&mut self, record: &Record, pending: &mut Vec<Record>) -> Result<()> {
+    fn record(&mut self, record: &Record) -> Result<()> {
+        let fragment = &record.item.fragment;
+        let derive = ["JsonSchema", "KubeSchema"].iter().find_map(|name| fragment.derives(name));
+        if derive.is_none_or(Gate::has_conditions) {
+            let handwritten = self.resolver.handwritten_schema(&record.item);
+            self.code(record, fragment.line(), handwritten)?;
+        }
+        // A handwritten schema says nothing of the type's fields.
+        if derive.is_some() || fragment.declares("type").is_some() {
+            self.attributes(record, fragment)?;
+            self.members(record)?;
+        }
+        Ok(())
+    }
+
+    fn members(&mut self, record: &Record) -> Result<()> {
         let built = &record.item.module.in_crate;
         for member in &record.members {
             let gate = member.fragment.gate();
@@ -75,9 +97,9 @@ impl Comparison<'_> {
                 continue;
             }
             if record.is_enum {
-                self.members(&record.variant(member), pending)?;
+                self.members(&record.variant(member))?;
             } else {
-                pending.extend(record.types_in(member, &mut self.resolver));
+                self.pending.extend(record.types_in(member, &mut self.resolver));
                 self.other_definitions(record, member.fragment.line())?;
             }
         }
@@ -95,43 +117,64 @@ impl Comparison<'_> {
         }
         let name = member.name.as_ref().map_or("a field".to_owned(), |name| format!("`{name}`"));
         let part = format!("{name} of `{}`", record.name());
-        self.report(
-            record,
-            member.fragment.line(),
-            &part,
-            gate,
-            "add `#[serde(skip)]` to a part that only one of them has",
-        );
+        let remedy = "add `#[serde(skip)]` to a part that only one of them has";
+        self.report(record, member.fragment.line(), &part, (&record.item.module.in_crate, gate), remedy);
     }
 
-    /// Looks at the attributes that `cfg_attr` puts on `fragment`.
+    /// Looks at the attributes that `cfg_attr` puts on `fragment`, and at the values in all of them.
     fn attributes(&mut self, record: &Record, fragment: &Fragment) -> Result<()> {
-        for attribute in fragment.attributes.iter().filter(|attribute| shapes_schema(attribute)) {
-            if self.release.differs(&record.item.module.in_crate, &attribute.condition)? {
+        let built = &record.item.module.in_crate;
+        for attribute in &fragment.attributes {
+            if shapes_schema(attribute) && self.release.differs(built, &attribute.condition)? {
                 let part = format!("a `#[{}]` attribute in `{}`", attribute.name, record.name());
-                self.report(record, attribute.line, &part, &attribute.condition, "give the attribute to every build");
+                let remedy = "give the attribute to every build";
+                self.report(record, attribute.line, &part, (built, &attribute.condition), remedy);
+            } else if attribute.condition.may_hold(&built.configuration) {
+                self.code(record, attribute.line, Vec::from_iter(Code::of_attribute(attribute, &record.item)))?;
             }
         }
         Ok(())
     }
 
+    /// Looks at code that `record` runs for its schema on `line`, and at all of the user's code that it uses.
+    fn code(&mut self, record: &Record, line: u32, mut pending: Vec<Code>) -> Result<()> {
+        while let Some(code) = pending.pop() {
+            let Definition { in_crate, file, line: own_line, .. } = &code.definition;
+            if !in_crate.is_local {
+                continue;
+            }
+            for gate in code.conditions() {
+                if self.release.differs(in_crate, &gate)? {
+                    let part = format!("the code at {}:{own_line}, which `{}` uses,", shown(file), record.name());
+                    self.report(record, line, &part, (in_crate, &gate), "use the same value in every build");
+                    break;
+                }
+            }
+            let used = self.resolver.used_by(&code);
+            self.pending.extend(used.types.into_iter().filter_map(Record::of));
+            let is_new = |code: &Code| self.seen_code.insert((code.definition.file.clone(), code.definition.line));
+            pending.extend(used.code.into_iter().filter(is_new));
+        }
+        self.other_definitions(record, line)
+    }
+
     /// Looks at what the names that were last resolved would have meant in a release.
     fn other_definitions(&mut self, record: &Record, line: u32) -> Result<()> {
         for other in std::mem::take(&mut self.resolver.passed_over) {
-            let built = &other.module.in_crate;
+            let built = &other.in_crate;
             // Other people's crates choose among equivalent definitions all the time, as between `std` and `alloc`.
             if built.is_local && self.release.may_have(built, &other.gate)? {
-                let place = format!("{}:{}", shown(other.file()), other.fragment.line());
+                let place = format!("{}:{}", shown(&other.file), other.line);
                 let part = format!("a name in `{}`, which a release takes from {place},", record.name());
-                self.report(record, line, &part, &other.gate, "use one definition in every build");
+                self.report(record, line, &part, (built, &other.gate), "use one definition in every build");
                 break;
             }
         }
         Ok(())
     }
 
-    fn report(&mut self, record: &Record, line: u32, part: &str, gate: &Gate, remedy: &str) {
-        let built = &record.item.module.in_crate;
+    /// `part` of `record` depends on `gate`, which asks about the crate `built`.
+    fn report(&mut self, record: &Record, line: u32, part: &str, (built, gate): (&BuiltCrate, &Gate), remedy: &str) {
         let mut help = remedy.to_owned();
         if let Some(feature) = gate.features().intersection(&built.configuration.features).next() {
             let package = &built.package.name;
@@ -147,12 +190,6 @@ impl Comparison<'_> {
             ..Finding::new(&test_only_field::RULE, message)
         });
     }
-}
-
-/// A handwritten schema says nothing of the type's fields.
-fn has_derived_schema(record: &Record) -> bool {
-    let fragment = &record.item.fragment;
-    fragment.declares("type").is_some() || ["JsonSchema", "KubeSchema"].iter().any(|it| fragment.derives(it).is_some())
 }
 
 /// Whether `member` has `skip` in an attribute called `attribute`, in the test build or in any other.

@@ -42,7 +42,7 @@ pub fn in_target(
     Ok(missed)
 }
 
-/// There is no reason to give for a type that the platform or a macro has left out.
+/// There is no reason to give for a type that the platform or a procedural macro has left out.
 fn why_unreachable(site: &DeriveSite, target: &SearchedTarget) -> Option<Finding> {
     if site.is_in_block {
         Some(finding(site, "it is inside a function or another block", "move it into a module"))

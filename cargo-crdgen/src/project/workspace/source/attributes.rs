@@ -1,6 +1,7 @@
 //! Attributes, and the options inside them.
 
-use super::tokens::{self, Fragment, Token};
+use super::fragments::Fragment;
+use super::tokens::{self, Token};
 use crate::project::workspace::Gate;
 
 /// `name`, `name = value` or `name(arguments)`: an attribute, or one of its options.

@@ -9,8 +9,11 @@ use crdgen_engine::finding::{Finding, Origin, Rule};
 
 use super::Sources;
 use super::attributes::Attribute;
+use super::calls::{Call, Nesting};
+use super::fragments::Fragment;
+use super::macros;
 use super::module::{ItemInModule, Module};
-use super::tokens::{Fragment, Token};
+use super::tokens::Token;
 use crate::project::files::shown;
 use crate::project::workspace::Gate;
 
@@ -20,7 +23,7 @@ const DERIVE: &str = "SafeCrd";
 pub struct Declaration {
     /// The conditions on its target, its modules, itself and its derive.
     pub gate: Gate,
-    /// The type, unless a macro wrote it.
+    /// The type, unless a procedural macro wrote it.
     pub item: Option<ItemInModule>,
 }
 
@@ -78,9 +81,9 @@ impl Sources {
         {
             return Declaration { gate: derive_gate(&item), item: Some(item) };
         }
-        // A macro made the type or one of its modules. Its own file still shows the nearest conditions.
+        // A procedural macro made the type or one of its modules. Its own file still shows the nearest conditions.
         let gate = gate.untraced();
-        match item_at(&Module::root(module.in_crate.clone(), file, &gate), export.line) {
+        match item_at(&Module::root(module.in_crate.clone(), self.macros.clone(), file, &gate), export.line) {
             Some(item) => Declaration { gate: derive_gate(&item), item: Some(item) },
             None => Declaration { gate, item: None },
         }
@@ -131,8 +134,8 @@ fn derive_condition<'a>(fragment: &'a Fragment, module: &Arc<Module>) -> Option<
 fn add_sites_of_module(module: &Arc<Module>, sites: &mut Vec<DeriveSite>) {
     for item in module.items() {
         if item.fragment.declares("mod").is_none() {
-            add_sites(&item.fragment, &item, &item.gate, false, sites);
-        } else if item.module_file().is_none_or(|file| may_lead_to_derive(&file))
+            add_sites(&item.fragment, &item, &item.gate, None, sites);
+        } else if item.module_file().is_none_or(|file| may_lead_to_derive(&file, module))
             && let Some(inner) = item.enter()
         {
             add_sites_of_module(&inner, sites);
@@ -140,14 +143,28 @@ fn add_sites_of_module(module: &Arc<Module>, sites: &mut Vec<DeriveSite>) {
     }
 }
 
-/// Saves reading as tokens the many files that have neither the derive nor further files under them.
-fn may_lead_to_derive(file: &Path) -> bool {
+/// Saves reading as tokens the many files that have neither the derive, nor a macro of the user's, nor further files.
+fn may_lead_to_derive(file: &Path, parent: &Module) -> bool {
     let text = fs::read_to_string(file).unwrap_or_default();
     let declares_file = |line: &str| line.contains("mod ") && line.contains(';');
-    text.contains(DERIVE) || text.contains("include!") || text.lines().any(declares_file)
+    text.contains(DERIVE)
+        || text.contains("include!")
+        || text.lines().any(declares_file)
+        || macros::called_in(&text).any(|name| is_local_macro(name, parent))
 }
 
-fn add_sites(fragment: &Fragment, item: &ItemInModule, gate: &Gate, is_in_block: bool, sites: &mut Vec<DeriveSite>) {
+fn is_local_macro(name: &str, module: &Module) -> bool {
+    module.macros.as_ref().is_some_and(|macros| macros.is_local(name))
+}
+
+/// `fragment` is `item`, or is in a `block` of it.
+fn add_sites(
+    fragment: &Fragment,
+    item: &ItemInModule,
+    gate: &Gate,
+    block: Option<&Nesting>,
+    sites: &mut Vec<DeriveSite>,
+) {
     if let (Some(name), Some(condition)) = (fragment.declares_type(), derive_condition(fragment, &item.module)) {
         let option = |attribute: &str, name: &str| {
             fragment.attributes_named(attribute).flat_map(Attribute::options).find(|option| option.name == name)
@@ -159,17 +176,30 @@ fn add_sites(fragment: &Fragment, item: &ItemInModule, gate: &Gate, is_in_block:
             file: item.file().to_owned(),
             line: name.line(),
             gate: gate.clone().and(condition),
-            is_in_block,
+            is_in_block: block.is_some(),
             is_external: option("crd", "external").is_some(),
         });
     }
-    // What a macro is given or defines need not become code.
-    if fragment.tokens.first().is_some_and(|first| first.is_word("macro_rules")) {
-        return;
+    let mut add_block = |code: &[Token], gate: &Gate, nesting: &Nesting| {
+        for inner in Fragment::statements(code) {
+            add_sites(&inner, item, &gate.clone().and(&inner.gate()), Some(nesting), sites);
+        }
+    };
+    // The calls among a module's items are expanded already.
+    if let (Some(call), Some(nesting)) = (Call::at_start_of(&fragment.tokens), block) {
+        let mut made = call.branches().unwrap_or_default();
+        if is_local_macro(call.name(), &item.module) {
+            let built = item.module.expand(&call, gate).into_iter().filter(|it| it.definition.is_built());
+            made.extend(built.map(|expansion| (Gate::default(), expansion.tokens)));
+        }
+        for (own, code) in made {
+            nesting.enter(&code).iter().for_each(|inner| add_block(&code, &own.clone().and(gate), inner));
+        }
     }
-    for pair in fragment.tokens.windows(2).filter(|pair| !pair[0].is('!')) {
-        for inner in Fragment::statements(pair[1].inside().unwrap_or_default()) {
-            add_sites(&inner, item, &gate.clone().and(&inner.gate()), true, sites);
+    // What a macro is given or defines need not become code.
+    if fragment.defines_macro().is_none() {
+        for pair in fragment.tokens.windows(2).filter(|pair| !pair[0].is('!')) {
+            add_block(pair[1].inside().unwrap_or_default(), gate, block.unwrap_or(&Nesting::default()));
         }
     }
 }

@@ -66,9 +66,12 @@ pub fn status_records(spec: &ItemInModule, status: &Attribute, resolver: &mut Re
     resolver.items_in(&spec.module, &status.code()).into_iter().filter_map(Record::of).collect()
 }
 
-/// A finding in a crate from a registry is no help, since the user cannot change it there.
+/// A finding in a crate from a registry or in what a build script wrote is no help, since the user cannot change it there.
 fn editable(mut records: Vec<Record>) -> Vec<Record> {
-    records.retain(|record| record.item.module.in_crate.is_local);
+    records.retain(|record| {
+        let built = &record.item.module.in_crate;
+        built.is_local && built.variables.get("OUT_DIR").is_none_or(|folder| !record.item.file().starts_with(folder))
+    });
     records
 }
 

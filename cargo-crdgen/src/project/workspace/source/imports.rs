@@ -1,6 +1,7 @@
 //! What a `use` brings into scope.
 
-use super::tokens::{Fragment, Token};
+use super::fragments::Fragment;
+use super::tokens::Token;
 
 /// The name under which `use path::*` is filed.
 pub const GLOB: &str = "*";

@@ -1,11 +1,16 @@
 //! Reads the user's source for what a derive cannot see: the `cfg` around a type, and where each field is written.
 //!
-//! This is a reading of tokens and no compiler. What a macro writes is not seen, and each caller has an answer for that.
+//! This is a reading of tokens and no compiler. It expands `macro_rules!`. What a procedural macro writes is not seen, and
+//! each caller has an answer for that.
 
 mod attributes;
+mod calls;
+mod code;
 mod derives;
 mod fields;
+mod fragments;
 mod imports;
+mod macros;
 mod module;
 mod names;
 mod record;
@@ -16,41 +21,50 @@ mod tokens;
 use std::sync::{Arc, OnceLock};
 
 pub use self::attributes::Attribute;
+pub use self::code::Code;
 pub use self::derives::DeriveSite;
 pub use self::fields::{RustField, kube_option, status_records};
-pub use self::module::ItemInModule;
+pub use self::fragments::Fragment;
+use self::macros::Macros;
 use self::module::Module;
+pub use self::module::{Definition, ItemInModule};
 pub use self::names::Resolver;
 pub use self::record::{Member, Record};
-pub use self::tokens::Fragment;
 use super::build::BuiltCrate;
 
 /// The source of every crate in a build. Only the files that are asked about are read, each once.
 pub struct Sources {
     crates: Vec<(Arc<BuiltCrate>, OnceLock<Arc<Module>>)>,
+    /// Absent if the source is read as it is written.
+    macros: Option<Arc<Macros>>,
 }
 
 impl Sources {
     pub fn new(crates: &[Arc<BuiltCrate>]) -> Self {
-        Self { crates: crates.iter().map(|built| (built.clone(), OnceLock::new())).collect() }
+        let written = || Self { crates: crates.iter().map(|it| (it.clone(), OnceLock::new())).collect(), macros: None };
+        Self { macros: Some(Arc::new(Macros::new(written()))), ..written() }
+    }
+
+    fn crates(&self) -> impl Iterator<Item = &Arc<BuiltCrate>> {
+        self.crates.iter().map(|(built, _)| built)
     }
 
     fn root(&self, index: usize) -> Arc<Module> {
         let (built, root) = &self.crates[index];
-        root.get_or_init(|| Module::root(built.clone(), &built.root_file, &built.gate())).clone()
+        root.get_or_init(|| Module::root(built.clone(), self.macros.clone(), &built.root_file, &built.gate())).clone()
     }
 
-    /// The root of the library that `user` calls `name`.
-    fn dependency(&self, user: &BuiltCrate, name: &str) -> Option<Arc<Module>> {
+    /// The library that `user` calls `name`.
+    fn dependency_of(&self, user: &BuiltCrate, name: &str) -> Option<&Arc<BuiltCrate>> {
         // Its types have no conditions on their fields, and it is large.
         if name == "k8s_openapi" {
             return None;
         }
-        let libraries = || self.crates.iter().map(|(built, _)| built).filter(|built| built.is_dependency);
+        let libraries = || self.crates().filter(|built| built.is_dependency);
         let by_folder = user.path_dependencies.get(name).and_then(|folder| libraries().find(|it| it.folder == *folder));
         // Several releases of a library can have the name. The user's own is the likeliest.
         let by_name =
             || libraries().filter(|it| it.name == name).max_by_key(|it| (it.folder == user.folder, it.is_local));
-        by_folder.or_else(by_name).map(|built| self.root(built.index))
+        by_folder.or_else(by_name)
     }
 }

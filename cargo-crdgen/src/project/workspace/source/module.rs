@@ -5,12 +5,15 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 
+use super::calls::{Call, Nesting};
+use super::fragments::Fragment;
 use super::imports::{self, Import};
-use super::tokens::{self, Fragment, Token};
+use super::macros::{Expansion, Macro, Macros};
+use super::tokens::{self, Token};
 use crate::project::workspace::Gate;
 use crate::project::workspace::build::BuiltCrate;
 
-/// How deep modules and `include!` are followed. Only a file that leads back to itself goes deeper.
+/// How deep modules are followed. Only a file that leads back to itself goes deeper.
 const DEEPEST: usize = 32;
 
 /// A module, with the items of its macro calls and included files as its own.
@@ -19,8 +22,13 @@ pub struct Module {
     /// The names that lead to it from the root of its crate.
     pub path: Vec<String>,
     parent: Weak<Module>,
+    /// How many of its parent's items come before it.
+    position: usize,
+    /// Absent if it is read as it is written.
+    pub macros: Option<Arc<Macros>>,
     items: Vec<Item>,
-    /// The indices of the items that declare or import each name. Those of `use path::*` are under `*`.
+    /// The indices of the items that declare or import each name. Those of `use path::*` are under `*`, macros
+    /// under `name!`, and a type's `impl`s under `impl Name`.
     names: HashMap<String, Vec<usize>>,
 }
 
@@ -36,29 +44,72 @@ pub struct Item {
     inner: OnceLock<Option<Arc<Module>>>,
 }
 
+/// Where a name is defined, and on which conditions.
+#[derive(Clone)]
+pub struct Definition {
+    pub in_crate: Arc<BuiltCrate>,
+    pub gate: Gate,
+    pub file: PathBuf,
+    pub line: u32,
+}
+
+impl Definition {
+    /// Whether the test build has it, for all that is known.
+    pub fn is_built(&self) -> bool {
+        self.gate.may_hold(&self.in_crate.configuration)
+    }
+
+    pub fn is_at(&self, other: &Self) -> bool {
+        (&self.file, self.line) == (&other.file, other.line)
+    }
+}
+
 /// Where some items are written.
+#[derive(Clone)]
 struct Site {
     file: PathBuf,
     /// Where a `#[path]` starts.
     path_base: PathBuf,
     /// Where the files of modules without one are.
     module_folder: PathBuf,
+    /// The macros of another crate that would have made the items, had that crate been built with other features.
+    other_makers: Vec<Definition>,
 }
 
 impl Site {
     /// That of a crate's root, a `mod.rs`, or a file that is named outright.
     fn owning_its_folder(file: &Path) -> Self {
-        Self { file: file.to_owned(), path_base: file.with_file_name(""), module_folder: file.with_file_name("") }
+        Self::in_folder(file, file.with_file_name(""))
+    }
+
+    fn in_folder(file: &Path, folder: PathBuf) -> Self {
+        Self { file: file.to_owned(), path_base: folder.clone(), module_folder: folder, other_makers: Vec::new() }
     }
 }
 
 impl Module {
     /// `file` as the root of a crate, behind `gate`.
-    pub fn root(in_crate: Arc<BuiltCrate>, file: &Path, gate: &Gate) -> Arc<Self> {
-        let mut root =
-            Self { in_crate, path: Vec::new(), parent: Weak::new(), items: Vec::new(), names: HashMap::new() };
-        root.add(&tokens::of_file(file).unwrap_or_default(), &Arc::new(Site::owning_its_folder(file)), gate, 0);
+    pub fn root(in_crate: Arc<BuiltCrate>, macros: Option<Arc<Macros>>, file: &Path, gate: &Gate) -> Arc<Self> {
+        let mut root = Self::empty(in_crate, macros);
+        root.add(
+            &tokens::of_file(file).unwrap_or_default(),
+            &Arc::new(Site::owning_its_folder(file)),
+            gate,
+            &Nesting::default(),
+        );
         Arc::new(root)
+    }
+
+    fn empty(in_crate: Arc<BuiltCrate>, macros: Option<Arc<Macros>>) -> Self {
+        Self {
+            in_crate,
+            path: Vec::new(),
+            parent: Weak::new(),
+            position: 0,
+            macros,
+            items: Vec::new(),
+            names: HashMap::new(),
+        }
     }
 
     pub fn parent(&self) -> Option<Arc<Self>> {
@@ -76,40 +127,93 @@ impl Module {
         indices.map(|index| ItemInModule { module: self.clone(), index: *index }).collect()
     }
 
-    fn add(&mut self, tokens: &[Token], site: &Arc<Site>, around: &Gate, depth: usize) {
+    pub fn impls_of(self: &Arc<Self>, type_name: &str) -> Vec<ItemInModule> {
+        self.named(&format!("impl {type_name}"))
+    }
+
+    pub fn imports(&self) -> impl Iterator<Item = &Import> {
+        self.items.iter().flat_map(|item| &item.imports)
+    }
+
+    /// The macros called `name` that it has so far, and those that the modules around it define before it. Each shadows
+    /// those after it.
+    pub fn macros_before(&self, name: &str) -> Vec<Macro> {
+        self.macros_in(self.items.len(), name)
+    }
+
+    fn macros_in(&self, first_items: usize, name: &str) -> Vec<Macro> {
+        let indices = self.names.get(&format!("{name}!")).into_iter().flatten().filter(|index| **index < first_items);
+        let own = indices.rev().filter_map(|index| self.items[*index].as_macro(name, &self.in_crate));
+        own.chain(self.parent().into_iter().flat_map(|parent| parent.macros_in(self.position, name))).collect()
+    }
+
+    /// What `call` makes here, behind `gate`. There is nothing for a macro that is not found, such as a procedural one.
+    pub fn expand(&self, call: &Call<'_>, gate: &Gate) -> Vec<Expansion> {
+        self.macros.as_ref().map(|macros| macros.expand(call, self, gate)).unwrap_or_default()
+    }
+
+    fn add(&mut self, tokens: &[Token], site: &Arc<Site>, around: &Gate, nesting: &Nesting) {
         for fragment in Fragment::statements(tokens) {
             let gate = around.clone().and(&fragment.gate());
-            if let Some((name, arguments)) = fragment.macro_call()
-                && depth < DEEPEST
-            {
-                self.add_macro_call(name, arguments, site, &gate, depth + 1);
+            if let Some(call) = Call::at_start_of(&fragment.tokens) {
+                self.add_call(&call, site, &gate, nesting);
             }
             let imports = imports::of(&fragment);
-            let declared = ["mod", "struct", "enum", "type", "fn"].iter().find_map(|it| fragment.declares(it)?.word());
-            for name in declared.into_iter().chain(imports.iter().map(|import| import.name.as_str())) {
-                self.names.entry(name.to_owned()).or_default().push(self.items.len());
+            let declared = ["mod", "struct", "enum", "type"].iter().find_map(|it| fragment.declares(it)?.word());
+            let names = declared
+                .or(fragment.declares_value())
+                .into_iter()
+                .map(str::to_owned)
+                .chain(imports.iter().map(|import| import.name.clone()))
+                .chain(fragment.defines_macro().map(|(name, _)| format!("{name}!")))
+                .chain(fragment.implements().map(|name| format!("impl {name}")));
+            for name in names {
+                self.names.entry(name).or_default().push(self.items.len());
             }
             self.items.push(Item { fragment, gate, imports, site: site.clone(), inner: OnceLock::new() });
         }
     }
 
-    fn add_macro_call(&mut self, name: &str, arguments: &[Token], site: &Arc<Site>, gate: &Gate, depth: usize) {
-        match (name, arguments.first().and_then(Token::string)) {
-            ("include", Some(path)) => {
-                let file = site.file.with_file_name("").join(path);
-                let included = tokens::of_file(&file).unwrap_or_default();
-                self.add(&included, &Arc::new(Site::owning_its_folder(&file)), gate, depth);
-            }
-            ("cfg_if", _) => {
-                let mut otherwise = gate.clone();
-                for branch in Fragment::statements(arguments) {
-                    let body = branch.tokens.last().and_then(Token::inside).unwrap_or_default();
-                    self.add(body, site, &otherwise.clone().and(&branch.gate()), depth);
-                    otherwise = otherwise.and(&branch.gate().negated());
-                }
-            }
-            _ => self.add(arguments, site, &gate.clone().untraced(), depth),
+    fn add_call(&mut self, call: &Call<'_>, site: &Arc<Site>, gate: &Gate, nesting: &Nesting) {
+        let Some(inner) = nesting.enter(&[]) else { return };
+        if let Some(path) = call.included_path(&self.in_crate) {
+            let file = site.file.with_file_name("").join(path);
+            let included = tokens::of_file(&file).unwrap_or_default();
+            return self.add(&included, &Arc::new(Site::owning_its_folder(&file)), gate, &inner);
         }
+        if let Some(branches) = call.branches() {
+            return branches.iter().for_each(|(own, body)| self.add(body, site, &gate.clone().and(own), &inner));
+        }
+        let expansions = self.expand(call, gate);
+        if expansions.is_empty() {
+            // Most macros pass on the items that they are given.
+            self.add(call.arguments, site, &gate.clone().untraced(), &inner);
+        }
+        for Expansion { definition, tokens } in &expansions {
+            let Some(inner) = nesting.enter(tokens) else { continue };
+            if definition.in_crate.index == self.in_crate.index {
+                self.add(tokens, site, &gate.clone().and(&definition.gate), &inner);
+            } else if definition.is_built() {
+                // A gate speaks of this crate's features only.
+                let gate = if definition.gate.has_conditions() { gate.clone().untraced() } else { gate.clone() };
+                let mut site = Site::clone(site);
+                site.other_makers.extend(expansions.iter().map(|it| it.definition.clone()).filter(|it| !it.is_built()));
+                self.add(tokens, &Arc::new(site), &gate, &inner);
+            }
+        }
+    }
+}
+
+impl Item {
+    /// The macro that it is, if that is called `name`.
+    pub fn as_macro(&self, name: &str, in_crate: &Arc<BuiltCrate>) -> Option<Macro> {
+        let (_, rules) = self.fragment.defines_macro().filter(|(own, _)| *own == name)?;
+        Some(Macro { definition: self.definition_in(in_crate), rules: rules.to_vec() })
+    }
+
+    fn definition_in(&self, in_crate: &Arc<BuiltCrate>) -> Definition {
+        let (file, line) = (self.site.file.clone(), self.fragment.line());
+        Definition { in_crate: in_crate.clone(), gate: self.gate.clone(), file, line }
     }
 }
 
@@ -133,6 +237,15 @@ impl ItemInModule {
         &self.site.file
     }
 
+    pub fn definition(&self) -> Definition {
+        self.definition_in(&self.module.in_crate)
+    }
+
+    /// The macros that would have made it in another build of their crate.
+    pub fn other_makers(&self) -> &[Definition] {
+        &self.site.other_makers
+    }
+
     /// Whether the test build has it, for all that is known.
     pub fn is_built(&self) -> bool {
         self.gate.may_hold(&self.module.in_crate.configuration)
@@ -148,6 +261,12 @@ impl ItemInModule {
         self.module_site().filter(|_| self.module_body().is_none()).map(|site| site.file)
     }
 
+    /// Whether it declares a module that may have one of `files` in it.
+    pub fn may_lead_to(&self, files: &[PathBuf]) -> bool {
+        let leads = |site: Site| files.iter().any(|file| *file == site.file || file.starts_with(&site.module_folder));
+        self.module_site().is_some_and(leads)
+    }
+
     fn module_body(&self) -> Option<&[Token]> {
         self.fragment.tokens.last()?.inside()
     }
@@ -159,8 +278,8 @@ impl ItemInModule {
         let given = attribute.and_then(|path| path.strings().next()).map(|path| self.site.path_base.join(path));
         let folder = self.site.module_folder.join(name);
         if self.module_body().is_some() {
-            let folder = given.unwrap_or(folder);
-            return Some(Site { file: self.site.file.clone(), path_base: folder.clone(), module_folder: folder });
+            let site = Site::in_folder(&self.site.file, given.unwrap_or(folder));
+            return Some(Site { other_makers: self.site.other_makers.clone(), ..site });
         }
         let beside = self.site.module_folder.join(format!("{name}.rs"));
         Some(match given {
@@ -175,13 +294,12 @@ impl ItemInModule {
         let tokens = self.module_body().map(<[Token]>::to_vec).or_else(|| tokens::of_file(&site.file))?;
         let name = self.fragment.declares("mod")?.word()?.to_owned();
         let mut module = Module {
-            in_crate: self.module.in_crate.clone(),
             path: [&self.module.path[..], &[name]].concat(),
             parent: Arc::downgrade(&self.module),
-            items: Vec::new(),
-            names: HashMap::new(),
+            position: self.index,
+            ..Module::empty(self.module.in_crate.clone(), self.module.macros.clone())
         };
-        module.add(&tokens, &Arc::new(site), &self.gate, 0);
+        module.add(&tokens, &Arc::new(site), &self.gate, &Nesting::default());
         Some(Arc::new(module))
     }
 }

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Sources;
+use super::calls::{Call, Nesting};
 use super::imports::GLOB;
-use super::module::{ItemInModule, Module};
+use super::module::{Definition, ItemInModule, Module};
 use super::tokens::Token;
+use crate::project::workspace::Gate;
 
 /// The commonest names in the types of fields. Looking for them through every glob would only take time.
 const PRELUDE: [&str; 15] =
@@ -21,9 +23,9 @@ enum Binding {
 
 /// Looks names up as the test build has them.
 pub struct Resolver<'a> {
-    sources: &'a Sources,
-    /// The items that a name would have stood for, had their conditions held.
-    pub passed_over: Vec<ItemInModule>,
+    pub(super) sources: &'a Sources,
+    /// What a name would have stood for, had its conditions held.
+    pub passed_over: Vec<Definition>,
     /// What each name means in a module, by its crate and path. One that is being looked up means nothing yet.
     known: HashMap<(usize, Vec<String>, String), Option<Binding>>,
 }
@@ -35,25 +37,47 @@ impl<'a> Resolver<'a> {
 
     /// The items that `code` names in `module`, outermost first: `Wrapper` and `Inner` for `Vec<Wrapper<Inner>>`.
     pub fn items_in(&mut self, module: &Arc<Module>, code: &[Token]) -> Vec<ItemInModule> {
-        let mut items = Vec::new();
-        for path in paths_in(code) {
-            if matches!(&path[..], [name] if PRELUDE.contains(&name.as_str())) {
-                continue;
-            }
-            // What was cut short by a circle of globs holds for that one search only.
-            self.known.clear();
-            if let Some(Binding::Item(item)) = self.path(module, &path) {
-                items.push(item);
+        paths_in(&self.with_macros_expanded(module, code)).iter().filter_map(|path| self.item(module, path)).collect()
+    }
+
+    /// The item that `path` names in `module`.
+    pub fn item(&mut self, module: &Arc<Module>, path: &[String]) -> Option<ItemInModule> {
+        if matches!(path, [name] if PRELUDE.contains(&name.as_str())) {
+            return None;
+        }
+        // What was cut short by a circle of globs holds for that one search only.
+        self.known.clear();
+        match self.path(module, path)? {
+            Binding::Item(item) => Some(item),
+            Binding::Module(_) => None,
+        }
+    }
+
+    /// `code`, and after it what its macros make.
+    pub fn with_macros_expanded(&mut self, module: &Module, code: &[Token]) -> Vec<Token> {
+        [code, &self.made_by_macros(module, code, &Nesting::default())].concat()
+    }
+
+    /// What the macros that `code` calls make of their arguments.
+    fn made_by_macros(&mut self, module: &Module, code: &[Token], nesting: &Nesting) -> Vec<Token> {
+        let calls = Call::all_in(code);
+        let mut made = Vec::new();
+        for expansion in calls.iter().flat_map(|call| module.expand(call, &Gate::default())) {
+            if !expansion.definition.is_built() {
+                self.passed_over.push(expansion.definition);
+            } else if let Some(inner) = nesting.enter(&expansion.tokens) {
+                made.extend(self.made_by_macros(module, &expansion.tokens, &inner));
+                made.extend(expansion.tokens);
             }
         }
-        items
+        made
     }
 
     fn path(&mut self, module: &Arc<Module>, path: &[String]) -> Option<Binding> {
         let (first, rest) = path.split_first()?;
         let mut found = match self.name(module, first) {
             Some(found) => found,
-            None => Binding::Module(self.sources.dependency(&module.in_crate, first)?),
+            None => Binding::Module(self.sources.root(self.sources.dependency_of(&module.in_crate, first)?.index)),
         };
         for name in rest {
             let Binding::Module(inner) = found else { return None };
@@ -82,7 +106,8 @@ impl<'a> Resolver<'a> {
     fn declared(&mut self, module: &Arc<Module>, name: &str) -> Option<Binding> {
         let (built, passed_over): (Vec<ItemInModule>, Vec<ItemInModule>) =
             module.named(name).into_iter().partition(ItemInModule::is_built);
-        self.passed_over.extend(passed_over);
+        self.passed_over.extend(passed_over.iter().map(ItemInModule::definition));
+        self.passed_over.extend(built.iter().flat_map(ItemInModule::other_makers).cloned());
         built.into_iter().find_map(|item| match item.imports.iter().find(|import| import.name == name) {
             Some(import) => self.path(module, &import.path),
             None if item.fragment.declares("mod").is_some() => item.enter().map(Binding::Module),
@@ -104,12 +129,15 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// Each path in `code`, as the names between its `::`.
+/// Each path in `code`, as the names between its `::`. A field or method after a `.` is none.
 pub fn paths_in(code: &[Token]) -> Vec<Vec<String>> {
     let mut paths: Vec<Vec<String>> = Vec::new();
     for (index, token) in code.iter().enumerate() {
         paths.extend(paths_in(token.inside().unwrap_or_default()));
         let Some(word) = token.word() else { continue };
+        if matches!(&code[..index], [.., before, dot] if dot.is('.') && !before.is('.')) {
+            continue;
+        }
         let goes_on = matches!(&code[..index], [.., before, a, b] if before.word().is_some() && a.is(':') && b.is(':'));
         match paths.last_mut() {
             Some(path) if goes_on => path.push(word.to_owned()),

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::attributes::Attribute;
+use super::fragments::Fragment;
 use super::module::ItemInModule;
 use super::names::{Resolver, paths_in};
-use super::tokens::{Fragment, Token};
+use super::tokens::Token;
 
 /// A struct, an enum or one of its variants. An alias, or a type that is read as another, is a struct of one unnamed field.
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crdgen_core::crd::{FieldPath, FieldStep};
 
-use super::Sources;
+use super::{DeriveSite, Sources};
 use crate::project::workspace::Configuration;
 use crate::project::workspace::build::BuiltCrate;
 
@@ -33,6 +33,16 @@ impl Crates {
             })
         });
         Self { sources: Sources::new(&crates), folder }
+    }
+
+    /// Each type of `operator` that derives `SafeCrd`, with its conditions.
+    fn derive_sites(&self) -> Vec<String> {
+        let describe = |site: DeriveSite| {
+            let marks = [(site.gate.is_untraced, " untraced"), (site.is_in_block, " in block")];
+            let marks: String = marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark).collect();
+            format!("{} {}{marks}", site.type_name, site.gate)
+        };
+        self.sources.derive_sites(0).into_iter().map(describe).collect()
     }
 
     /// The line of source that `field` of `Spec` leads to.
@@ -152,6 +162,7 @@ fn each_derive_is_found_with_its_conditions() {
         #[cfg_attr(feature = "crd", derive(SafeCrd), kube(group = "a"))] struct Optional;
         #[cfg(not(test))] mod released;
         cfg_if::cfg_if! { if #[cfg(unix)] { } else { #[derive(SafeCrd)] struct Otherwise; } }
+        cfg_select! { unix => {} any(test, windows) => wrap!(), _ => { #[derive(SafeCrd)] struct Selected; } }
         wrap! { #[derive(SafeCrd)] struct Wrapped; }
         impl Plain { #[cfg(windows)] fn f() { #[derive(SafeCrd)] struct Local; } }
         #[tokio::test] async fn t() { #[derive(SafeCrd)] struct InTest; }
@@ -160,30 +171,105 @@ fn each_derive_is_found_with_its_conditions() {
     "#;
     let released = "#![cfg(feature = \"a\")]\n#[derive(SafeCrd)] struct Released;";
     let crates = Crates::new("derives", &[("operator/lib.rs", operator), ("operator/released/mod.rs", released)]);
-    let described: Vec<String> = (crates.sources.derive_sites(0).iter())
-        .map(|site| {
-            let marks = [(site.gate.is_untraced, " untraced"), (site.is_in_block, " in block")];
-            let marks: String = marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark).collect();
-            format!("{} {}{marks}", site.type_name, site.gate)
-        })
-        .collect();
     let expected = [
         "Plain all()",
         "Renamed all()",
         "Optional feature = \"crd\"",
         "Released all(not(test), feature = \"a\")",
         "Otherwise not(unix)",
+        "Selected all(not(any(test, windows)), not(unix))",
         "Wrapped all() untraced",
         "Local windows in block",
         "InTest test in block",
     ];
-    assert_eq!(described, expected);
+    assert_eq!(crates.derive_sites(), expected);
+}
+
+#[test]
+fn a_macro_is_found_wherever_the_language_finds_it() {
+    let make = |attribute: &str, name: &str, condition: &str| {
+        let body = format!("#[cfg({condition})] #[derive(SafeCrd)] struct $name;");
+        format!("{attribute} macro_rules! {name} {{ ($name:ident) => {{ {body} }} }}\n")
+    };
+    let operator = [
+        "#[macro_use] extern crate model;\nmod private;\n#[macro_use] mod shared;\nmod by_path;\n",
+        &make("", "shadowed", "first"),
+        "mod early { shadowed!(Early); }\n",
+        &make("", "shadowed", "second"),
+        "shadowed!(Late); in_shared!(Shared); by_path::named!(ByPath); crate::exported!(Exported);\n",
+        "use model::foreign as renamed; renamed!(Renamed); model::forwards!(Forwarded); foreign!(Bare);\n",
+        &make("#[cfg(test)]", "twin", "all()"),
+        &make("#[cfg(not(test))]", "twin", "all()"),
+        "twin!(Twin);\nmod only_calls;\nfn f() { in_shared!(Local); }\n",
+        "macro_rules! maker { ($m:ident) => { macro_rules! $m { () => { in_shared!(Made); } } } }\nmaker!(made); made!();",
+        "macro_rules! module { ($m:ident) => { #[cfg(wrapper)] mod $m { in_shared!(Inner); } } }\nmodule!(inner);",
+        "macro_rules! endless { () => { endless!(); endless!(); } }\nmod never { endless!(); }",
+    ];
+    let by_path = make("", "named", "path") + "pub(crate) use named;\n" + &make("#[macro_export]", "exported", "root");
+    let forwards = "#[macro_export] macro_rules! forwards { ($($all:tt)*) => { $crate::foreign!($($all)*); } }";
+    let crates = Crates::new(
+        "macros",
+        &[
+            ("operator/lib.rs", &operator.concat()),
+            ("operator/private.rs", &make("", "in_shared", "private")),
+            ("operator/shared/mod.rs", &make("", "in_shared", "shared")),
+            ("operator/by_path.rs", &by_path),
+            ("operator/only_calls.rs", "in_shared!(Called);"),
+            ("model/lib.rs", "mod deep;"),
+            ("model/deep.rs", &(make("#[macro_export]", "foreign", "model") + forwards)),
+        ],
+    );
+    let expected = [
+        "Early first",
+        "Late second",
+        "Shared shared",
+        "ByPath path",
+        "Exported root",
+        "Renamed model",
+        "Forwarded model",
+        "Bare model",
+        "Twin all(not(test), all())",
+        "Twin all(all(), test)",
+        "Called shared",
+        "Local shared in block",
+        "Made shared",
+        "Inner all(shared, wrapper)",
+    ];
+    assert_eq!(crates.derive_sites(), expected);
+}
+
+#[test]
+fn a_field_that_a_macro_is_given_keeps_its_line() {
+    let operator = r#"
+        macro_rules! outer { ($($all:tt)*) => { inner! { $($all)* } } }
+        macro_rules! inner { ($name:ident $text:literal { $($field:ident: $ty:ty,)* }) => {
+            #[doc = "two
+                     lines"]
+            struct $name { $($field: $ty,)* added: list!() }
+        } }
+        macro_rules! list { () => { Vec<Item> } }
+        struct Spec { made: Made }
+        struct Item {
+            size: u8, // size
+        }
+        outer! { // call
+            Made "two
+                  lines" {
+            r#type: &'static str, // type
+            second: fn() -> u8, // second
+        } }"#;
+    let crates = Crates::new("lines", &[("operator/lib.rs", operator)]);
+    for (field, expected) in [("type", "type"), ("second", "second"), ("added", "call"), ("added.*.size", "size")] {
+        let line = crates.line_of(&format!("spec.made.{field}"));
+        assert!(line.ends_with(&format!("// {expected}")), "{field} leads to {line:?}");
+    }
 }
 
 #[test]
 fn any_tokens_can_be_read() {
     let words = "pub struct enum type mod use fn Spec a self super * :: < > = , ; : ! # as () {} (a) {a:Spec} [cfg(a)] \
-                 [cfg_attr()] [serde(flatten)] [path=\"a.rs\"] [derive(SafeCrd)] include!(\"a.rs\")";
+                 [cfg_attr()] [serde(flatten)] [path=\"a.rs\"] [derive(SafeCrd)] include!(\"lib.rs\") \
+                 macro_rules! m m! {()=>{m!();m!();}} {($($a:tt)*)=>{$($a)*}} cfg_select! => (a=>b,)";
     let words: Vec<&str> = words.split_whitespace().collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..300 {

@@ -8,8 +8,8 @@ pub const RULE: Rule = Rule {
     summary: "A generated file comes from a type that this run left out",
     explanation: "\
 The header of a generated file names the type, package and `cfg` behind each version. This run did not find one of those
-types, and cannot tell that it is gone: its package was not chosen, its feature is off, or a macro hides its conditions.
-The file is left as it is, and may be stale.
+types, and cannot tell that it is gone: its package was not chosen, its feature is off, or a procedural macro hides its
+conditions. The file is left as it is, and may be stale.
 
 Pass the `--features` or `--workspace` that the type needs, or put the features in the setting `features`. If the type is
 gone, delete the file.

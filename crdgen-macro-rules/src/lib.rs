@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use syn::parse::{Parse, ParseStream, Parser};
 
-use super::items::is_punct;
+/// How deep the compiler lets macros call macros.
+pub const MAX_DEPTH: usize = 128;
 
 /// A part of either side of a rule.
 enum Piece {
     Token(TokenTree),
-    Group(Delimiter, Vec<Piece>),
+    Group(Group, Vec<Piece>),
     /// `$name`, with its fragment specifier on the left side.
     Variable(String, String),
     /// `$(..) separator *`, and the same with `+` or `?`.
@@ -25,17 +26,21 @@ enum Binding {
 
 type Bindings = HashMap<String, Binding>;
 
-/// What the first of `rules` that matches makes of `input`. `home` is the name of the macro's crate.
-pub fn expand(rules: &str, input: &str, home: &str) -> Option<String> {
-    let input = Vec::from_iter(input.parse::<TokenStream>().ok()?);
-    let rules = Vec::from_iter(rules.parse::<TokenStream>().ok()?);
+/// What the first of `rules` that matches makes of `input`. `home` stands for `$crate`. Each token keeps its span.
+pub fn expand(rules: TokenStream, input: TokenStream, home: &str) -> Option<TokenStream> {
+    let (rules, input) = (Vec::from_iter(rules), Vec::from_iter(input));
     let home = Binding::One(Vec::from_iter(home.parse::<TokenStream>().ok()?));
     rules.split(|token| is_punct(token, ';')).find_map(|rule| {
         let [TokenTree::Group(left), _, _, TokenTree::Group(right)] = rule else { return None };
         let mut bindings = Bindings::from([("crate".to_owned(), home.clone())]);
         match_all(&pieces(left, true), &input, &mut bindings)?;
-        Some(transcribe(&pieces(right, false), &bindings).to_string())
+        Some(transcribe(&pieces(right, false), &bindings))
     })
+}
+
+/// Whether `token` is the punctuation mark `wanted`.
+pub fn is_punct(token: &TokenTree, wanted: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
 }
 
 fn pieces(group: &Group, is_left_side: bool) -> Vec<Piece> {
@@ -53,7 +58,7 @@ fn pieces(group: &Group, is_left_side: bool) -> Vec<Piece> {
                 let fragment = if is_left_side { tokens.nth(1) } else { None };
                 Piece::Variable(name.to_string(), fragment.map(|kind| kind.to_string()).unwrap_or_default())
             }
-            (TokenTree::Group(inner), None) => Piece::Group(inner.delimiter(), pieces(&inner, is_left_side)),
+            (TokenTree::Group(inner), None) => Piece::Group(inner.clone(), pieces(&inner, is_left_side)),
             (token, None) => Piece::Token(token),
         });
     }
@@ -69,8 +74,8 @@ fn match_start<'a>(pieces: &[Piece], mut input: &'a [TokenTree], bindings: &mut 
     for piece in pieces {
         input = match piece {
             Piece::Token(token) => after(std::slice::from_ref(token), input)?,
-            Piece::Group(delimiter, inner) => match input {
-                [TokenTree::Group(group), rest @ ..] if group.delimiter() == *delimiter => {
+            Piece::Group(brackets, inner) => match input {
+                [TokenTree::Group(group), rest @ ..] if group.delimiter() == brackets.delimiter() => {
                     match_all(inner, &Vec::from_iter(group.stream()), bindings)?;
                     rest
                 }
@@ -159,8 +164,10 @@ fn transcribe(pieces: &[Piece], bindings: &Bindings) -> TokenStream {
     for piece in pieces {
         match piece {
             Piece::Token(token) => output.extend([token.clone()]),
-            Piece::Group(delimiter, inner) => {
-                output.extend([TokenTree::from(Group::new(*delimiter, transcribe(inner, bindings)))]);
+            Piece::Group(brackets, inner) => {
+                let mut group = Group::new(brackets.delimiter(), transcribe(inner, bindings));
+                group.set_span(brackets.span());
+                output.extend([TokenTree::from(group)]);
             }
             Piece::Variable(name, _) => {
                 if let Some(Binding::One(tokens)) = bindings.get(name) {
@@ -219,7 +226,7 @@ mod tests {
                 input.push(format!("n{number} [{}{comma}]", inner.join(", ")));
                 expected.push(inner.iter().map(|inner| format!("<n{number}, {inner}>")).collect::<String>());
             }
-            let made = expand(rules, &input.join("; "), "home").unwrap();
+            let made = expand(rules.parse().unwrap(), input.join("; ").parse().unwrap(), "home").unwrap().to_string();
             assert_eq!(normal(&made), normal(&format!("{} home", expected.join("|"))), "{input:?}");
         }
     }
