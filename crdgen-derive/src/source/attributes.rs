@@ -25,6 +25,10 @@ const INERT: [&str; 17] = [
     "x_kube",
 ];
 
+/// The options that name another type to read or describe a type or a field. schemars takes the first that is given.
+pub const STAND_INS: [(&str, &str); 5] =
+    [("schemars", "with"), ("serde", "with"), ("serde_as", "as"), ("serde", "from"), ("serde", "try_from")];
+
 const SERDE_ALIAS: &str = "serde_alias";
 
 /// The options of an item, a field or a variant. One in a `cfg_attr` counts, whatever its condition.
@@ -116,6 +120,21 @@ impl Attributes {
 
     pub fn has(&self, attribute: &str, option: &str) -> bool {
         !self.values(attribute, option).is_empty()
+    }
+
+    /// Whether a field names the function that reads it.
+    pub fn has_reader(&self) -> bool {
+        self.has("serde", "with") || self.has("serde", "deserialize_with")
+    }
+
+    /// The type that has the schema of this type or field, where that is another.
+    pub fn stand_in(&self) -> Option<String> {
+        STAND_INS.into_iter().find_map(|(attribute, option)| self.text(attribute, option))
+    }
+
+    /// What each string in the options says.
+    pub fn strings(&self) -> Vec<String> {
+        self.0.iter().flat_map(|own| strings_in(own.value.clone())).collect()
     }
 
     /// The text of each `option = "text"`, or of `option(deserialize = "text")`.

@@ -13,6 +13,7 @@ use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, ItemKind, word};
 use super::names::Resolved;
+use super::wrappers::POINTERS;
 
 /// Modules whose functions answer with something about the machine, or at random.
 const AMBIENT_MODULES: [&str; 11] =
@@ -215,7 +216,7 @@ impl<'a> Search<'a> {
     /// Searches the `Default` of the type written as `text`.
     pub fn in_default(&mut self, text: &str, scope: &Scope) -> bool {
         let paths = mentions(text).into_iter().map(|mention| mention.path);
-        let mut held = paths.filter(|path| !path.last().is_some_and(|name| name == "Box" || name == "Arc"));
+        let mut held = paths.filter(|path| !path.last().is_some_and(|name| POINTERS.contains(&name.as_str())));
         let types = held.next().map(|path| self.index.resolve(&path, scope).items).unwrap_or_default();
         types.iter().any(|item| self.in_default_of(item))
     }

@@ -9,6 +9,7 @@ mod attributes;
 mod builds;
 mod code;
 mod dependencies;
+mod fields;
 mod files;
 mod index;
 mod items;
@@ -19,6 +20,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 mod types;
+mod wrappers;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};

@@ -55,7 +55,8 @@ pub fn of_field(index: &mut Index, field_type: &str, attributes: &Attributes, sc
     readers
 }
 
-fn fields(input: &DeriveInput) -> Vec<&Field> {
+/// Those of a struct, or of all the variants of an enum.
+pub fn fields(input: &DeriveInput) -> Vec<&Field> {
     match &input.data {
         Data::Struct(data) => data.fields.iter().collect(),
         Data::Enum(data) => data.variants.iter().flat_map(|variant| &variant.fields).collect(),

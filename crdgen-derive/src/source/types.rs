@@ -6,18 +6,20 @@ use quote::ToTokens;
 use serde_json::{Map, Value, json};
 use syn::{Data, DataEnum, DeriveInput, Field, Fields};
 
-use super::attributes::Attributes;
-use super::code::{Search, mentions, only_forwards};
+use super::attributes::{Attributes, STAND_INS};
+use super::code::mentions;
+use super::fields::names;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, ItemKind, word};
+use super::wrappers::POINTERS;
 use super::{dependencies, numbers, readers, rules};
 
 /// Flattened structs inside flattened structs are followed this far.
 const MAX_FLATTENING: usize = 16;
 
 /// A JSON object whose keys are left out when they have nothing to say.
-type Facts = Map<String, Value>;
+pub type Facts = Map<String, Value>;
 
 /// The fields of one JSON object, those of its flattened structs included.
 #[derive(Default)]
@@ -31,6 +33,8 @@ struct Members {
     tags: Facts,
     /// The rules of each flattened struct that has any.
     rules: Vec<Vec<Value>>,
+    /// The structs with rules that are flattened as an `Option`.
+    optional: Vec<Value>,
 }
 
 impl Members {
@@ -43,11 +47,11 @@ impl Members {
 }
 
 /// The struct or variant that a field is in.
-struct Parent<'a> {
-    item: &'a Item,
-    attributes: &'a Attributes,
+pub struct Parent<'a> {
+    pub item: &'a Item,
+    pub attributes: &'a Attributes,
     /// Whether it is flattened as an `Option`, so that serde does without its fields.
-    is_optional: bool,
+    pub is_optional: bool,
     depth: usize,
     /// What a type parameter that it flattens may stand for.
     argument: Option<&'a Item>,
@@ -71,8 +75,8 @@ pub fn describe(index: &mut Index, resource: &str, scope: &Scope) -> Vec<Value> 
     walk.described
 }
 
-struct Walk<'a> {
-    index: &'a mut Index,
+pub struct Walk<'a> {
+    pub index: &'a mut Index,
     /// Types, each with what a parameter of it may stand for.
     pending: Vec<(Item, Option<Item>)>,
     seen: HashSet<(Item, Option<Item>)>,
@@ -90,14 +94,32 @@ impl Walk<'_> {
         if !self.index.is_in_project(&item.scope) && !attributes.mentions("Deserialize") {
             return;
         }
-        for (attribute, option) in [("serde", "from"), ("serde", "try_from"), ("schemars", "with")] {
-            attributes.texts(attribute, option).iter().for_each(|other| self.follow(other, &item.scope, argument));
-        }
+        self.follow_stand_ins(&attributes, &item.scope, argument);
         let parent = Parent { item, attributes: &attributes, is_optional: false, depth: 0, argument };
         match &input.data {
             Data::Struct(data) => self.object(&item.name, &data.fields, &parent, true),
             Data::Enum(data) => self.variants(data, &parent),
             _ => {}
+        }
+        self.unnamed_lengths(&input, &parent);
+    }
+
+    /// Describes the lengths of the fields that are no member of an object. That of a newtype is its own.
+    fn unnamed_lengths(&mut self, input: &DeriveInput, parent: &Parent<'_>) {
+        let (fields, scope) = (readers::fields(input), &parent.item.scope);
+        let name = parent.attributes.text("schemars", "rename").or_else(|| parent.attributes.text("serde", "rename"));
+        let name = name.as_ref().unwrap_or(&parent.item.name);
+        let is_unnamed = |field: &Field| field.ident.is_none() || parent.attributes.has("serde", "transparent");
+        if let ([only], Data::Struct(_)) = (&fields[..], &input.data)
+            && is_unnamed(only)
+        {
+            let mut content = self.lengths(&Attributes::of(&only.attrs), scope);
+            set(&mut content, "name", "0");
+            return self.described.push(json!({"name": name, "isNewtype": true, "members": [content]}));
+        }
+        let is_no_member = |field: &&Field| is_unnamed(field) || Attributes::of(&field.attrs).has("serde", "flatten");
+        if fields.into_iter().filter(is_no_member).any(|field| self.bounds_map(field, scope)) {
+            self.described.push(json!({"name": name, "members": [{"name": "0"}], "hasLostLength": true}));
         }
     }
 
@@ -112,6 +134,13 @@ impl Walk<'_> {
                     self.pending.push((item.clone(), argument));
                 }
             }
+        }
+    }
+
+    /// Queues the types that read, write or describe the type or field that has `attributes`.
+    fn follow_stand_ins(&mut self, attributes: &Attributes, scope: &Scope, argument: Option<&Item>) {
+        for (attribute, option) in STAND_INS {
+            attributes.texts(attribute, option).iter().for_each(|other| self.follow(other, scope, argument));
         }
     }
 
@@ -146,6 +175,7 @@ impl Walk<'_> {
     fn object(&mut self, name: &str, fields: &Fields, parent: &Parent<'_>, is_struct: bool) {
         for field in fields {
             self.follow(&type_text(field), &parent.item.scope, parent.argument);
+            self.follow_stand_ins(&Attributes::of(&field.attrs), &parent.item.scope, parent.argument);
         }
         if !matches!(fields, Fields::Named(_)) {
             return;
@@ -163,6 +193,7 @@ impl Walk<'_> {
         set(&mut facts, "mayBeRewritten", members.may_be_rewritten);
         set(&mut facts, "tags", members.tags);
         set(&mut facts, "rules", rules);
+        set(&mut facts, "optional", members.optional);
         self.described.push(facts.into());
     }
 
@@ -171,29 +202,38 @@ impl Walk<'_> {
         for field in fields {
             let attributes = Attributes::of(&field.attrs);
             if attributes.has("serde", "flatten") {
-                self.add_flattened(field, parent, members);
+                self.add_flattened_field(field, parent, members);
             } else if let Some(ident) = &field.ident {
                 members.fields.push(self.field(&word(ident), field, &attributes, parent));
             }
         }
     }
 
-    fn add_flattened(&mut self, field: &Field, parent: &Parent<'_>, members: &mut Members) {
-        let text = type_text(field);
-        let is_wrapper = |name: &String| ["Option", "Box", "Arc"].contains(&name.as_str());
-        let held = mentions(&text).into_iter().find(|mention| !mention.path.last().is_some_and(is_wrapper));
-        let Some(mut held) = held.map(|held| self.index.resolve(&held.path, &parent.item.scope)) else { return };
+    fn add_flattened_field(&mut self, field: &Field, parent: &Parent<'_>, members: &mut Members) {
+        // `with` may name a module, which has no fields to find.
+        let stand_in = Attributes::of(&field.attrs).stand_in();
+        let stand_in = stand_in.filter(|text| !self.index.types_in(text, &parent.item.scope).is_empty());
+        self.add_flattened(&stand_in.unwrap_or_else(|| type_text(field)), parent, members);
+    }
+
+    /// Adds the fields of the type that is written as `text`.
+    fn add_flattened(&mut self, text: &str, parent: &Parent<'_>, members: &mut Members) {
+        let scope = &parent.item.scope;
+        let is_wrapper = |name: &String| name == "Option" || POINTERS.contains(&name.as_str());
+        let held = mentions(text).into_iter().find(|mention| !mention.path.last().is_some_and(is_wrapper));
+        let Some(held) = held.filter(|_| parent.depth < MAX_FLATTENING) else { return };
+        let mut held = self.index.resolve(&held.path, scope);
         if held.items.is_empty() && held.path.len() == 1 {
             held.items.extend(parent.argument.cloned());
         }
-        let given = self.index.types_in(&text, &parent.item.scope).into_iter().find(|item| !held.items.contains(item));
-        let parent = &Parent { argument: given.as_ref().or(parent.argument), ..*parent };
+        let given = self.index.types_in(text, scope).into_iter().find(|item| !held.items.contains(item));
+        let is_optional = parent.is_optional || self.index.held(text, scope).options > 0;
+        let outer =
+            Parent { argument: given.as_ref().or(parent.argument), is_optional, depth: parent.depth + 1, ..*parent };
         if let Some(alias) = held.items.first().filter(|item| item.kind == ItemKind::TypeAlias)
-            && let Ok(ty) = syn::parse_str(alias.text.trim_end_matches(';'))
-            && parent.depth < MAX_FLATTENING
+            && !alias.text.starts_with('(')
         {
-            let inner = Parent { item: alias, depth: parent.depth + 1, ..*parent };
-            return self.add_flattened(&Field { ty, ..field.clone() }, &inner, members);
+            return self.add_flattened(&alias.text, &Parent { item: alias, ..outer }, members);
         }
         let parsed = held.items.first().and_then(|item| Some((item, syn::parse_str::<DeriveInput>(&item.text).ok()?)));
         let Some((item, input)) = parsed else {
@@ -201,124 +241,35 @@ impl Walk<'_> {
             members.may_hide_aliases |= held.path.first().is_none_or(|first| !dependencies::is_well_known(first));
             return;
         };
-        // The fields of an enum's variants are in schemas of their own.
-        let Data::Struct(data) = &input.data else { return };
-        if let Fields::Unnamed(wrapped) = &data.fields {
-            let inner = Parent { item, depth: parent.depth + 1, ..*parent };
-            let only = wrapped.unnamed.first().filter(|_| parent.depth < MAX_FLATTENING);
-            return only.into_iter().for_each(|only| self.add_flattened(only, &inner, members));
-        }
-        if parent.depth < MAX_FLATTENING {
-            let attributes = Attributes::of(&input.attrs);
-            let is_optional = parent.is_optional || options_around(field) > 0;
-            let inner = Parent { item, attributes: &attributes, is_optional, depth: parent.depth + 1, ..*parent };
-            add_tag(&inner, members);
-            let earlier = members.rules.len();
-            self.add_fields(&data.fields, &inner, members);
-            // A struct's own rules join those of the first struct that is flattened into it.
-            let own = rules::of_struct(&attributes);
-            match members.rules.get_mut(earlier) {
-                Some(inherited) => inherited.extend(own),
-                None if own.is_empty() => {}
-                None => members.rules.push(own),
-            }
+        let attributes = Attributes::of(&input.attrs);
+        let inner = Parent { item, attributes: &attributes, ..outer };
+        match (attributes.stand_in(), &input.data) {
+            (Some(stand_in), _) => self.add_flattened(&stand_in, &inner, members),
+            (None, Data::Struct(data)) => self.add_flattened_struct(&data.fields, &inner, members),
+            // The fields of an enum's variants are in schemas of their own.
+            (None, _) => {}
         }
     }
 
-    fn field(&mut self, name: &str, field: &Field, attributes: &Attributes, parent: &Parent<'_>) -> Facts {
-        let mut facts = names(name, attributes);
-        let alias_cases = parent.attributes.alias_cases();
-        if !alias_cases.is_empty() || parent.attributes.may_have_macro() {
-            set(&mut facts, "rustName", field.ident.as_ref().map(ToString::to_string));
-            set(&mut facts, "aliasCases", alias_cases);
+    fn add_flattened_struct(&mut self, fields: &Fields, own: &Parent<'_>, members: &mut Members) {
+        if matches!(fields, Fields::Unnamed(_)) || own.attributes.has("serde", "transparent") {
+            return fields.iter().take(1).for_each(|only| self.add_flattened_field(only, own, members));
         }
-        let options = options_around(field);
-        let has_default = attributes.has("serde", "default") || parent.attributes.has("serde", "default");
-        let has_reader = attributes.has("serde", "with") || attributes.has("serde", "deserialize_with");
-        let has_schema = attributes.has("schemars", "with") || attributes.has("schemars", "schema_with");
-        let is_declared_required = ["schemars", "garde", "validate"].iter().any(|one| attributes.has(one, "required"));
-        let is_read = !attributes.has("serde", "skip_deserializing");
-
-        set(&mut facts, "isHiddenOption", options > 0 && has_schema && !is_declared_required);
-        let may_look_optional = options > 0 || has_schema;
-        let is_required = (has_reader || options == 0) && !has_default && !parent.is_optional && is_read;
-        let is_alias_of_option = !has_reader && self.may_stand_for_option(field, &parent.item.scope);
-        set(&mut facts, "isRequired", may_look_optional && is_required && !is_alias_of_option);
-        set(&mut facts, "hasReader", has_reader && may_look_optional);
-
-        let skips_none = attributes.text("serde", "skip_serializing_if").is_some_and(|test| test.ends_with("is_none"))
-            || parent.attributes.has_attribute("skip_serializing_none")
-                && !attributes.has_attribute("serialize_always");
-        let is_none_when_absent =
-            attributes.text("serde", "default").is_none() && !parent.attributes.has("serde", "default");
-        set(&mut facts, "skipsNull", options == 1 && skips_none && is_none_when_absent && !has_reader);
-
-        set(&mut facts, "length", numbers::length(self.index, attributes, &parent.item.scope));
-        set(&mut facts, "innerLength", numbers::inner_length(self.index, attributes, &parent.item.scope));
-        let types = self.index.types_in(&type_text(field), &parent.item.scope);
-        let is_in_newtype = types.iter().any(|item| item.text.ends_with(';') && item.text.contains("DisplayFromStr"));
-        set(&mut facts, "hasAmbientDefault", self.has_ambient_default(name, field, attributes, parent));
-        let readers = readers::of_field(self.index, &type_text(field), attributes, &parent.item.scope);
-        let is_forwarded = !readers.is_empty() && readers.iter().all(|reader| only_forwards(self.index, reader));
-        set(&mut facts, "usesFromStr", attributes.mentions("DisplayFromStr") || is_in_newtype || is_forwarded);
-        let mut panics = Search::for_panics(self.index);
-        set(&mut facts, "mayPanic", readers.iter().any(|reader| panics.in_item(reader)));
-        set(&mut facts, "isHandwritten", !readers.is_empty() && !is_forwarded);
-        facts
-    }
-
-    /// Whether serde may read the field's type as an `Option`, though it is not written as one.
-    fn may_stand_for_option(&mut self, field: &Field, scope: &Scope) -> bool {
-        let text = type_text(field);
-        text.contains("Option")
-            || self.index.types_in(&text, scope).iter().any(|item| {
-                let is_forwarding = item.kind == ItemKind::TypeAlias || item.text.contains("transparent");
-                is_forwarding && item.text.contains("Option")
-            })
-    }
-
-    fn has_ambient_default(&mut self, name: &str, field: &Field, attributes: &Attributes, parent: &Parent<'_>) -> bool {
-        let (scope, owner) = (&parent.item.scope, Some(parent.item.name.as_str()));
-        let field_type = type_text(field);
-        let call = |attributes: &Attributes| {
-            let path = attributes.text("schemars", "default").or_else(|| attributes.text("serde", "default"))?;
-            Some(format!("{path}()"))
-        };
-        if Search::for_ambient(self.index).in_code(&attributes.code_for_macros(), scope, owner) {
-            return true;
+        add_tag(own, members);
+        let earlier = members.rules.len();
+        self.add_fields(fields, own, members);
+        // A struct's own rules join those of the first struct that is flattened into it.
+        let rules = rules::of_struct(own.attributes);
+        match members.rules.get_mut(earlier) {
+            Some(inherited) => inherited.extend(rules),
+            None if rules.is_empty() => {}
+            None => members.rules.push(rules),
         }
-        if let Some(call) = call(attributes) {
-            return Search::for_ambient(self.index).in_code(&call, scope, owner);
-        }
-        if attributes.has("serde", "default") || attributes.has("schemars", "default") {
-            return Search::for_ambient(self.index).in_default(&field_type, scope);
-        }
-        if let Some(call) = call(parent.attributes) {
-            return Search::for_ambient(self.index).in_code(&call, scope, owner);
-        }
-        if !parent.attributes.has("serde", "default") {
-            return false;
-        }
-        let makers = self.index.methods(parent.item, "default");
-        let mut search = Search::for_ambient(self.index);
-        match &makers[..] {
-            [] => search.in_default(&field_type, scope),
-            makers => {
-                search.is_chosen_by_cfg(makers, parent.attributes.has("derive", "Default"), scope)
-                    || makers.iter().any(|maker| search.in_field(maker, name, &field_type))
-            }
+        if own.is_optional && own.attributes.mentions("self") {
+            let required = Vec::from_iter(fields.iter().filter_map(|field| self.required_name(field, own)));
+            members.optional.push(json!({"required": required, "texts": own.attributes.strings()}));
         }
     }
-}
-
-/// The names of a field or variant. `rename_all` is not applied: the core compares names without their case.
-fn names(rust_name: &str, attributes: &Attributes) -> Facts {
-    let renamed = attributes.text("schemars", "rename").or_else(|| attributes.text("serde", "rename"));
-    let mut facts = Facts::from_iter([("name".into(), renamed.as_deref().unwrap_or(rust_name).into())]);
-    let is_skipped = |attribute| attributes.has(attribute, "skip") || attributes.has(attribute, "skip_deserializing");
-    set(&mut facts, "mayBeAbsent", is_skipped("serde") || is_skipped("schemars") || attributes.has_attribute("cfg"));
-    set(&mut facts, "aliases", attributes.texts("serde", "alias"));
-    facts
 }
 
 fn add_tag(parent: &Parent<'_>, members: &mut Members) {
@@ -329,27 +280,19 @@ fn add_tag(parent: &Parent<'_>, members: &mut Members) {
 }
 
 /// Sets `key`, unless `value` is null, false or empty.
-fn set(facts: &mut Facts, key: &str, value: impl Into<Value>) {
+pub fn set(facts: &mut Facts, key: &str, value: impl Into<Value>) {
     let value = value.into();
     if ![json!(null), json!(false), json!([]), json!({})].contains(&value) {
         facts.insert(key.to_owned(), value);
     }
 }
 
-fn type_text(field: &Field) -> String {
+pub fn type_text(field: &Field) -> String {
     field.ty.to_token_stream().to_string()
 }
 
 fn type_names(field: &Field) -> Vec<String> {
     mentions(&type_text(field)).into_iter().filter_map(|mut mention| mention.path.pop()).collect()
-}
-
-/// How many `Option`s the field's type starts with.
-fn options_around(field: &Field) -> usize {
-    if type_text(field).starts_with(['(', '[']) {
-        return 0;
-    }
-    type_names(field).iter().take_while(|name| *name == "Option").count()
 }
 
 fn is_json_value(field: &Field) -> bool {

@@ -277,10 +277,7 @@ struct ScaledSpec {
 
 #[test]
 fn what_cannot_be_mended_is_reported() {
-    use crdgen_core::__private::{Defined, Site};
-
-    let site = Site { type_name: "", module: "", file: "", line: 1, column: 1 };
-    let notes = Scaled::__crdgen_definition().export(&site).notes;
+    let notes = notes::<Scaled>();
     let mut places: Vec<_> = notes.iter().map(|note| (note.path.field().to_string(), note.declared)).collect();
     places.sort();
     assert_eq!(places, [("spec.replicas".to_owned(), true)], "{notes:?}");

@@ -154,8 +154,5 @@ fn those_of_macro_rules_keep_their_aliases_and_options() {
 
 #[test]
 fn nothing_is_left_in_doubt() {
-    use crdgen_core::__private::{Defined, Site};
-
-    let site = Site { type_name: "", module: "", file: "", line: 1, column: 1 };
-    assert_eq!(Expanded::__crdgen_definition().export(&site).notes, []);
+    assert_eq!(notes::<Expanded>(), []);
 }

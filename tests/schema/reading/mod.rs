@@ -2,6 +2,7 @@
 
 mod aliases;
 mod defaults;
+mod flattened;
 mod harmless;
 mod macros;
 mod parsers;
@@ -9,7 +10,8 @@ mod required;
 mod rewritten;
 mod written;
 
-use crdgen_core::crd::{Crd, KubeVersion};
+use crdgen_core::__private::{Defined, Site};
+use crdgen_core::crd::{Crd, KubeVersion, Note};
 use crdgen_core::server::{Admission, Verdict};
 use kube::CustomResourceExt;
 use serde::Serialize;
@@ -27,7 +29,13 @@ mod prelude {
     pub use serde::{Deserialize, Deserializer, Serialize};
     pub use serde_json::{Value, json};
 
-    pub(super) use super::Installed;
+    pub(super) use super::{Installed, notes};
+}
+
+/// Where the schema of `K` is looser than its type.
+fn notes<K: Defined>() -> Vec<Note> {
+    let site = Site { type_name: "", module: "", file: "", line: 1, column: 1 };
+    K::__crdgen_definition().export(&site).notes
 }
 
 /// The CRD of a type, with what that type makes of a resource.

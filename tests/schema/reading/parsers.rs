@@ -39,6 +39,9 @@ struct ParsedSpec {
     #[serde(default, with = "humantime_serde")]
     #[schemars(with = "Option<String>")]
     human: Option<Duration>,
+    #[serde(default, with = "humantime_serde")]
+    #[schemars(with = "Option<String>")]
+    since: Option<std::time::SystemTime>,
     go: Option<kube::core::Duration>,
     #[schemars(with = "Option<String>")]
     version: Option<semver::Version>,
@@ -67,7 +70,7 @@ struct ParsedSpec {
 }
 
 /// A field, texts that it reads, and common mistakes.
-const CASES: [(&str, &[&str], &[&str]); 30] = [
+const CASES: [(&str, &[&str], &[&str]); 31] = [
     (
         "url",
         &[
@@ -122,6 +125,11 @@ const CASES: [(&str, &[&str], &[&str]); 30] = [
     ("signed", &["-PT1H30M0.5S", "1h, 30mins ago", "2 hours 1,5 µs", "01:30:00.5"], &["7d", "P1D", "30", "soon"]),
     ("span", &["P1Y2M3W4DT5H", "1y 2mo 3 weeks, 4d 5ms", "1d 01:30:00 ago"], &["30", "P", "1 fortnight", "1H"]),
     ("human", &["1h 30m", "1.5 days2weeks", "0", "3µs 4msec 1M 1yr"], &["30", "-1s", "1H", "PT1H", "1 fortnight"]),
+    (
+        "since",
+        &["2024-01-15T10:30:00Z", "2024-02-29 23:59:60.5", "2024-01-15T10:30:00+00:00"],
+        &["yesterday", "2024-01-15"],
+    ),
     ("go", &["1h30m", "-1.5s", "0"], &["1d", "30", "1h 30m"]),
     ("version", &["1.2.3", "0.1.0-rc.1+a-b"], &["1.2", "v1.2.3", "01.2.3"]),
     ("range", &[">=1.2, <2", "*", "~1.x", "=1.2.3-a.1+b", "1.*.*"], &["latest", "v1", ">=1 <2", "1 || 2", ""]),
@@ -227,6 +235,8 @@ struct PlacedSpec {
     by_id: Option<BTreeMap<uuid::Uuid, url::Url>>,
     by_day: Option<BTreeMap<chrono::NaiveDate, u8>>,
     by_address: Option<BTreeMap<IpAddr, u8>>,
+    by_flag: Option<BTreeMap<bool, u8>>,
+    by_letter: Option<BTreeMap<char, u8>>,
     networks: Option<Vec<ipnet::IpNet>>,
     flat: Option<Flat>,
     tagged: Option<Tagged>,
@@ -320,6 +330,7 @@ fn a_parser_is_recognised_wherever_it_is() {
     Installed::of::<Placed>()
         .keeps(json!([
             {"list": [url], "by_id": {id: url}, "by_day": {"2024-01-15": 1}, "by_address": {"::1": 1}},
+            {"by_flag": {"true": 1}, "by_letter": {"é": 1}},
             {"networks": ["fd00::/64", "10.0.0.0/8"], "every": "PT1H", "secure": url, "quoted": "1"},
             {"flat": {"timeout": "1s", "address": address, "hook": url}, "short": address},
             {"tagged": {"type": "Fixed", "port": "80", "at": "10:30"}, "external": {"Listen": address}},
@@ -330,6 +341,8 @@ fn a_parser_is_recognised_wherever_it_is() {
             {"by_id": {id: "/a"}},
             {"by_day": {"2024-13-01": 1}},
             {"by_address": {"a.example": 1}},
+            {"by_flag": {"yes": 1}},
+            {"by_letter": {"ab": 1}},
             {"networks": ["fd00:1/64"]},
             {"every": "7d"},
             {"secure": "https://"},

@@ -13,10 +13,31 @@ struct NeededSpec {
     names: Option<Vec<String>>,
     #[schemars(default, schema_with = "names")]
     defaulted: Option<Vec<String>>,
+    #[schemars(schema_with = "names")]
+    aliased: Maybe<Vec<String>>,
+    #[schemars(schema_with = "names")]
+    boxed: Box<Option<Vec<String>>>,
+    #[schemars(with = "String")]
+    wrapped: Transparent,
     declared: Option<Declared>,
     read: Option<Read>,
     variant: Option<Variant>,
     around: Option<Around>,
+    skipping: Option<Skipping>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Skipping {
+    written_as_null: Maybe<chrono::Weekday>,
+}
+
+type Maybe<T> = Option<T>;
+
+#[derive(Serialize, Deserialize, Clone, Debug)]
+#[serde(transparent)]
+struct Transparent {
+    inner: Maybe<String>,
 }
 
 fn names(_: &mut SchemaGenerator) -> Schema {
@@ -71,6 +92,7 @@ fn an_option_with_another_schema_is_optional_and_nullable() {
         {"range": null, "names": null, "defaulted": null},
         {"range": "^1", "names": ["a"]},
         {"variant": {"type": "Pinned"}},
+        {"skipping": {}},
     ]));
 }
 

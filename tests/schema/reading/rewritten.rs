@@ -1,6 +1,5 @@
 //! Aliases that an attribute macro adds, in the places where serde does not list its names.
 
-use crdgen_core::__private::{Defined, Site};
 // Under this name, the derive does not know the macro.
 use serde_alias::serde_alias as unknown_macro;
 
@@ -12,11 +11,6 @@ fn trimmed<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
 
 fn unwrapping<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     Ok(String::deserialize(input).unwrap())
-}
-
-fn notes<K: Defined>() -> Vec<String> {
-    let site = Site { type_name: "", module: "", file: "", line: 1, column: 1 };
-    K::__crdgen_definition().export(&site).notes.iter().map(|note| json!(note).to_string()).collect()
 }
 
 #[serde_alias::serde_alias(CamelCase, KebabCase, LowerCase, ScreamingSnakeCase)]
@@ -62,7 +56,7 @@ fn serde_alias_is_understood_without_asking() {
         .refuses(json!([{"owner": "a"}, {"owner": "a", "HostName": "a"}, {"owner": "a", "hostName": "a", "host_name": "a"}]))
         .forbids(json!([{"owner": "a", "hostName": "A"}]));
     assert!(installed.field(&["s3-bucket"]).is_null());
-    assert_eq!(notes::<Cased>(), [""; 0]);
+    assert_eq!(notes::<Cased>(), []);
 }
 
 #[unknown_macro(CamelCase, KebabCase, UpperCase)]
@@ -108,7 +102,11 @@ fn those_of_another_macro_are_found_by_asking() {
             {"release": "v1", "hostName": "abc", "UserName": "a"},
             {"release": "v1", "hostName": "abc", "userName": "a", "endpoint": "/api"},
         ]));
-    assert!(matches!(&notes::<Guessed>()[..], [only] if only.contains("procedural macro")), "{:?}", notes::<Guessed>());
+    assert!(
+        matches!(&notes::<Guessed>()[..], [only] if only.message.contains("procedural macro")),
+        "{:?}",
+        notes::<Guessed>()
+    );
 }
 
 /// The derives have seen the struct before the macro changes it.
@@ -142,7 +140,7 @@ struct BesideSpec {
 
 #[test]
 fn an_attribute_after_the_derive_leaves_no_doubt() {
-    assert_eq!(notes::<Late>(), [""; 0]);
+    assert_eq!(notes::<Late>(), []);
 }
 
 #[test]

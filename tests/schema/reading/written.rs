@@ -141,6 +141,54 @@ struct BoundedSpec {
     steps: Option<Vec<BTreeMap<String, u8>>>,
     #[schemars(regex(pattern = "^[a-z]{1,1024}$"))]
     key: Option<String>,
+    newtype: Option<Newtype>,
+    transparent: Option<Transparent>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Newtype(#[schemars(length(min = 1))] BTreeMap<String, u8>);
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(transparent)]
+struct Transparent {
+    #[schemars(length(min = 1))]
+    entries: BTreeMap<String, u8>,
+}
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Misplaced")]
+struct MisplacedSpec {
+    variant: InVariant,
+    flat: InFlattened,
+    mended: Mended,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+enum InVariant {
+    Labels(#[schemars(length(min = 1))] BTreeMap<String, u8>),
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct InFlattened {
+    #[serde(flatten)]
+    #[schemars(length(min = 1))]
+    rest: BTreeMap<String, u8>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+enum Mended {
+    Labels(#[schemars(transform = crdgen_core::field::length(1..))] BTreeMap<String, u8>),
+    Name(#[schemars(length(min = 1))] String),
+}
+
+#[test]
+fn a_length_that_has_no_place_is_reported() {
+    let declared = notes::<Misplaced>().into_iter().filter(|note| note.declared);
+    assert_eq!(Vec::from_iter(declared.map(|note| note.path.field().to_string())), ["spec.flat", "spec.variant"]);
+    let spec = |mended: Value| json!({"variant": {"Labels": {"a": 1}}, "flat": {"a": 1}, "mended": mended});
+    Installed::of::<Misplaced>()
+        .keeps(json!([spec(json!({"Labels": {"a": 1}}))]))
+        .forbids(json!([spec(json!({"Labels": {}}))]));
 }
 
 const MOST: usize = 2;
@@ -151,6 +199,8 @@ fn a_length_bounds_a_map() {
         {"labels": {}},
         {"labels": {"a": "", "b": "", "c": ""}},
         {"steps": [{}]},
+        {"newtype": {}},
+        {"transparent": {}},
     ]));
 }
 

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::route::{Route, Siblings};
-use super::source::Candidates;
-use super::{ALIAS_OF, ALIASES, SKIPS_NULL, WRITTEN_ONLY, append, properties};
+use super::source::{Candidates, is_same};
+use super::{ALIAS_OF, ALIASES, APPLIES_WITH, SKIPS_NULL, WRITTEN_ONLY, append, properties};
 use crate::crd::{VALIDATIONS, items, strings};
 use crate::schema::field::MISTAKE;
 use crate::schema::written::is_closed;
@@ -44,6 +44,7 @@ pub fn correct(schema: &mut Value, object: &Route, siblings: &Siblings, structs:
     }
     add_tags(schema, structs);
     restore_rules(schema, structs);
+    confine_rules(schema, structs);
 }
 
 /// An `Option` with `with` or `schema_with` has the schema of its content, and is required.
@@ -104,5 +105,21 @@ fn restore_rules(schema: &mut Value, structs: &Candidates<'_>) {
         if !items(&schema[VALIDATIONS]).iter().any(|kept| kept["rule"] == rule["rule"]) {
             append(schema, VALIDATIONS, rule.clone());
         }
+    }
+}
+
+/// schemars gives the rules of a flattened `Option` to the struct around it, where they would refuse its `None`.
+fn confine_rules(schema: &mut Value, structs: &Candidates<'_>) {
+    for optional in structs.types().iter().flat_map(|one| &one.optional) {
+        let is_required = |name: &&String| optional.required.iter().any(|required| is_same(name, required));
+        let required = json!(Vec::from_iter(properties(schema).map(|(name, _)| name).filter(is_required)));
+        let mark = |part: &mut Value| {
+            let rules = part.get_mut(VALIDATIONS).and_then(Value::as_array_mut).into_iter().flatten();
+            for rule in rules.filter(|rule| optional.texts.iter().any(|text| rule["rule"] == *text)) {
+                rule[APPLIES_WITH] = required.clone();
+            }
+        };
+        mark(schema);
+        schema.get_mut("allOf").and_then(Value::as_array_mut).into_iter().flatten().for_each(mark);
     }
 }

@@ -8,6 +8,9 @@ use super::{KEY_FORMAT, Visit, properties, strings};
 /// The patterns that schemars gives to integer keys.
 const INTEGER_KEYS: [&str; 2] = [r"^\d+$", r"^-?\d+$"];
 
+/// What other types of keys say that they expect, and the keys that serde_json reads for them.
+const PLAIN_KEYS: [(&str, &str); 2] = [("a boolean", "^(true|false)$"), ("a character", r"^[\s\S]$")];
+
 /// Writes down which keys the map `schema` reads, and gives one of them if one is known.
 pub fn guard(schema: &mut Value, visit: &Visit) -> Option<&'static str> {
     let route = visit.route.key();
@@ -38,6 +41,10 @@ pub fn guard(schema: &mut Value, visit: &Visit) -> Option<&'static str> {
     if has_fields || visit.is_handwritten {
         return any_key;
     }
+    if let Some((_, pattern)) = PLAIN_KEYS.iter().find(|(expected, _)| key.heard.expected == [*expected]) {
+        schema["propertyNames"] = json!({"pattern": pattern});
+        return None;
+    }
     let Some(parser) = strings::recognize(&key, visit) else { return any_key };
     if schema.get("propertyNames").is_none() {
         schema["propertyNames"] = json!({"pattern": parser.key_pattern()});
@@ -47,7 +54,7 @@ pub fn guard(schema: &mut Value, visit: &Visit) -> Option<&'static str> {
 
 /// The schemars format of the integer type that says it expects this, such as `uint16` for "u16".
 fn integer_format(expected: &str) -> Option<String> {
-    let (sign, bits) = match expected.split_at_checked(1)? {
+    let (sign, bits) = match expected.trim_start_matches("a nonzero ").split_at_checked(1)? {
         ("u", bits) => ("u", bits),
         ("i", bits) => ("", bits),
         _ => return None,

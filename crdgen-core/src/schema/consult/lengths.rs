@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::properties;
-use super::source::{Candidates, Length};
+use super::source::{CONTENT, Candidates, Length, Source};
 use crate::crd::items;
 use crate::schema::field::{LENGTH, MISTAKE};
 use crate::schema::read::definition_name;
@@ -17,14 +17,24 @@ const UNKNOWN_BOUND: &str = "schemars ignores `length` on a map; use `#[schemars
 pub fn bound_maps(schema: &mut Value, structs: &Candidates<'_>, definitions: &Map<String, Value>) {
     let is_declared = |name: &&String| structs.any(name, |field| field.length.or(field.inner_length).is_some());
     for name in Vec::from_iter(properties(schema).map(|(name, _)| name).filter(is_declared).cloned()) {
-        let field = &mut schema["properties"][&name];
-        if structs.any(&name, |field| field.length.is_some()) {
-            bound(field, structs.agreed(&name, |field| field.length), definitions);
-        }
-        if let Some(items) = field.get_mut("items").filter(|_| structs.any(&name, |field| field.inner_length.is_some()))
-        {
-            bound(items, structs.agreed(&name, |field| field.inner_length), definitions);
-        }
+        bound_member(&mut schema["properties"][&name], &name, structs, definitions);
+    }
+}
+
+/// The same for the definition `name`, if it is that of a newtype.
+pub fn bound_definition(schema: &mut Value, name: &str, source: &Source, definitions: &Map<String, Value>) {
+    bound_member(schema, CONTENT, &source.newtypes(name), definitions);
+    if source.has_lost_length(name) && schema.is_object() {
+        schema[MISTAKE] = UNKNOWN_BOUND.into();
+    }
+}
+
+fn bound_member(schema: &mut Value, name: &str, types: &Candidates<'_>, definitions: &Map<String, Value>) {
+    if types.any(name, |field| field.length.is_some()) {
+        bound(schema, types.agreed(name, |field| field.length), definitions);
+    }
+    if let Some(items) = schema.get_mut("items").filter(|_| types.any(name, |field| field.inner_length.is_some())) {
+        bound(items, types.agreed(name, |field| field.inner_length), definitions);
     }
 }
 

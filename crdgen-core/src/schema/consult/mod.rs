@@ -54,6 +54,9 @@ pub const SKIPS_NULL: &str = "x-crdgen-skips-null";
 /// On a field that is in the schema for writing only.
 pub const WRITTEN_ONLY: &str = "x-crdgen-written-only";
 
+/// On the rule of a struct that is flattened as an `Option`: the fields without which it does not apply.
+pub const APPLIES_WITH: &str = "x-crdgen-applies-with";
+
 /// A remark on something that could not be found out here.
 pub const UNKNOWN: &str = "x-crdgen-unknown";
 
@@ -191,6 +194,7 @@ impl Session<'_> {
         }
         let outside = std::mem::replace(&mut self.in_builtin, is_builtin(&name));
         self.visit(&mut definition, &Visit { label: Some(name.clone()), ..visit.clone() });
+        lengths::bound_definition(&mut definition, &name, self.source, self.definitions);
         self.in_builtin = outside;
         self.definitions[&name] = definition;
     }

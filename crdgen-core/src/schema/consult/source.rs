@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use super::{ALIAS_OF, ALIASES, WRITTEN_ONLY, cases, is_tag, properties};
 
+/// The name of a newtype's member.
+pub const CONTENT: &str = "0";
+
 #[derive(Default, Deserialize)]
 pub struct Source {
     /// The structs, struct variants and enums that a resource uses, as far as their source was found.
@@ -20,6 +23,10 @@ pub struct Source {
 pub struct SourceType {
     name: String,
     is_enum: bool,
+    /// Whether its one member is its whole value.
+    is_newtype: bool,
+    /// Whether it declares the length of a map that is neither a member nor its whole value.
+    has_lost_length: bool,
     /// An enum's variants, or a struct's fields with those of its flattened structs.
     members: Vec<Member>,
     /// Whether it flattens a type whose fields are not listed.
@@ -32,6 +39,16 @@ pub struct SourceType {
     pub tags: BTreeMap<String, String>,
     /// The rules of flattened structs that schemars may have dropped. One that is computed is null.
     pub rules: Vec<Value>,
+    pub optional: Vec<OptionalStruct>,
+}
+
+/// A struct that is flattened as an `Option`.
+#[derive(Deserialize)]
+pub struct OptionalStruct {
+    /// The fields without which serde reads `None`.
+    pub required: Vec<String>,
+    /// The strings in its attributes, its rules among them.
+    pub texts: Vec<String>,
 }
 
 /// A field or a variant.
@@ -121,6 +138,16 @@ impl Source {
         Candidates(if exact.is_empty() { others.into_iter().filter(is_open).collect() } else { exact }).labelled(label)
     }
 
+    /// The newtypes that have the definition `label`. Their one member is [`CONTENT`].
+    pub fn newtypes(&self, label: &str) -> Candidates<'_> {
+        Candidates(self.types.iter().filter(|one| one.is_newtype && one.is_called(label)).collect())
+    }
+
+    /// Whether the type that has the definition `label` declares a length for which there is no place.
+    pub fn has_lost_length(&self, label: &str) -> bool {
+        self.types.iter().any(|one| one.has_lost_length && one.is_called(label))
+    }
+
     /// The enums with these variants.
     pub fn enums(&self, variants: &[String], label: Option<&str>) -> Candidates<'_> {
         let names: Vec<&str> = variants.iter().map(String::as_str).collect();
@@ -130,6 +157,11 @@ impl Source {
 }
 
 impl SourceType {
+    /// schemars numbers namesakes.
+    fn is_called(&self, label: &str) -> bool {
+        is_same(label, &self.name) || label.trim_end_matches(char::is_numeric) == self.name
+    }
+
     /// Whether each of its members is among `names`.
     fn has_only(&self, names: &[&str]) -> bool {
         self.members.iter().all(|member| member.may_be_absent || names.iter().any(|name| is_same(name, &member.name)))
@@ -157,10 +189,7 @@ pub fn is_same(one: &str, other: &str) -> bool {
 
 impl<'a> Candidates<'a> {
     fn labelled(mut self, label: Option<&str>) -> Self {
-        // schemars numbers namesakes.
-        let is_named = |one: &&SourceType| {
-            label.is_some_and(|label| is_same(label, &one.name) || label.trim_end_matches(char::is_numeric) == one.name)
-        };
+        let is_named = |one: &&SourceType| label.is_some_and(|label| one.is_called(label));
         if self.0.iter().any(is_named) {
             self.0.retain(is_named);
         }

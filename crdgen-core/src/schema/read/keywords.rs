@@ -5,12 +5,11 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{Reader, flattened, formats, options, portable};
-use crate::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS};
+use crate::crd::{EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, VALIDATIONS, strings};
 use crate::schema::algebra::{merge, tuple, widen};
 use crate::schema::check::{self, Check, keyword};
-use crate::schema::consult::KEY_FORMAT;
-
-use crate::schema::rule::CelRule;
+use crate::schema::consult::{APPLIES_WITH, KEY_FORMAT};
+use crate::schema::rule::{CelRule, identifier};
 use crate::schema::shape::{
     About, JsonKind, Keys, Limits, List, ListMerge, Object, OtherMembers, RangeEnd, SpellingHint, TypeShape, distinct,
 };
@@ -60,12 +59,18 @@ pub fn annotations(schema: &Value) -> TypeShape {
 
     for entry in schema[VALIDATIONS].as_array().into_iter().flatten() {
         match CelRule::read(entry) {
-            Some(rule) => shape.rules.push(rule),
+            Some(rule) => shape.rules.push(confined(rule)),
             None => shape.about.unmet(format!("the validation {entry} has no `rule`")),
         }
     }
     options::annotate(schema, &mut shape);
     shape
+}
+
+/// `rule`, made to pass where the struct that declares it is absent.
+fn confined(mut rule: CelRule) -> CelRule {
+    let Some(fields) = rule.options.remove(APPLIES_WITH) else { return rule };
+    rule.unless(&Vec::from_iter(strings(&fields).filter_map(identifier).map(|field| format!("!has(self.{field})"))))
 }
 
 /// Asks every value of `shape` to pass `test`.

@@ -9,7 +9,10 @@ const STAMP: &str = "2024-01-15T10:30:00Z";
 const ZONED: &str = "2024-01-15T10:30:00+01:00[+01:00]";
 
 pub fn parsers() -> Vec<Parser> {
-    [chrono(), jiff_times(), jiff_durations(), vec![humantime(), go_duration()]].into_iter().flatten().collect()
+    [chrono(), jiff_times(), jiff_durations(), vec![humantime(), humantime_stamp(), go_duration()]]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// A month and a day of it, with `separator` between them. `zero` is what a single digit has before it.
@@ -119,6 +122,13 @@ fn humantime() -> Parser {
     let pattern = format!(r"(0|\s*([0-9][0-9\s]*(\.\s*[0-9][0-9\s]*)?({units})\s*)+)");
     let refuses = ["30", "-1s", "PT1H", "1mo", "1h ago", "1:30:00", "1H", "off", "infinite"];
     Parser::new(&["a duration"], &pattern, &["1s", "1h 30m", "2M", "5 nanos", "1year"], &refuses)
+}
+
+/// A `SystemTime`, which is always in UTC. After a fraction, humantime passes over any offset that starts with `+`.
+fn humantime_stamp() -> Parser {
+    let time = r"([01][0-9]|2[0-3]):[0-5][0-9]:([0-5][0-9]|60)(\.[0-9]*(Z|\+.{1,5})?|Z.{0,5}|\+00:00)?";
+    let pattern = format!("[0-9]{{4}}-{}[T ]{time}", month_and_day("0", "-"));
+    Parser::new(&["a timestamp"], &pattern, &[STAMP, CIVIL], &[DATE, "2024-01-15T10:30:00+01:00", "1700000000"])
 }
 
 /// kube's `Duration`, which reads a little more than Go does, such as the empty string.
