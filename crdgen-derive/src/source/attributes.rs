@@ -122,6 +122,11 @@ impl Attributes {
         !self.values(attribute, option).is_empty()
     }
 
+    /// The name that `rename` gives in the schema.
+    pub fn new_name(&self) -> Option<String> {
+        self.text("schemars", "rename").or_else(|| self.text("serde", "rename"))
+    }
+
     /// Whether a field names the function that reads it.
     pub fn has_reader(&self) -> bool {
         self.has("serde", "with") || self.has("serde", "deserialize_with")

@@ -205,9 +205,7 @@ impl<'a> Search<'a> {
         match &item.kind {
             ItemKind::Macro if self.seen.insert(item.clone()) => self.in_code(&item.text, &item.scope, None),
             ItemKind::Code { owner } if self.seen.insert(item.clone()) => {
-                let body = [&item.scope[..], std::slice::from_ref(&item.name)].concat();
-                let has_items = self.index.is_function_with_items(&body);
-                self.in_code(&item.text, if has_items { &body } else { &item.scope }, owner.as_deref())
+                self.in_code(&item.text, &self.index.scope_inside(item), owner.as_deref())
             }
             _ => false,
         }

@@ -1,6 +1,5 @@
-//! Describes one field.
+//! Describes one field, or the names of a variant.
 
-use serde_json::Value;
 use syn::Field;
 
 use super::attributes::Attributes;
@@ -11,8 +10,27 @@ use super::types::{Facts, Parent, Walk, set, type_text};
 use super::{numbers, readers};
 
 impl Walk<'_> {
+    /// The names of a field or variant. `rename_all` is not applied: the core compares names without their case.
+    pub fn names(&mut self, rust_name: &str, attributes: &Attributes, parent: &Parent<'_>) -> Facts {
+        let mut facts = Facts::new();
+        set(&mut facts, "name", attributes.new_name().as_deref().unwrap_or(rust_name));
+        let is_skipped =
+            |attribute| attributes.has(attribute, "skip") || attributes.has(attribute, "skip_deserializing");
+        set(
+            &mut facts,
+            "mayBeAbsent",
+            is_skipped("serde") || is_skipped("schemars") || attributes.has_attribute("cfg"),
+        );
+        let mut aliases = attributes.texts("serde", "alias");
+        if !parent.attributes.has("derive", "Deserialize") {
+            aliases.extend(readers::aliases_in_helpers(self.index, parent.item, rust_name));
+        }
+        set(&mut facts, "aliases", aliases);
+        facts
+    }
+
     pub fn field(&mut self, name: &str, field: &Field, attributes: &Attributes, parent: &Parent<'_>) -> Facts {
-        let mut facts = names(name, attributes);
+        let mut facts = self.names(name, attributes, parent);
         let alias_cases = parent.attributes.alias_cases();
         if !alias_cases.is_empty() || parent.attributes.may_have_macro() {
             set(&mut facts, "rustName", field.ident.as_ref().map(ToString::to_string));
@@ -54,13 +72,13 @@ impl Walk<'_> {
     }
 
     /// The name of `field`, if its struct cannot be read without it.
-    pub fn required_name(&mut self, field: &Field, parent: &Parent<'_>) -> Option<Value> {
+    pub fn required_name(&mut self, field: &Field, parent: &Parent<'_>) -> Option<String> {
         let attributes = Attributes::of(&field.attrs);
         let is_excused =
             ["default", "flatten", "skip", "skip_deserializing"].iter().any(|it| attributes.has("serde", it))
                 || parent.attributes.has("serde", "default")
                 || self.index.held(&type_text(field), &parent.item.scope).options > 0;
-        names(&word(field.ident.as_ref().filter(|_| !is_excused)?), &attributes).remove("name")
+        field.ident.as_ref().filter(|_| !is_excused).map(|ident| attributes.new_name().unwrap_or_else(|| word(ident)))
     }
 
     /// The lengths that a field declares for itself and for its items.
@@ -110,14 +128,4 @@ impl Walk<'_> {
             }
         }
     }
-}
-
-/// The names of a field or variant. `rename_all` is not applied: the core compares names without their case.
-pub fn names(rust_name: &str, attributes: &Attributes) -> Facts {
-    let renamed = attributes.text("schemars", "rename").or_else(|| attributes.text("serde", "rename"));
-    let mut facts = Facts::from_iter([("name".into(), renamed.as_deref().unwrap_or(rust_name).into())]);
-    let is_skipped = |attribute| attributes.has(attribute, "skip") || attributes.has(attribute, "skip_deserializing");
-    set(&mut facts, "mayBeAbsent", is_skipped("serde") || is_skipped("schemars") || attributes.has_attribute("cfg"));
-    set(&mut facts, "aliases", attributes.texts("serde", "alias"));
-    facts
 }

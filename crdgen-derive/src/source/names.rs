@@ -69,9 +69,11 @@ impl Index {
         methods
     }
 
-    /// Whether `scope` is the body of a function that declares or imports something.
-    pub fn is_function_with_items(&self, scope: &Scope) -> bool {
-        self.named(GLOB).iter().any(|glob| glob.scope == *scope && glob.text == items::IMPLIED)
+    /// Where the names in `code` are looked up. A function that declares or imports something has a scope of its own.
+    pub fn scope_inside(&self, code: &Item) -> Scope {
+        let body = [&code.scope[..], std::slice::from_ref(&code.name)].concat();
+        let has_items = self.named(GLOB).iter().any(|glob| glob.scope == body && glob.text == items::IMPLIED);
+        if has_items { body } else { code.scope.clone() }
     }
 
     /// Whether `scope` itself declares or imports `name`.

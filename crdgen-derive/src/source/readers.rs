@@ -9,7 +9,7 @@ use super::attributes::Attributes;
 use super::code::{mentions, panics_itself};
 use super::files::Scope;
 use super::index::Index;
-use super::items::Item;
+use super::items::{Item, word};
 
 /// Methods that any reader may call to parse a text.
 const PARSING: [&str; 5] = ["from_str", "parse", "parse_str", "parse_duration", "decode"];
@@ -53,6 +53,24 @@ pub fn of_field(index: &mut Index, field_type: &str, attributes: &Attributes, sc
         }
     }
     readers
+}
+
+/// The aliases of the field or variant `name` in the types through which a handwritten `Deserialize` reads `owner`.
+pub fn aliases_in_helpers(index: &mut Index, owner: &Item, name: &str) -> Vec<String> {
+    let mut aliases = Vec::new();
+    for reader in index.methods(owner, "deserialize") {
+        for helper in index.types_in(&reader.text, &index.scope_inside(&reader)) {
+            let Ok(input) = syn::parse_str::<DeriveInput>(&helper.text) else { continue };
+            let mut members =
+                Vec::from_iter(fields(&input).into_iter().map(|field| (field.ident.as_ref(), &field.attrs)));
+            if let Data::Enum(data) = &input.data {
+                members.extend(data.variants.iter().map(|variant| (Some(&variant.ident), &variant.attrs)));
+            }
+            members.retain(|(ident, _)| ident.is_some_and(|ident| word(ident) == name));
+            aliases.extend(members.into_iter().flat_map(|(_, own)| Attributes::of(own).texts("serde", "alias")));
+        }
+    }
+    aliases
 }
 
 /// Those of a struct, or of all the variants of an enum.

@@ -8,7 +8,6 @@ use syn::{Data, DataEnum, DeriveInput, Field, Fields};
 
 use super::attributes::{Attributes, STAND_INS};
 use super::code::mentions;
-use super::fields::names;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, ItemKind, word};
@@ -97,7 +96,7 @@ impl Walk<'_> {
         self.follow_stand_ins(&attributes, &item.scope, argument);
         let parent = Parent { item, attributes: &attributes, is_optional: false, depth: 0, argument };
         match &input.data {
-            Data::Struct(data) => self.object(&item.name, &data.fields, &parent, true),
+            Data::Struct(data) => self.object(&schema_name(&parent), &data.fields, &parent, true),
             Data::Enum(data) => self.variants(data, &parent),
             _ => {}
         }
@@ -107,8 +106,7 @@ impl Walk<'_> {
     /// Describes the lengths of the fields that are no member of an object. That of a newtype is its own.
     fn unnamed_lengths(&mut self, input: &DeriveInput, parent: &Parent<'_>) {
         let (fields, scope) = (readers::fields(input), &parent.item.scope);
-        let name = parent.attributes.text("schemars", "rename").or_else(|| parent.attributes.text("serde", "rename"));
-        let name = name.as_ref().unwrap_or(&parent.item.name);
+        let name = schema_name(parent);
         let is_unnamed = |field: &Field| field.ident.is_none() || parent.attributes.has("serde", "transparent");
         if let ([only], Data::Struct(_)) = (&fields[..], &input.data)
             && is_unnamed(only)
@@ -150,7 +148,8 @@ impl Walk<'_> {
         let mut next_number = Some(0);
         for variant in &data.variants {
             let attributes = Attributes::of(&variant.attrs);
-            let mut facts = names(&word(&variant.ident), &attributes);
+            let mut facts = self.names(&word(&variant.ident), &attributes, parent);
+            self.follow_stand_ins(&attributes, &parent.item.scope, parent.argument);
             self.object(facts["name"].as_str().unwrap_or_default(), &variant.fields, parent, false);
             if is_numeric {
                 let number = match &variant.discriminant {
@@ -168,7 +167,7 @@ impl Walk<'_> {
             }
         }
         if !parent.attributes.has("serde", "untagged") {
-            self.described.push(json!({"name": parent.item.name, "isEnum": true, "members": variants}));
+            self.described.push(json!({"name": schema_name(parent), "isEnum": true, "members": variants}));
         }
     }
 
@@ -270,6 +269,13 @@ impl Walk<'_> {
             members.optional.push(json!({"required": required, "texts": own.attributes.strings()}));
         }
     }
+}
+
+/// What schemars calls the type of `parent`.
+fn schema_name(parent: &Parent<'_>) -> String {
+    let remote = parent.attributes.text("serde", "remote").filter(|remote| remote != "Self");
+    let remote = remote.and_then(|remote| mentions(&remote).into_iter().next()?.path.pop());
+    parent.attributes.new_name().or(remote).unwrap_or_else(|| parent.item.name.clone())
 }
 
 fn add_tag(parent: &Parent<'_>, members: &mut Members) {

@@ -273,6 +273,20 @@ fn the_name_that_serde_writes_is_the_main_one() {
 struct ScaledSpec {
     #[serde(alias = "size")]
     replicas: i32,
+    #[schemars(transform = crdgen_core::field::keyed(["name"]))]
+    members: Vec<Member>,
+    #[schemars(transform = crdgen_core::field::rule("!('gold' in self) || self['gold'] > 1"))]
+    indexed: BTreeMap<Tier, u8>,
+    #[schemars(transform = crdgen_core::field::rule("!has(self.gold)"))]
+    selected: BTreeMap<Tier, u8>,
+    #[schemars(transform = crdgen_core::field::rule("!has(self.gold) && !has(self.premium) && has(self.silver)"))]
+    mended: BTreeMap<Tier, u8>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Member {
+    #[serde(alias = "id")]
+    name: String,
 }
 
 #[test]
@@ -280,7 +294,11 @@ fn what_cannot_be_mended_is_reported() {
     let notes = notes::<Scaled>();
     let mut places: Vec<_> = notes.iter().map(|note| (note.path.field().to_string(), note.declared)).collect();
     places.sort();
-    assert_eq!(places, [("spec.replicas".to_owned(), true)], "{notes:?}");
+    assert_eq!(
+        places,
+        ["indexed", "members", "replicas", "selected"].map(|name| (format!("spec.{name}"), true)),
+        "{notes:?}"
+    );
 }
 
 #[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]

@@ -70,6 +70,64 @@ fn the_type_that_reads_it_gives_the_aliases() {
     assert_eq!(notes::<Indirect>(), []);
 }
 
+#[derive(Serialize, JsonSchema, Clone, Debug)]
+struct Checked {
+    #[schemars(length(max = 1))]
+    labels: Option<BTreeMap<String, u8>>,
+}
+
+impl<'de> Deserialize<'de> for Checked {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Raw {
+            #[serde(alias = "tags")]
+            labels: Option<BTreeMap<String, u8>>,
+        }
+        Raw::deserialize(input).map(|raw| Self { labels: raw.labels })
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(tag = "type")]
+enum Tagged {
+    OnField(#[serde(with = "LimitsDef")] Limits),
+    Nested {
+        #[serde(with = "LimitsDef")]
+        limits: Limits,
+    },
+    Checked(Checked),
+}
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Helped")]
+struct HelpedSpec {
+    tagged: Tagged,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(tag = "type")]
+enum OnVariant {
+    #[serde(with = "LimitsDef")]
+    Limited(Limits),
+}
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Remote")]
+struct RemoteSpec {
+    tagged: OnVariant,
+}
+
+#[test]
+fn so_it_does_in_a_tagged_variant() {
+    Installed::of::<Helped>().keeps(json!([
+        {"tagged": {"type": "OnField", "cores": 1}},
+        {"tagged": {"type": "Nested", "limits": {"cores": 1}}},
+        {"tagged": {"type": "Checked", "tags": {"a": 1}}},
+    ]));
+    assert_eq!(notes::<Helped>(), []);
+    Installed::of::<Remote>().keeps(json!([{"tagged": {"type": "Limited", "cores": 1}}]));
+}
+
 #[derive(Serialize, Deserialize, KubeSchema, Clone, Debug)]
 #[x_kube(validation = "self.from < self.until")]
 struct Window {

@@ -5,6 +5,7 @@ use super::prelude::*;
 #[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
 #[kube(group = "example.com", version = "v1", kind = "Written")]
 struct WrittenSpec {
+    marker: Option<Marker>,
     #[serde(skip_deserializing)]
     first: first::Summary,
     second: Option<second::Summary>,
@@ -103,6 +104,10 @@ struct Burst {
     burst: u8,
 }
 
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[serde(tag = "kind")]
+struct Marker {}
+
 #[test]
 fn a_field_that_is_only_written_is_stored() {
     let installed = Installed::of::<Written>();
@@ -113,7 +118,8 @@ fn a_field_that_is_only_written_is_stored() {
 
 #[test]
 fn a_structs_own_tag_is_stored() {
-    Installed::of::<Written>().keeps(json!([{"job": {"name": "a"}}, {"flat_job": {"name": "a", "retries": 1}}]));
+    Installed::of::<Written>()
+        .keeps(json!([{"marker": {}}, {"job": {"name": "a"}}, {"flat_job": {"name": "a", "retries": 1}}]));
 }
 
 #[test]

@@ -11,8 +11,8 @@ use super::{ALIAS_OF, ALIASES, UNKNOWN, Visit, WRITTEN_ONLY, append, fields, gue
 use crate::crd::{EMBEDDED, items, strings};
 use crate::schema::read::definition_name;
 
-const UNSEEN: &str = "a procedural macro may have made or changed these fields, and serde does not list their names \
-                      here, so an alias that the macro invents would be pruned";
+const UNSEEN: &str = "the source does not show these fields as serde has them, and serde does not list their names \
+                      here, so an alias that a procedural macro invents would be pruned";
 
 /// Each name in a schema that has aliases, with those.
 pub type Aliases = BTreeMap<String, BTreeSet<String>>;

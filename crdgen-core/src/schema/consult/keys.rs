@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::route::Reached;
-use super::{KEY_FORMAT, Visit, properties, strings};
+use super::source::Source;
+use super::{KEY_FORMAT, VALUE_ALIASES, Visit, properties, strings};
 
 /// The patterns that schemars gives to integer keys.
 const INTEGER_KEYS: [&str; 2] = [r"^\d+$", r"^-?\d+$"];
@@ -12,7 +13,7 @@ const INTEGER_KEYS: [&str; 2] = [r"^\d+$", r"^-?\d+$"];
 const PLAIN_KEYS: [(&str, &str); 2] = [("a boolean", "^(true|false)$"), ("a character", r"^[\s\S]$")];
 
 /// Writes down which keys the map `schema` reads, and gives one of them if one is known.
-pub fn guard(schema: &mut Value, visit: &Visit) -> Option<&'static str> {
+pub fn guard(schema: &mut Value, visit: &Visit, source: &Source) -> Option<&'static str> {
     let route = visit.route.key();
     if let Some(patterns) = schema["patternProperties"].as_object() {
         if !INTEGER_KEYS.iter().any(|pattern| patterns.contains_key(*pattern)) {
@@ -36,6 +37,7 @@ pub fn guard(schema: &mut Value, visit: &Visit) -> Option<&'static str> {
     let Some(key) = route.reach() else { return any_key };
     if !key.variants().is_empty() {
         declare_enum_keys(schema, &key, others);
+        pair_enum_keys(schema, &key, source);
         return None;
     }
     if has_fields || visit.is_handwritten {
@@ -72,4 +74,17 @@ fn declare_enum_keys(schema: &mut Value, key: &Reached<'_>, values: Option<Value
         }
     }
     schema["additionalProperties"] = false.into();
+}
+
+/// Writes down which key each alias stands for.
+fn pair_enum_keys(schema: &mut Value, key: &Reached<'_>, source: &Source) {
+    let names = Vec::from_iter(key.variants().iter().map(|name| (*name).to_owned()));
+    let enums = source.enums(&names, None);
+    for name in &names {
+        let aliases = enums.aliases(name);
+        // An alias that differs only in case finds its own variant too.
+        for alias in aliases.keys().filter(|_| !aliases.contains_key(name.as_str())) {
+            schema[VALUE_ALIASES][alias] = name.as_str().into();
+        }
+    }
 }

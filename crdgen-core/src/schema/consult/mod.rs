@@ -45,7 +45,7 @@ pub const ALIASES: &str = "x-crdgen-aliases";
 /// On the copy under each of those other names: the name that serde writes.
 pub const ALIAS_OF: &str = "x-crdgen-alias-of";
 
-/// On a unit enum or a tag: each of its values that is an alias, with the value that it stands for.
+/// On a unit enum, a tag, or a map with enum keys: each variant's name that is an alias, with the one that it stands for.
 pub const VALUE_ALIASES: &str = "x-crdgen-value-aliases";
 
 /// On a field for which serde writes no null, and reads null as it reads absence.
@@ -159,13 +159,15 @@ impl Session<'_> {
         let is_own = !self.in_builtin;
         let structs = if is_own && !visit.is_keyed_variant && schema.get("properties").is_some() {
             self.source.structs(schema, tag_value(schema).or(visit.label.as_deref()))
+        } else if let Some(label) = visit.label.as_deref().filter(|_| is_own && schema["type"] == "object") {
+            self.source.empty_structs(label)
         } else {
             Candidates::default()
         };
         self.visit_fields(schema, visit, &structs);
         self.visit_parts(schema, visit);
         self.visit_items(schema, visit);
-        let key = if is_own { keys::guard(schema, visit) } else { Some("a") };
+        let key = if is_own { keys::guard(schema, visit, self.source) } else { Some("a") };
         self.visit_values(schema, visit, key);
         if is_own {
             strings::guard(schema, visit);

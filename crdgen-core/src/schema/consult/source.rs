@@ -132,10 +132,15 @@ impl Source {
         };
         let own: Vec<&str> =
             properties(schema).filter(|(_, field)| is_own(field)).map(|(name, _)| name.as_str()).collect();
-        let having = self.types.iter().filter(|one| !one.is_enum && one.has_only(&all));
+        let having = self.types.iter().filter(|one| !one.is_enum && !one.is_only_tag() && one.has_only(&all));
         let (exact, others): (Vec<_>, Vec<_>) = having.partition(|one| one.has_all(&own));
         let is_open = |one: &&SourceType| one.is_open && !one.members.is_empty();
         Candidates(if exact.is_empty() { others.into_iter().filter(is_open).collect() } else { exact }).labelled(label)
+    }
+
+    /// The structs with a tag and no fields that have the definition `label`.
+    pub fn empty_structs(&self, label: &str) -> Candidates<'_> {
+        Candidates(self.types.iter().filter(|one| one.is_only_tag() && one.is_called(label)).collect())
     }
 
     /// The newtypes that have the definition `label`. Their one member is [`CONTENT`].
@@ -157,6 +162,11 @@ impl Source {
 }
 
 impl SourceType {
+    /// Whether it is a struct with a tag and no field, which only its name tells from other schemas.
+    fn is_only_tag(&self) -> bool {
+        self.members.is_empty() && !self.is_open && !self.tags.is_empty()
+    }
+
     /// schemars numbers namesakes.
     fn is_called(&self, label: &str) -> bool {
         is_same(label, &self.name) || label.trim_end_matches(char::is_numeric) == self.name

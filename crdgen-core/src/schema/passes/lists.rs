@@ -47,6 +47,9 @@ fn fit_for_keys(items: &mut TreeNode, keys: &[String], declared: bool) -> Result
     if let Some(key) = keys.iter().find(|key| !items.properties.get(*key).is_some_and(is_scalar)) {
         return Err(format!("its items have no scalar field `{key}`"));
     }
+    if let Some(key) = keys.iter().find(|key| items.properties[*key].shape.aliases.has_several_names()) {
+        return Err(format!("its key `{key}` has an alias, and the server knows one name for a key"));
+    }
     for key in keys {
         let is_required = items.requires(key);
         let (Some(field), Some(object)) = (items.properties.get_mut(key), items.shape.object.as_mut()) else {

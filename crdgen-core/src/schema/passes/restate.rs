@@ -31,6 +31,11 @@ pub fn restate_rules(node: &mut TreeNode, place: &Placement) {
                 rule.text
             ));
         }
+        if let Some((alias, main)) = missed_key_alias(&rule.text, node) {
+            let message =
+                format!("the rule `{}` names the key `{main}`; have it name the alias `{alias}` too", rule.text);
+            node.shape.about.unmet(message);
+        }
         if rule.expressions().any(|text| restate(text, node) != text) {
             rule.rewrite(|text| restate(text, node));
         }
@@ -42,6 +47,21 @@ pub fn restate_rules(node: &mut TreeNode, place: &Placement) {
 fn looks_into_typeless(reference: &Reference, node: &TreeNode) -> bool {
     let parent = reference.path.split_last().and_then(|(_, path)| node.follow(path));
     parent.is_some_and(|parent| parent.spelling == Spelling::Typeless)
+}
+
+/// An alias of an enum key that the rule `text` names, by which a resource could get past the rule.
+fn missed_key_alias(text: &str, node: &TreeNode) -> Option<(String, String)> {
+    let references = references(text);
+    let paths = references.iter().flat_map(|reference| (0..=reference.path.len()).map(|end| &reference.path[..end]));
+    let maps = paths.filter_map(|path| node.follow(path)).filter(|node| node.is_typed(JsonKind::Object));
+    let selects = |key: &str| references.iter().any(|one| one.path.last() == Some(&Step::Member(key.to_owned())));
+    let names = |key: &str| selects(key) || is_quoted_in(text, key);
+    let missed = maps.flat_map(|map| &map.shape.aliases.values).find(|(alias, main)| names(main) && !names(alias));
+    missed.map(|(alias, main)| (alias.clone(), main.clone()))
+}
+
+fn is_quoted_in(text: &str, word: &str) -> bool {
+    ['\'', '"'].iter().any(|quote| text.contains(&format!("{quote}{word}{quote}")))
 }
 
 fn restate(text: &str, node: &TreeNode) -> String {
@@ -134,10 +154,9 @@ impl Restatement<'_> {
 
     /// The other names of the values of `node` that the rule does not mention, each with its main name.
     fn value_aliases<'a>(&self, node: Option<&'a TreeNode>) -> Vec<(&'a String, &'a String)> {
-        let aliases = node.filter(|node| node.is_visible()).into_iter().flat_map(|node| &node.shape.aliases.values);
-        let is_mentioned =
-            |alias: &str| ['\'', '"'].iter().any(|quote| self.text.contains(&format!("{quote}{alias}{quote}")));
-        aliases.filter(|(alias, _)| !is_mentioned(alias)).collect()
+        let node = node.filter(|node| node.is_visible() && !node.is_typed(JsonKind::Object));
+        let aliases = node.into_iter().flat_map(|node| &node.shape.aliases.values);
+        aliases.filter(|(alias, _)| !is_quoted_in(self.text, alias)).collect()
     }
 
     fn by_main_names(&self, reference: &Reference, value: String) -> String {
