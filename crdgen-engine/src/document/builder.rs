@@ -8,6 +8,11 @@ use serde_json::Value;
 use super::marks::written_name;
 use super::{Document, Mark, MarkId, Marks, Stop, Style, limits, scalar};
 
+/// A Kubernetes object that repeats both of these keys is two objects, as joining files with `cat` makes them.
+const IDENTITY: [&str; 2] = ["kind", "metadata"];
+const JOINED: &str =
+    "a second object starts near here, with no `---` or `-` before it; kubectl would send only the last";
+
 /// How a value starts. An `anchor` of 0 is none.
 pub struct Head {
     pub span: Range<usize>,
@@ -37,6 +42,8 @@ struct Open {
     anchor: usize,
     weight: Weight,
     has_merged: bool,
+    /// Where it first gives one of the [`IDENTITY`] keys again, and which.
+    repeat: Option<(usize, String)>,
     /// What had been counted when it opened.
     counted: Count,
 }
@@ -127,6 +134,7 @@ impl<'a> Builder<'a> {
             anchor: head.anchor,
             weight,
             has_merged: false,
+            repeat: None,
             counted,
         });
         Ok(())
@@ -184,7 +192,6 @@ impl<'a> Builder<'a> {
             span: head.span.clone(),
             style: head.style,
             is_key: parent.is_some_and(|open| open.value.is_object() && open.key.is_none()),
-            is_duplicate: false,
             is_merge: false,
             is_tagged: head.is_tagged,
             is_anchored: head.anchor != 0,
@@ -199,6 +206,7 @@ impl<'a> Builder<'a> {
     fn finish(&mut self, id: MarkId, value: Value, anchor: usize, weight: Weight) -> Result<(), Stop> {
         let Range { start, end } = self.marks.all[id].span;
         self.keep_anchor(id, &value, anchor, weight)?;
+        let is_object = self.open.len() == 1 || self.open.len() == 3 && self.open[0].key.as_deref() == Some("items");
         let Some(parent) = self.open.last_mut() else {
             self.root = value;
             return Ok(());
@@ -226,7 +234,15 @@ impl<'a> Builder<'a> {
                 parent.has_merged = true;
             }
             (Value::Object(members), Some(name)) => {
-                self.marks.all[id - 1].is_duplicate = members.insert(name, value).is_some() && !parent.has_merged;
+                let is_repeat = is_object && IDENTITY.contains(&&*name) && members.contains_key(&name);
+                if is_repeat && !parent.has_merged {
+                    let (offset, first) =
+                        parent.repeat.get_or_insert((self.marks.all[id - 1].span.start, name.clone()));
+                    if *first != name {
+                        return Err(Stop::syntax(JOINED, *offset));
+                    }
+                }
+                members.insert(name, value);
             }
             (Value::Array(items), _) => items.push(value),
             _ => {}

@@ -50,8 +50,6 @@ pub struct Mark {
     pub style: Style,
     /// Whether it is a key. Its value is then the next mark.
     pub is_key: bool,
-    /// Whether it is a key that replaces an earlier one of the same object.
-    pub is_duplicate: bool,
     /// Whether it is the merge key `<<`.
     pub is_merge: bool,
     /// Whether it has a tag such as `!!str`.

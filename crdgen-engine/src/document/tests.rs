@@ -137,6 +137,23 @@ fn reads_what_only_clients_allow() {
 }
 
 #[test]
+fn objects_that_are_joined_are_not_read_as_the_last() {
+    let object = |name: &str| format!("apiVersion: v1\nkind: A\nmetadata: {{name: {name}}}\n");
+    let item = |name: &str| object(name).replace('\n', "\n  ");
+    let json = r#"{"kind": "A", "metadata": {}, "metadata": {}, "kind": "B"}"#.to_owned();
+    let list = format!("kind: List\nitems:\n- {}{}", item("a"), item("b"));
+    for (text, line) in [(object("a") + &object("b"), 5), (list, 7), (json, 1)] {
+        let error = Source::read(text.as_bytes()).unwrap_err();
+        assert!(error.message.contains("a second object"), "{error}");
+        assert_eq!(error.position.unwrap().line, line, "{text}");
+        assert!(stream(&text, &mut drop).is_err(), "{text}");
+    }
+    assert_eq!(read(&(object("a") + "metadata: {name: b}\n"))["metadata"]["name"], "b");
+    assert_eq!(read("spec: {kind: a, metadata: a, kind: b, metadata: b}")["spec"]["kind"], "b");
+    assert_eq!(read("items:\n- &a {kind: a, metadata: a}\n- {<<: *a, kind: b, metadata: b}")["items"][1]["kind"], "b");
+}
+
+#[test]
 fn a_slip_in_copying_is_named() {
     for (text, cause) in [
         ("```yaml\na: 1\n```\n", "Markdown fence"),

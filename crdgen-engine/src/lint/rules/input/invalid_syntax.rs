@@ -9,6 +9,9 @@ pub const RULE: Rule = Rule {
     explanation: "\
 No client can read the file, so nothing in it was checked. The other files still are.
 
+The same goes for two objects with no `---` between them, as `cat` joins files. They read as one object that repeats its keys:
+kustomize refuses it, and kubectl silently sends only the last.
+
 crdgen reads UTF-8, and UTF-16 with a byte order mark.",
 };
 
