@@ -318,6 +318,34 @@ fn an_old_file_cannot_stay_stale_beside_the_new_one() {
 }
 
 #[test]
+fn what_is_added_to_a_generated_file_is_kept_and_hides_nothing() {
+    let project = Project::new("added-objects");
+    project.write("src/lib.rs", kind("Bell"));
+    run(&project, &[]).ok();
+    let file = "crds/bells.example.com.yaml";
+    let generated = project.read(file);
+    let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: mine}\n";
+    for added in [namespace.to_owned(), generated.replace("bells", "horns"), format!("=======\n---\n{namespace}")] {
+        project.write(file, format!("{generated}{added}"));
+        run(&project, &[]).exits(2).says("which writing it would lose");
+    }
+    project.write(file, format!("{generated}=======\n"));
+    run(&project, &[]).ok();
+    assert_eq!(project.read(file), generated);
+
+    project.write("crds/joined.yaml", format!("{namespace}{generated}"));
+    assert_eq!(run(&project, &["--check", "--format", "json"]).exits(1).rules(), ["invalid-syntax"]);
+    std::fs::remove_file(project.join("crds/joined.yaml")).unwrap();
+
+    project.write(file, format!("{generated}---\n{namespace}"));
+    project.write("src/lib.rs", kind("Horn"));
+    run(&project, &["--check"]).exits(2).says("nothing generates bells.example.com any more");
+    project.write(file, namespace);
+    run(&project, &["--deny-warnings"]).ok();
+    assert_eq!(project.read(file), namespace);
+}
+
+#[test]
 fn crds_whose_names_clash_are_not_written() {
     let project = Project::new("clashing-names");
     let kinds = ["Backup", "Bucket"].map(|name| spec_type(name, "v1", "shortname = \"b\"", "size: u8"));

@@ -52,8 +52,11 @@ impl Purpose<'_> {
     pub(super) fn claim(self, path: &Path, old: &[u8]) -> Claim {
         match self {
             Self::Crd(name) => match (is_generated(old), holds_only_crd(old, name)) {
+                (true, Some(true)) => Claim::Ours,
                 // One of ours that does not parse has been through a bad merge, and writing it again is the remedy.
-                (true, Some(true) | None) => Claim::Ours,
+                (true, None) if shows_only_crds(old) && values_after("  name:", old).iter().all(|own| own == name) => {
+                    Claim::Ours
+                }
                 (false, Some(true)) => Claim::TakenOver,
                 _ => Claim::Foreign(format!(
                     "holds something other than the CRD {name}, which writing it would lose\n\
@@ -136,12 +139,20 @@ fn has_added_object(kind: PackageKind, name: &str, bytes: &[u8]) -> bool {
     match Source::read(bytes) {
         Ok(source) if may_hold_several => !objects(&source).all(document::is_crd),
         Ok(source) => objects(&source).count() > 1,
-        // A template cannot be read as YAML.
-        Err(_) if kind == PackageKind::Helm && helm::is_template(name) => {
-            String::from_utf8_lossy(bytes).lines().filter(|line| line.starts_with("kind:")).count() > 1
-        }
-        Err(_) => false,
+        // It may be a template.
+        Err(_) if may_hold_several => !shows_only_crds(bytes),
+        Err(_) => values_after("kind:", bytes).len() > 1,
     }
+}
+
+/// Whether a file that cannot be read as YAML shows no other kind of object.
+fn shows_only_crds(bytes: &[u8]) -> bool {
+    values_after("kind:", bytes).iter().all(|kind| kind == "CustomResourceDefinition")
+}
+
+/// The rest of each line that starts with `key`.
+fn values_after(key: &str, bytes: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(bytes).lines().filter_map(|line| Some(line.strip_prefix(key)?.trim().to_owned())).collect()
 }
 
 fn objects(source: &Source) -> impl Iterator<Item = &Value> {

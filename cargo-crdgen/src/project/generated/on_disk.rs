@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use crdgen_core::crd::Crd;
-use crdgen_engine::document::{self, Source};
-use crdgen_engine::parallel;
+use crdgen_engine::document::{self, ReadErrorKind, Source};
+use crdgen_engine::finding::Finding;
+use crdgen_engine::{lint, parallel};
 use serde_json::Value;
 
 use super::header::{Header, VersionSource};
@@ -27,6 +28,8 @@ pub struct ExistingFile {
     pub crds: Vec<Value>,
     /// Whether it holds one CRD and nothing else, and is no part of a package.
     pub is_one_crd: bool,
+    /// Why it does not parse, if it seems to hold a CRD and is no template.
+    pub fault: Option<Finding>,
     header: Option<Header>,
 }
 
@@ -65,7 +68,11 @@ impl OnDisk {
 impl ExistingFile {
     pub fn read(path: PathBuf) -> Result<Self> {
         let bytes = Input { path: path.clone() }.read()?;
-        let source = Source::read(&bytes).ok();
+        let (source, fault) = match Source::read(&bytes) {
+            Ok(source) => (Some(source), None),
+            Err(error) if error.kind == ReadErrorKind::Syntax => (None, lint::unreadable_found(&bytes, error)),
+            Err(_) => (None, None),
+        };
         let objects: Vec<&Value> = source.iter().flat_map(Source::objects).map(|object| object.value).collect();
         let whole = objects.iter().copied().filter(|object| document::is_crd(object) && !document::is_patch(object));
         let crds: Vec<Value> = whole.cloned().collect();
@@ -73,6 +80,7 @@ impl ExistingFile {
             folder: files::identity(&path.with_file_name("")),
             is_one_crd: crds.len() == 1 && objects.len() == 1 && !files::is_packaged(&bytes),
             header: Header::read(&String::from_utf8_lossy(&bytes)),
+            fault: fault.map(|fault| Finding { file: Some(shown(&path)), ..fault }),
             path,
             crds,
         })

@@ -1,6 +1,6 @@
 //! What has to change for the CRD folders to hold the generated CRDs, and no earlier state of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
 use crdgen_engine::finding::{Finding, Level};
@@ -37,6 +37,12 @@ impl Generated<'_> {
                     && self.is_orphan(file, name)
                 {
                     changes.remove(file.path.clone(), Purpose::Crd(name))?;
+                    ensure!(
+                        changes.touches(&file.path) || file.crd(name).is_none() || self.crd(name).is_some(),
+                        "nothing generates {name} any more, and removing {} would lose its other objects\n\
+                         help: take the CRD and crdgen's comment out of it",
+                        shown(&file.path)
+                    );
                 }
             }
         }
@@ -57,11 +63,18 @@ impl Generated<'_> {
         Ok(crds)
     }
 
-    /// Reports, at `level`, each other file in a CRD's folder that holds another state of it once `changes` are made.
+    /// Reports, at `level`, each other file in a CRD's folder that holds another state of it once `changes` are made, or
+    /// that may, and cannot be read.
     pub fn add_duplicates(&self, changes: &Changes, level: Level, all: &mut Findings) {
+        let mut folders = BTreeSet::new();
         for crd in &self.crds {
-            let others = self.on_disk.in_folder(&crd.folder).filter(|file| !changes.touches(&file.path));
-            let stale = others.filter(|file| file.crd(&crd.name).is_some_and(|copy| *copy != crd.value));
+            let others =
+                Vec::from_iter(self.on_disk.in_folder(&crd.folder).filter(|file| !changes.touches(&file.path)));
+            if folders.insert(files::identity(&crd.folder)) {
+                let faults = others.iter().filter_map(|file| file.fault.clone());
+                all.add(faults.map(|fault| Finding { level, ..fault }), &crd.package.settings);
+            }
+            let stale = others.into_iter().filter(|file| file.crd(&crd.name).is_some_and(|copy| *copy != crd.value));
             all.add(stale.map(|file| Finding { level, ..duplicate(file, crd) }), &crd.package.settings);
         }
     }
