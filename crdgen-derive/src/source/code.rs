@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use crdgen_macro_rules::is_punct;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Data, DeriveInput, Expr};
 
@@ -12,33 +10,13 @@ use super::builds;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, ItemKind, word};
+use super::mentions::{Mention, mentions};
 use super::names::Resolved;
 use super::wrappers::POINTERS;
 
-/// Modules whose functions answer with something about the machine, or at random.
-const AMBIENT_MODULES: [&str; 11] =
-    ["env", "fs", "process", "rand", "fastrand", "getrandom", "hostname", "num_cpus", "whoami", "dotenvy", "envy"];
-
-/// Functions and macros of other crates that do.
-const AMBIENT_FUNCTIONS: [&str; 14] = [
-    "now",
-    "now_utc",
-    "now_local",
-    "now_v7",
-    "today",
-    "elapsed",
-    "new_v4",
-    "random",
-    "env",
-    "option_env",
-    "available_parallelism",
-    "gethostname",
-    "home_dir",
-    "get_timezone",
-];
-
-const PANICKING: [&str; 8] =
-    ["unwrap", "expect", "panic", "unreachable", "todo", "unimplemented", "assert", "assert_eq"];
+/// Functions of the standard library, each with a method of the author's that it may call.
+const RELAYED: [(&str, &str); 5] =
+    [("from", "into"), ("into", "from"), ("parse", "from_str"), ("to_string", "fmt"), ("try_into", "try_from")];
 
 /// All that a function may call that only hands a text to a parser.
 const FORWARDING: [&str; 17] = [
@@ -70,7 +48,7 @@ pub fn only_forwards(index: &mut Index, function: &Item) -> bool {
             return false;
         }
         let is_function = mention.arguments.is_some()
-            || mention.follows_dot
+            || mention.is_member
             || mention.path.len() > 1
             || index.is_in_scope(name, &function.scope);
         if !is_function || name.starts_with(char::is_uppercase) {
@@ -78,7 +56,7 @@ pub fn only_forwards(index: &mut Index, function: &Item) -> bool {
         }
         // The author may have a `parse` of their own, alone or on a type.
         let mut own = [&mention.path[..], &mention.path[..mention.path.len() - 1]].into_iter();
-        let is_own = !mention.follows_dot
+        let is_own = !mention.is_member
             && own.any(|path| {
                 let items = index.resolve(path, &function.scope).items;
                 items.iter().any(|item| index.has_same_author(&item.scope, &function.scope))
@@ -93,81 +71,15 @@ pub fn panics_itself(function: &Item) -> bool {
     mentions(&function.text).iter().any(Mention::panics)
 }
 
-/// A path in some code or type.
-pub struct Mention {
-    pub path: Vec<String>,
-    /// The arguments, if it is called as a function or a macro.
-    arguments: Option<String>,
-    follows_dot: bool,
-}
-
-/// Each path in `text`, with the constants that its format strings name.
-pub fn mentions(text: &str) -> Vec<Mention> {
-    let mut found = Vec::new();
-    add_mentions(text.parse().unwrap_or_default(), &mut found);
-    found
-}
-
-fn add_mentions(tokens: TokenStream, found: &mut Vec<Mention>) {
-    let tokens = Vec::from_iter(tokens);
-    for (position, token) in tokens.iter().enumerate() {
-        let (before, after) = (&tokens[..position], &tokens[position + 1..]);
-        match token {
-            TokenTree::Group(group) => add_mentions(group.stream(), found),
-            TokenTree::Literal(literal) => {
-                let text = literal.to_string();
-                let captured = text.split('{').skip(1).filter_map(|rest| rest.split([':', '}']).next());
-                found.extend(captured.map(|name| Mention::of(name.to_owned(), false)));
-            }
-            TokenTree::Ident(_) => {
-                let continues =
-                    matches!(before, [.., TokenTree::Ident(_), a, b] if is_punct(a, ':') && is_punct(b, ':'));
-                match found.last_mut().filter(|_| continues) {
-                    Some(mention) => mention.path.push(word(token)),
-                    None => found.push(Mention::of(word(token), before.last().is_some_and(|dot| is_punct(dot, '.')))),
-                }
-                if let Some(TokenTree::Group(group)) = after.iter().find(|next| !is_punct(next, '!'))
-                    && group.delimiter() == Delimiter::Parenthesis
-                    && let Some(mention) = found.last_mut()
-                {
-                    mention.arguments = Some(group.stream().to_string());
-                }
-            }
-            TokenTree::Punct(_) => {}
-        }
-    }
-}
-
-impl Mention {
-    fn of(name: String, follows_dot: bool) -> Self {
-        Self { path: vec![name], arguments: None, follows_dot }
-    }
-
-    fn is_ambient(&self, path: &[String]) -> bool {
-        let Some((name, modules)) = path.split_last() else { return false };
-        // Cargo sets these from the manifest.
-        if self.arguments.as_ref().is_some_and(|arguments| arguments.starts_with("\"CARGO_PKG_")) {
-            return false;
-        }
-        let is_function = !modules.is_empty() || self.arguments.is_some() && !self.follows_dot;
-        modules.iter().any(|module| AMBIENT_MODULES.contains(&module.as_str()))
-            || (is_function || name == "elapsed") && AMBIENT_FUNCTIONS.contains(&name.as_str())
-    }
-
-    fn panics(&self) -> bool {
-        self.arguments.is_some() && PANICKING.contains(&self.name())
-    }
-
-    fn name(&self) -> &str {
-        self.path.last().map_or("", String::as_str)
-    }
-}
-
 /// A search through some code and all the code that it uses.
 pub struct Search<'a> {
     index: &'a mut Index,
     wanted: Wanted,
     seen: HashSet<Item>,
+    /// The types that the code names, and the methods that it calls on a value or a type parameter. Which belongs to
+    /// which is not written, so each method is looked for on each type.
+    types: Vec<Item>,
+    calls: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -179,12 +91,12 @@ enum Wanted {
 impl<'a> Search<'a> {
     /// For what depends on the clock, the machine, chance, or which build it is.
     pub fn for_ambient(index: &'a mut Index) -> Self {
-        Self { index, wanted: Wanted::Ambient, seen: HashSet::new() }
+        Self { index, wanted: Wanted::Ambient, seen: HashSet::new(), types: Vec::new(), calls: Vec::new() }
     }
 
     /// For what may panic. A library is trusted to give an error, though nearly each has an `unwrap` somewhere.
     pub fn for_panics(index: &'a mut Index) -> Self {
-        Self { index, wanted: Wanted::Panics, seen: HashSet::new() }
+        Self { index, wanted: Wanted::Panics, seen: HashSet::new(), types: Vec::new(), calls: Vec::new() }
     }
 
     /// Whether a mention of something in another crate, with its whole `path`, is what is looked for.
@@ -267,11 +179,16 @@ impl<'a> Search<'a> {
 
     fn in_mention(&mut self, mention: &Mention, scope: &Scope, owner: Option<&str>) -> bool {
         let name = mention.name();
-        let is_constant = name.len() > 1 && !name.contains(char::is_lowercase);
+        let is_type_or_constant = name.len() > 1 && name.starts_with(char::is_uppercase);
+        let is_call = mention.arguments.is_some();
         let may_be_item =
-            mention.path.len() > 1 || mention.arguments.is_some() || is_constant || self.index.is_in_scope(name, scope);
-        if mention.follows_dot || !may_be_item {
-            return self.is_hit(mention, &mention.path);
+            mention.path.len() > 1 || is_call || is_type_or_constant || self.index.is_in_scope(name, scope);
+        let is_relayed = |(called, _): &&(&str, &str)| *called == name && is_call;
+        if RELAYED.iter().filter(is_relayed).any(|(_, method)| self.in_call(method)) {
+            return true;
+        }
+        if mention.is_member || !may_be_item {
+            return self.is_hit(mention, &mention.path) || is_call && self.in_call(name);
         }
         if let [.., qualifier, _] = &mention.path[..]
             && qualifier.starts_with(char::is_uppercase)
@@ -281,18 +198,47 @@ impl<'a> Search<'a> {
                 None => mention.path[..mention.path.len() - 1].to_vec(),
             };
             let resolved = self.index.resolve(&type_path, scope);
+            let is_parameter = resolved.items.is_empty() && qualifier.len() <= 2;
             if self.is_foreign(&resolved) && self.is_hit(mention, &[resolved.path, vec![name.to_owned()]].concat()) {
                 return true;
             }
-            return self.searched(resolved.items, scope).iter().any(|item| match name {
-                "default" => self.in_default_of(item),
-                _ => self.index.methods(item, name).iter().any(|method| self.in_item(method)),
-            });
+            let types = self.searched(resolved.items, scope);
+            return is_parameter && self.in_call(name)
+                || types.iter().any(|item| self.in_method(item, name) || self.in_type(item));
         }
         let resolved = self.index.resolve(&mention.path, scope);
         resolved.has_twins && self.minds_the_build(scope)
             || self.is_foreign(&resolved) && self.is_hit(mention, &resolved.path)
-            || self.searched(resolved.items, scope).iter().any(|item| self.in_item(item))
+            || self.searched(resolved.items, scope).iter().any(|item| self.in_item(item) || self.in_type(item))
+    }
+
+    fn in_method(&mut self, owner: &Item, name: &str) -> bool {
+        if name == "default" {
+            return self.in_default_of(owner);
+        }
+        let mut methods = self.index.methods(owner, name);
+        if methods.is_empty() {
+            methods = self.index.provided_methods(owner, name);
+        }
+        methods.iter().any(|method| self.in_item(method))
+    }
+
+    /// Searches the method `name` of each type that has been named so far.
+    fn in_call(&mut self, name: &str) -> bool {
+        if self.calls.iter().any(|known| known == name) {
+            return false;
+        }
+        self.calls.push(name.to_owned());
+        self.types.clone().iter().any(|owner| self.in_method(owner, name))
+    }
+
+    /// Searches each method of `item` that has been called so far, if it is one of the author's types.
+    fn in_type(&mut self, item: &Item) -> bool {
+        if item.kind != ItemKind::Type || !self.index.is_in_project(&item.scope) || self.types.contains(item) {
+            return false;
+        }
+        self.types.push(item.clone());
+        self.calls.clone().iter().any(|name| self.in_method(item, name))
     }
 
     /// Those of `items`, which code in `scope` uses, that the search goes into.

@@ -3,9 +3,10 @@
 use syn::Field;
 
 use super::attributes::Attributes;
-use super::code::{Search, mentions, only_forwards};
+use super::code::{Search, only_forwards};
 use super::files::Scope;
 use super::items::word;
+use super::mentions::mentions;
 use super::types::{Facts, Parent, Walk, set, type_text};
 use super::{numbers, readers};
 

@@ -56,7 +56,10 @@ pub const INVOCATION: &str = "!";
 /// The text of the `use super::*` that a function's body is taken to have.
 pub const IMPLIED: &str = "implied";
 
-const KEYWORDS: [&str; 9] = ["struct", "enum", "type", "fn", "static", "const", "use", "mod", "impl"];
+/// The owner of a function in a `trait`.
+pub const TRAIT: &str = "trait";
+
+const KEYWORDS: [&str; 10] = ["struct", "enum", "type", "fn", "static", "const", "use", "mod", "impl", "trait"];
 
 /// The items in `text`, at any depth.
 pub fn of_file(text: &str, scope: &Scope) -> Vec<Item> {
@@ -152,7 +155,17 @@ fn add(statement: &[TokenTree], scope: &Scope, owner: Option<&str>, items: &mut 
             }
         }
         "mod" => collect(body, &inner_scope, None, items),
-        "impl" => collect(body, scope, implemented_type(rest).as_deref(), items),
+        "impl" => {
+            // `impl From<Source>` gives `Source` its `into`.
+            if let [from, _, source, ..] = rest
+                && is_word(from, "From")
+            {
+                let kind = ItemKind::Code { owner: Some(word(source)) };
+                items.push(Item { name: "into".to_owned(), ..item(kind, body.to_string()) });
+            }
+            collect(body, scope, implemented_type(rest).as_deref(), items);
+        }
+        "trait" => collect(body, scope, Some(TRAIT), items),
         "use" => {
             if let Ok(import) = syn::parse2::<syn::ItemUse>(statement[position..].iter().cloned().collect()) {
                 add_imports(&import.tree, &[], scope, items);

@@ -13,6 +13,7 @@ mod fields;
 mod files;
 mod index;
 mod items;
+mod mentions;
 mod names;
 mod numbers;
 mod readers;

@@ -2,10 +2,10 @@
 //! nearest item of that name.
 
 use super::builds;
-use super::code::mentions;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{self, GLOB, Item, ItemKind};
+use super::mentions::mentions;
 
 /// Imports of imports are followed this far.
 const MAX_IMPORTS: usize = 12;
@@ -67,6 +67,14 @@ impl Index {
             methods.retain(|method| method.scope != namesake.scope);
         }
         methods
+    }
+
+    /// The functions called `name` in the traits of the crate of `owner`, which it may have without writing them.
+    pub fn provided_methods(&mut self, owner: &Item, name: &str) -> Vec<Item> {
+        self.load_declaring(name, &owner.scope);
+        let kind = ItemKind::Code { owner: Some(items::TRAIT.to_owned()) };
+        let is_provided = |item: &&Item| item.kind == kind && item.scope.first() == owner.scope.first();
+        self.named(name).iter().filter(is_provided).cloned().collect()
     }
 
     /// Where the names in `code` are looked up. A function that declares or imports something has a scope of its own.

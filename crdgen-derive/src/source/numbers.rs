@@ -6,9 +6,9 @@ use serde_json::{Map, Value};
 use syn::{Expr, ExprLit, Lit, UnOp};
 
 use super::attributes::Attributes;
-use super::code::mentions;
 use super::files::Scope;
 use super::index::Index;
+use super::mentions::mentions;
 
 /// Constants that name constants are followed this far.
 const MAX_CONSTANTS: usize = 4;

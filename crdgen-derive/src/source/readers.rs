@@ -6,10 +6,11 @@ use quote::ToTokens;
 use syn::{Data, DeriveInput, Field};
 
 use super::attributes::Attributes;
-use super::code::{mentions, panics_itself};
+use super::code::panics_itself;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, word};
+use super::mentions::mentions;
 
 /// Methods that any reader may call to parse a text.
 const PARSING: [&str; 5] = ["from_str", "parse", "parse_str", "parse_duration", "decode"];

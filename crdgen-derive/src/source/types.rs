@@ -7,10 +7,10 @@ use serde_json::{Map, Value, json};
 use syn::{Data, DataEnum, DeriveInput, Field, Fields};
 
 use super::attributes::{Attributes, STAND_INS};
-use super::code::mentions;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, ItemKind, word};
+use super::mentions::mentions;
 use super::wrappers::POINTERS;
 use super::{dependencies, numbers, readers, rules};
 

@@ -3,10 +3,10 @@
 use syn::{Data, DeriveInput};
 
 use super::attributes::Attributes;
-use super::code::mentions;
 use super::files::Scope;
 use super::index::Index;
 use super::items::{Item, ItemKind};
+use super::mentions::mentions;
 use super::types::type_text;
 
 pub const POINTERS: [&str; 3] = ["Arc", "Box", "Rc"];

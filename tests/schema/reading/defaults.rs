@@ -226,6 +226,79 @@ fn a_default_that_tests_have_another_of_is_left_out() {
     assert_eq!(json!(defaults), json!([null, null, null, null, null, null, null, 2, 3, 4]));
 }
 
+struct Calendar;
+
+static CALENDAR: Calendar = Calendar;
+
+impl Calendar {
+    fn this_year(&self) -> i32 {
+        chrono::Datelike::year(&chrono::Utc::now())
+    }
+
+    fn first_year(&self) -> i32 {
+        1970
+    }
+}
+
+trait Years {
+    fn current() -> i32;
+
+    fn next() -> i32 {
+        chrono::Datelike::year(&chrono::Utc::now()) + 1
+    }
+}
+
+impl Years for Calendar {
+    fn current() -> i32 {
+        CALENDAR.this_year()
+    }
+}
+
+impl From<Calendar> for i32 {
+    fn from(_: Calendar) -> Self {
+        chrono::Datelike::year(&chrono::Utc::now())
+    }
+}
+
+fn current_of<Y: Years>() -> i32 {
+    Y::current()
+}
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Called")]
+#[serde(default)]
+struct CalledSpec {
+    on_value: i32,
+    qualified: i32,
+    generic: i32,
+    provided: i32,
+    converted: i32,
+    from_disk: bool,
+    constant: i32,
+}
+
+impl Default for CalledSpec {
+    fn default() -> Self {
+        Self {
+            on_value: CALENDAR.this_year(),
+            qualified: <Calendar as Years>::current(),
+            generic: current_of::<Calendar>(),
+            provided: Calendar::next(),
+            converted: i32::from(Calendar),
+            from_disk: std::path::Path::new("Cargo.toml").exists(),
+            constant: CALENDAR.first_year(),
+        }
+    }
+}
+
+#[test]
+fn a_default_is_followed_into_methods() {
+    let installed = Installed::of::<Called>();
+    let defaults = ["on_value", "qualified", "generic", "provided", "converted", "from_disk", "constant"]
+        .map(|name| installed.field(&[name])["default"].clone());
+    assert_eq!(json!(defaults), json!([null, null, null, null, null, null, 1970]));
+}
+
 #[test]
 fn a_constant_default_stays() {
     let installed = Installed::of::<Defaulted>();
