@@ -60,8 +60,8 @@ struct Comparison<'a> {
     root: String,
     /// The types that have yet to be compared.
     pending: Vec<Record>,
-    /// The file and line of each constant and function that has been.
-    seen_code: HashSet<(PathBuf, u32)>,
+    /// The constants and functions that have been.
+    seen_code: HashSet<(PathBuf, u32, String)>,
     found: Differences,
 }
 
@@ -152,8 +152,7 @@ impl Comparison<'_> {
             }
             let used = self.resolver.used_by(&code);
             self.pending.extend(used.types.into_iter().filter_map(Record::of));
-            let is_new = |code: &Code| self.seen_code.insert((code.definition.file.clone(), code.definition.line));
-            pending.extend(used.code.into_iter().filter(is_new));
+            pending.extend(used.code.into_iter().filter(|code| self.seen_code.insert(code.identity())));
         }
         self.other_definitions(record, line)
     }

@@ -22,6 +22,11 @@ pub fn choose_list_type(node: &mut TreeNode, _: &Placement) {
         node.shape.about.unmet(format!("this list cannot merge as declared, and is atomic: {reason}"));
     }
     list.merge = outcome.unwrap_or_default();
+    if let (Some(ListMerge::Keyed(keys)), Some(items)) = (&list.merge, &node.items)
+        && let Some(key) = keys.iter().find(|key| items.properties[*key].shape.aliases.has_several_names())
+    {
+        node.shape.about.unmet(format!("the server knows one name for a key, so it refuses an alias of `{key}`"));
+    }
 }
 
 fn is_scalar(node: &TreeNode) -> bool {
@@ -46,9 +51,6 @@ fn fit_for_keys(items: &mut TreeNode, keys: &[String], declared: bool) -> Result
     }
     if let Some(key) = keys.iter().find(|key| !items.properties.get(*key).is_some_and(is_scalar)) {
         return Err(format!("its items have no scalar field `{key}`"));
-    }
-    if let Some(key) = keys.iter().find(|key| items.properties[*key].shape.aliases.has_several_names()) {
-        return Err(format!("its key `{key}` has an alias, and the server knows one name for a key"));
     }
     for key in keys {
         let is_required = items.requires(key);

@@ -87,7 +87,7 @@ impl<'a> Call<'a> {
 }
 
 fn branch_of_if(branch: &Fragment) -> (Gate, Vec<Token>) {
-    (branch.gate(), branch.tokens.last().and_then(Token::inside).unwrap_or_default().to_vec())
+    (branch.gate(), branch.body().unwrap_or_default().to_vec())
 }
 
 /// Each is `condition => { .. }` or `condition => expression,`.

@@ -1,12 +1,14 @@
 //! The code that goes into a schema: the values in attributes, and the constants and functions that those use.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::attributes::Attribute;
 use super::calls::Call;
 use super::fragments::Fragment;
-use super::module::{Definition, ItemInModule, Module};
+use super::module::{ItemInModule, Module};
 use super::names::{Resolver, paths_in};
+use super::site::Definition;
 use super::tokens::{self, Token};
 use crate::project::workspace::Gate;
 use crate::project::workspace::package::sources_in;
@@ -64,6 +66,11 @@ impl Code {
         let tokens = options.flat_map(|option| values_in(&option)).collect();
         let definition = Definition { line: attribute.line, ..item.definition() };
         Some(Self { definition, tokens, module: item.module.clone(), owner: Some(item.clone()) })
+    }
+
+    /// What tells it from all other code. A macro writes all of its own on one line.
+    pub fn identity(&self) -> (PathBuf, u32, String) {
+        (self.definition.file.clone(), self.definition.line, tokens::to_text(&self.tokens))
     }
 
     /// The conditions that it asks about.
@@ -138,8 +145,7 @@ impl Resolver<'_> {
         let Some(type_name) = owner.fragment.declares_type().and_then(Token::word) else { return Vec::new() };
         let mut found = Vec::new();
         for block in module.impls_of(type_name) {
-            let members =
-                Fragment::statements(block.fragment.tokens.last().and_then(Token::inside).unwrap_or_default());
+            let members = Fragment::statements(block.fragment.body().unwrap_or_default());
             for member in members.into_iter().filter(|member| member.declares_value() == Some(name)) {
                 let gate = block.gate.clone().and(&member.gate());
                 let definition = Definition { gate, line: member.line(), ..block.definition() };

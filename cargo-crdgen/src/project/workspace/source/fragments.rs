@@ -64,6 +64,11 @@ impl Fragment {
         }
     }
 
+    /// What is in the brackets that it ends with.
+    pub fn body(&self) -> Option<&[Token]> {
+        self.tokens.last()?.inside()
+    }
+
     /// The name of the struct or enum that it is.
     pub fn declares_type(&self) -> Option<&Token> {
         self.declares("struct").or_else(|| self.declares("enum"))

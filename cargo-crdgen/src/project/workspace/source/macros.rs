@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use super::Sources;
 use super::calls::Call;
 use super::imports::GLOB;
-use super::module::{Definition, ItemInModule, Module};
+use super::module::{ItemInModule, Module};
+use super::site::Definition;
 use super::tokens::{Text, Token};
 use crate::project::workspace::Gate;
 use crate::project::workspace::build::BuiltCrate;
@@ -85,7 +86,7 @@ impl Macros {
         let globs = module.imports().filter(|import| import.name == GLOB).filter_map(|glob| glob.path.first());
         let root = || self.written.root(user.index).items();
         let externs = std::iter::once_with(root).flatten().filter_map(|item| dependency(item.fragment.extern_crate()?));
-        let crates = (modules.first().and_then(|first| dependency(first)).into_iter())
+        let mut crates = (modules.first().and_then(|first| dependency(first)).into_iter())
             .chain([user])
             .chain(self.written.crates().filter(|built| built.is_local && built.is_dependency))
             .chain(globs.filter_map(|first| dependency(first)))
@@ -96,7 +97,7 @@ impl Macros {
             add_shared(&self.written.root(built.index), name, files, false, &mut found);
             (!found.is_empty()).then_some(found)
         };
-        { crates }.find_map(in_crate).unwrap_or_default()
+        crates.find_map(in_crate).unwrap_or_default()
     }
 
     fn files(&self, built: &BuiltCrate) -> &HashMap<String, Vec<PathBuf>> {

@@ -14,6 +14,7 @@ mod macros;
 mod module;
 mod names;
 mod record;
+mod site;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -26,10 +27,11 @@ pub use self::derives::DeriveSite;
 pub use self::fields::{RustField, kube_option, status_records};
 pub use self::fragments::Fragment;
 use self::macros::Macros;
+pub use self::module::ItemInModule;
 use self::module::Module;
-pub use self::module::{Definition, ItemInModule};
 pub use self::names::Resolver;
 pub use self::record::{Member, Record};
+pub use self::site::Definition;
 use super::build::BuiltCrate;
 
 /// The source of every crate in a build. Only the files that are asked about are read, each once.

@@ -9,6 +9,7 @@ use super::calls::{Call, Nesting};
 use super::fragments::Fragment;
 use super::imports::{self, Import};
 use super::macros::{Expansion, Macro, Macros};
+use super::site::{Definition, Site};
 use super::tokens::{self, Token};
 use crate::project::workspace::Gate;
 use crate::project::workspace::build::BuiltCrate;
@@ -44,59 +45,12 @@ pub struct Item {
     inner: OnceLock<Option<Arc<Module>>>,
 }
 
-/// Where a name is defined, and on which conditions.
-#[derive(Clone)]
-pub struct Definition {
-    pub in_crate: Arc<BuiltCrate>,
-    pub gate: Gate,
-    pub file: PathBuf,
-    pub line: u32,
-}
-
-impl Definition {
-    /// Whether the test build has it, for all that is known.
-    pub fn is_built(&self) -> bool {
-        self.gate.may_hold(&self.in_crate.configuration)
-    }
-
-    pub fn is_at(&self, other: &Self) -> bool {
-        (&self.file, self.line) == (&other.file, other.line)
-    }
-}
-
-/// Where some items are written.
-#[derive(Clone)]
-struct Site {
-    file: PathBuf,
-    /// Where a `#[path]` starts.
-    path_base: PathBuf,
-    /// Where the files of modules without one are.
-    module_folder: PathBuf,
-    /// The macros of another crate that would have made the items, had that crate been built with other features.
-    other_makers: Vec<Definition>,
-}
-
-impl Site {
-    /// That of a crate's root, a `mod.rs`, or a file that is named outright.
-    fn owning_its_folder(file: &Path) -> Self {
-        Self::in_folder(file, file.with_file_name(""))
-    }
-
-    fn in_folder(file: &Path, folder: PathBuf) -> Self {
-        Self { file: file.to_owned(), path_base: folder.clone(), module_folder: folder, other_makers: Vec::new() }
-    }
-}
-
 impl Module {
     /// `file` as the root of a crate, behind `gate`.
     pub fn root(in_crate: Arc<BuiltCrate>, macros: Option<Arc<Macros>>, file: &Path, gate: &Gate) -> Arc<Self> {
         let mut root = Self::empty(in_crate, macros);
-        root.add(
-            &tokens::of_file(file).unwrap_or_default(),
-            &Arc::new(Site::owning_its_folder(file)),
-            gate,
-            &Nesting::default(),
-        );
+        let tokens = tokens::of_file(file).unwrap_or_default();
+        root.add(&tokens, &Arc::new(Site::owning_its_folder(file)), gate, &Nesting::default());
         Arc::new(root)
     }
 
@@ -159,15 +113,7 @@ impl Module {
                 self.add_call(&call, site, &gate, nesting);
             }
             let imports = imports::of(&fragment);
-            let declared = ["mod", "struct", "enum", "type"].iter().find_map(|it| fragment.declares(it)?.word());
-            let names = declared
-                .or(fragment.declares_value())
-                .into_iter()
-                .map(str::to_owned)
-                .chain(imports.iter().map(|import| import.name.clone()))
-                .chain(fragment.defines_macro().map(|(name, _)| format!("{name}!")))
-                .chain(fragment.implements().map(|name| format!("impl {name}")));
-            for name in names {
+            for name in keys(&fragment, &imports) {
                 self.names.entry(name).or_default().push(self.items.len());
             }
             self.items.push(Item { fragment, gate, imports, site: site.clone(), inner: OnceLock::new() });
@@ -202,6 +148,16 @@ impl Module {
             }
         }
     }
+}
+
+/// The keys of an item in [`Module::names`].
+fn keys(item: &Fragment, imports: &[Import]) -> Vec<String> {
+    let declared = ["mod", "struct", "enum", "type"].iter().find_map(|keyword| item.declares(keyword)?.word());
+    let mut keys = Vec::from_iter(declared.or(item.declares_value()).map(str::to_owned));
+    keys.extend(imports.iter().map(|import| import.name.clone()));
+    keys.extend(item.defines_macro().map(|(name, _)| format!("{name}!")));
+    keys.extend(item.implements().map(|name| format!("impl {name}")));
+    keys
 }
 
 impl Item {
@@ -258,40 +214,21 @@ impl ItemInModule {
 
     /// The file of the module that it declares, unless that is written in braces.
     pub fn module_file(&self) -> Option<PathBuf> {
-        self.module_site().filter(|_| self.module_body().is_none()).map(|site| site.file)
+        self.module_site().filter(|_| self.fragment.body().is_none()).map(|site| site.file)
     }
 
     /// Whether it declares a module that may have one of `files` in it.
     pub fn may_lead_to(&self, files: &[PathBuf]) -> bool {
-        let leads = |site: Site| files.iter().any(|file| *file == site.file || file.starts_with(&site.module_folder));
-        self.module_site().is_some_and(leads)
-    }
-
-    fn module_body(&self) -> Option<&[Token]> {
-        self.fragment.tokens.last()?.inside()
+        self.module_site().is_some_and(|site| files.iter().any(|file| site.may_lead_to(file)))
     }
 
     fn module_site(&self) -> Option<Site> {
-        let name = self.fragment.declares("mod")?.word()?;
-        let build = &self.module.in_crate.configuration;
-        let attribute = self.fragment.attributes_named("path").find(|path| path.condition.may_hold(build));
-        let given = attribute.and_then(|path| path.strings().next()).map(|path| self.site.path_base.join(path));
-        let folder = self.site.module_folder.join(name);
-        if self.module_body().is_some() {
-            let site = Site::in_folder(&self.site.file, given.unwrap_or(folder));
-            return Some(Site { other_makers: self.site.other_makers.clone(), ..site });
-        }
-        let beside = self.site.module_folder.join(format!("{name}.rs"));
-        Some(match given {
-            Some(file) => Site::owning_its_folder(&file),
-            None if beside.is_file() => Site { module_folder: folder, ..Site::owning_its_folder(&beside) },
-            None => Site::owning_its_folder(&folder.join("mod.rs")),
-        })
+        self.site.of_module(&self.fragment, &self.module.in_crate.configuration)
     }
 
     fn read_module(&self) -> Option<Arc<Module>> {
         let site = self.module_site().filter(|_| self.module.path.len() < DEEPEST)?;
-        let tokens = self.module_body().map(<[Token]>::to_vec).or_else(|| tokens::of_file(&site.file))?;
+        let tokens = self.fragment.body().map(<[Token]>::to_vec).or_else(|| tokens::of_file(&site.file))?;
         let name = self.fragment.declares("mod")?.word()?.to_owned();
         let mut module = Module {
             path: [&self.module.path[..], &[name]].concat(),

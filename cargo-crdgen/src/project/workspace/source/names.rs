@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::Sources;
 use super::calls::{Call, Nesting};
 use super::imports::GLOB;
-use super::module::{Definition, ItemInModule, Module};
+use super::module::{ItemInModule, Module};
+use super::site::Definition;
 use super::tokens::Token;
 use crate::project::workspace::Gate;
 
