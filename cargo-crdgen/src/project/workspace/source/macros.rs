@@ -13,6 +13,7 @@ use super::tokens::{Text, Token};
 use crate::project::workspace::Gate;
 use crate::project::workspace::build::BuiltCrate;
 use crate::project::workspace::package::sources_in;
+use crate::project::workspace::select::CORE;
 
 /// The macros of every crate in a build.
 pub struct Macros {
@@ -43,7 +44,12 @@ impl Macros {
 
     /// Whether one of the user's own crates defines a macro of that name.
     pub fn is_local(&self, name: &str) -> bool {
-        self.written.crates().any(|built| built.is_local && self.files(built).contains_key(name))
+        self.own_crates().any(|built| self.files(built).contains_key(name))
+    }
+
+    /// A project may have crdgen-core by path, and has no use for its macros.
+    fn own_crates(&self) -> impl Iterator<Item = &Arc<BuiltCrate>> {
+        self.written.crates().filter(|built| built.is_local && built.package.name != CORE)
     }
 
     /// What `call`, which is in `module` behind `gate`, expands to with each definition among which `cfg` chooses.
@@ -88,7 +94,7 @@ impl Macros {
         let externs = std::iter::once_with(root).flatten().filter_map(|item| dependency(item.fragment.extern_crate()?));
         let mut crates = (modules.first().and_then(|first| dependency(first)).into_iter())
             .chain([user])
-            .chain(self.written.crates().filter(|built| built.is_local && built.is_dependency))
+            .chain(self.own_crates().filter(|built| built.is_dependency))
             .chain(globs.filter_map(|first| dependency(first)))
             .chain(externs);
         let in_crate = |built: &Arc<BuiltCrate>| {
