@@ -78,11 +78,11 @@ fn add_mentions(tokens: TokenStream, found: &mut Vec<Mention>) {
     }
 }
 
+/// Whether the name after `tokens` is a member of what they end with.
 fn ends_with_owner(tokens: &[TokenTree]) -> bool {
-    let is_qualified =
-        matches!(tokens, [.., bracket, a, b] if is_punct(bracket, '>') && is_punct(a, ':') && is_punct(b, ':'));
-    is_qualified && tokens.iter().any(|token| word(token) == "as")
-        || tokens.last().is_some_and(|dot| is_punct(dot, '.'))
+    let ends_with = |marks: &str| marks.chars().rev().zip(tokens.iter().rev()).all(|(mark, last)| is_punct(last, mark));
+    let is_qualified = ends_with(">::") && tokens.iter().any(|token| word(token) == "as");
+    tokens.len() > 1 && (is_qualified || ends_with(".") && !ends_with(".."))
 }
 
 impl Mention {

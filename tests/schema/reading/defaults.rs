@@ -275,6 +275,22 @@ struct CalledSpec {
     converted: i32,
     from_disk: bool,
     constant: i32,
+    #[serde(default = "updated")]
+    updated: Span,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Span {
+    from: i32,
+    until: i32,
+}
+
+fn so_far() -> Span {
+    Span { from: 0, until: CALENDAR.this_year() }
+}
+
+fn updated() -> Span {
+    Span { from: 1, ..so_far() }
 }
 
 impl Default for CalledSpec {
@@ -287,6 +303,7 @@ impl Default for CalledSpec {
             converted: i32::from(Calendar),
             from_disk: std::path::Path::new("Cargo.toml").exists(),
             constant: CALENDAR.first_year(),
+            updated: updated(),
         }
     }
 }
@@ -294,9 +311,9 @@ impl Default for CalledSpec {
 #[test]
 fn a_default_is_followed_into_methods() {
     let installed = Installed::of::<Called>();
-    let defaults = ["on_value", "qualified", "generic", "provided", "converted", "from_disk", "constant"]
+    let defaults = ["on_value", "qualified", "generic", "provided", "converted", "from_disk", "updated", "constant"]
         .map(|name| installed.field(&[name])["default"].clone());
-    assert_eq!(json!(defaults), json!([null, null, null, null, null, null, 1970]));
+    assert_eq!(json!(defaults), json!([null, null, null, null, null, null, null, 1970]));
 }
 
 #[test]

@@ -13,30 +13,23 @@ use super::tokens::{self, Token};
 use crate::project::workspace::Gate;
 use crate::project::workspace::package::sources_in;
 
-/// Each attribute whose values go into a schema, with the options that have such values. A default is not among them,
-/// because the derive leaves out one that depends on the build.
-const EVALUATED: [(&str, &[&str]); 5] = [
-    ("garde", BOUNDS),
-    ("validate", BOUNDS),
-    (
-        "schemars",
-        &[
-            "contains",
-            "description",
-            "extend",
-            "inner",
-            "length",
-            "pattern",
-            "range",
-            "regex",
-            "schema_with",
-            "transform",
-        ],
-    ),
-    ("kube", &["validation"]),
-    ("x_kube", &["validation", "merge_strategy"]),
+/// The attributes whose values may go into a schema.
+const EVALUATED: [&str; 5] = ["garde", "kube", "schemars", "validate", "x_kube"];
+
+/// The options of those whose values do. A default is not among them: the derive leaves out one that depends on the build.
+const OPTIONS: [&str; 11] = [
+    "contains",
+    "description",
+    "extend",
+    "inner",
+    "length",
+    "pattern",
+    "range",
+    "regex",
+    "schema_with",
+    "transform",
+    "validation",
 ];
-const BOUNDS: &[&str] = &["contains", "inner", "length", "pattern", "range", "regex"];
 
 /// The options that may give their code in quotes.
 const QUOTED: [&str; 6] = ["equal", "max", "min", "path", "schema_with", "transform"];
@@ -61,8 +54,8 @@ pub struct Used {
 impl Code {
     /// The values in `attribute`, which is in the type `item`, that go into its schema.
     pub fn of_attribute(attribute: &Attribute, item: &ItemInModule) -> Option<Self> {
-        let (_, evaluated) = EVALUATED.iter().find(|(name, _)| *name == attribute.name)?;
-        let options = attribute.options().into_iter().filter(|option| evaluated.contains(&option.name.as_str()));
+        let options = EVALUATED.contains(&attribute.name.as_str()).then(|| attribute.options())?;
+        let options = options.into_iter().filter(|option| OPTIONS.contains(&option.name.as_str()));
         let tokens = options.flat_map(|option| values_in(&option)).collect();
         let definition = Definition { line: attribute.line, ..item.definition() };
         Some(Self { definition, tokens, module: item.module.clone(), owner: Some(item.clone()) })
