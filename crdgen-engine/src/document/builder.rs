@@ -42,8 +42,8 @@ struct Open {
     anchor: usize,
     weight: Weight,
     has_merged: bool,
-    /// Where it first gives one of the [`IDENTITY`] keys again, and which.
-    repeat: Option<(usize, String)>,
+    /// The first of the [`IDENTITY`] keys that it gives again.
+    repeat: Option<MarkId>,
     /// What had been counted when it opened.
     counted: Count,
 }
@@ -206,7 +206,6 @@ impl<'a> Builder<'a> {
     fn finish(&mut self, id: MarkId, value: Value, anchor: usize, weight: Weight) -> Result<(), Stop> {
         let Range { start, end } = self.marks.all[id].span;
         self.keep_anchor(id, &value, anchor, weight)?;
-        let is_object = self.open.len() == 1 || self.open.len() == 3 && self.open[0].key.as_deref() == Some("items");
         let Some(parent) = self.open.last_mut() else {
             self.root = value;
             return Ok(());
@@ -234,20 +233,32 @@ impl<'a> Builder<'a> {
                 parent.has_merged = true;
             }
             (Value::Object(members), Some(name)) => {
-                let is_repeat = is_object && IDENTITY.contains(&&*name) && members.contains_key(&name);
-                if is_repeat && !parent.has_merged {
-                    let (offset, first) =
-                        parent.repeat.get_or_insert((self.marks.all[id - 1].span.start, name.clone()));
-                    if *first != name {
-                        return Err(Stop::syntax(JOINED, *offset));
-                    }
+                if members.insert(name, value).is_some() && !parent.has_merged {
+                    parent.count += 1;
+                    return self.note_repeat(id - 1);
                 }
-                members.insert(name, value);
             }
             (Value::Array(items), _) => items.push(value),
             _ => {}
         }
         parent.count += 1;
+        Ok(())
+    }
+
+    /// Takes note that `key` replaces an earlier one of the innermost open object.
+    fn note_repeat(&mut self, key: MarkId) -> Result<(), Stop> {
+        let name = self.marks.name(key, self.text);
+        let object = match &mut self.open[..] {
+            [root] => root,
+            [root, _, item] if root.key.as_deref() == Some("items") => item,
+            _ => return Ok(()),
+        };
+        if IDENTITY.contains(&name) {
+            let first = *object.repeat.get_or_insert(key);
+            if self.marks.name(first, self.text) != name {
+                return Err(Stop::syntax(JOINED, self.marks.all[first].span.start));
+            }
+        }
         Ok(())
     }
 
