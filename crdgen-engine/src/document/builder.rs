@@ -217,6 +217,7 @@ impl<'a> Builder<'a> {
         let parent_span = &mut self.marks.all[parent.id].span;
         parent_span.end = parent_span.end.max(end);
 
+        let mut is_repeat = false;
         match (&mut parent.value, parent.key.take()) {
             (Value::Object(_), None) => {
                 parent.key = Some(key_name(&mut self.marks, id, value, self.text)?);
@@ -233,16 +234,13 @@ impl<'a> Builder<'a> {
                 parent.has_merged = true;
             }
             (Value::Object(members), Some(name)) => {
-                if members.insert(name, value).is_some() && !parent.has_merged {
-                    parent.count += 1;
-                    return self.note_repeat(id - 1);
-                }
+                is_repeat = members.insert(name, value).is_some() && !parent.has_merged;
             }
             (Value::Array(items), _) => items.push(value),
             _ => {}
         }
         parent.count += 1;
-        Ok(())
+        if is_repeat { self.note_repeat(id - 1) } else { Ok(()) }
     }
 
     /// Takes note that `key` replaces an earlier one of the innermost open object.
