@@ -235,8 +235,6 @@ struct PlacedSpec {
     by_id: Option<BTreeMap<uuid::Uuid, url::Url>>,
     by_day: Option<BTreeMap<chrono::NaiveDate, u8>>,
     by_address: Option<BTreeMap<IpAddr, u8>>,
-    by_flag: Option<BTreeMap<bool, u8>>,
-    by_letter: Option<BTreeMap<char, u8>>,
     networks: Option<Vec<ipnet::IpNet>>,
     flat: Option<Flat>,
     tagged: Option<Tagged>,
@@ -330,7 +328,6 @@ fn a_parser_is_recognised_wherever_it_is() {
     Installed::of::<Placed>()
         .keeps(json!([
             {"list": [url], "by_id": {id: url}, "by_day": {"2024-01-15": 1}, "by_address": {"::1": 1}},
-            {"by_flag": {"true": 1}, "by_letter": {"é": 1}},
             {"networks": ["fd00::/64", "10.0.0.0/8"], "every": "PT1H", "secure": url, "quoted": "1"},
             {"flat": {"timeout": "1s", "address": address, "hook": url}, "short": address},
             {"tagged": {"type": "Fixed", "port": "80", "at": "10:30"}, "external": {"Listen": address}},
@@ -341,8 +338,6 @@ fn a_parser_is_recognised_wherever_it_is() {
             {"by_id": {id: "/a"}},
             {"by_day": {"2024-13-01": 1}},
             {"by_address": {"a.example": 1}},
-            {"by_flag": {"yes": 1}},
-            {"by_letter": {"ab": 1}},
             {"networks": ["fd00:1/64"]},
             {"every": "7d"},
             {"secure": "https://"},
@@ -357,6 +352,21 @@ fn a_parser_is_recognised_wherever_it_is() {
             {"short": "a:80"},
             {"short": {"listen": "a:80"}},
         ]));
+}
+
+#[derive(SafeCrd, Serialize, Deserialize, JsonSchema, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Plain")]
+struct PlainSpec {
+    by_flag: Option<BTreeMap<bool, u8>>,
+    by_count: Option<BTreeMap<std::num::NonZeroU8, u8>>,
+    by_letter: Option<BTreeMap<char, u8>>,
+}
+
+#[test]
+fn keys_of_the_standard_types_are_checked() {
+    Installed::of::<Plain>()
+        .keeps(json!([{"by_flag": {"true": 1}, "by_count": {"255": 1}, "by_letter": {"é": 1}}]))
+        .refuses(json!([{"by_flag": {"yes": 1}}, {"by_count": {"256": 1}}, {"by_letter": {"ab": 1}}]));
 }
 
 #[test]

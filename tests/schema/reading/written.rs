@@ -149,6 +149,23 @@ struct BoundedSpec {
     key: Option<String>,
     newtype: Option<Newtype>,
     transparent: Option<Transparent>,
+    numbered: Option<Transparent2>,
+    namesake: Option<other::Newtype>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]
+struct Transparent2(BTreeMap<String, u8>);
+
+mod other {
+    #[derive(super::Serialize, super::Deserialize, super::JsonSchema, Clone, Debug)]
+    pub struct Newtype {
+        on: Option<bool>,
+    }
+}
+
+#[test]
+fn a_length_bounds_no_type_with_a_similar_name() {
+    Installed::of::<Bounded>().keeps(json!([{"numbered": {}, "namesake": {}}]));
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]

@@ -23,7 +23,10 @@ pub fn bound_maps(schema: &mut Value, structs: &Candidates<'_>, definitions: &Ma
 
 /// The same for the definition `name`, if it is that of a newtype.
 pub fn bound_definition(schema: &mut Value, name: &str, source: &Source, definitions: &Map<String, Value>) {
-    bound_member(schema, CONTENT, &source.newtypes(name), definitions);
+    // A struct may have the name of a newtype in another module.
+    if schema.get("properties").is_none() || source.structs(schema, Some(name)).types().is_empty() {
+        bound_member(schema, CONTENT, &source.newtypes(name), definitions);
+    }
     if source.has_lost_length(name) && schema.is_object() {
         schema[MISTAKE] = UNKNOWN_BOUND.into();
     }

@@ -140,17 +140,23 @@ impl Source {
 
     /// The structs with a tag and no fields that have the definition `label`.
     pub fn empty_structs(&self, label: &str) -> Candidates<'_> {
-        Candidates(self.types.iter().filter(|one| one.is_only_tag() && one.is_called(label)).collect())
+        Candidates(self.defined_as(label).filter(|one| one.is_only_tag()).collect())
     }
 
     /// The newtypes that have the definition `label`. Their one member is [`CONTENT`].
     pub fn newtypes(&self, label: &str) -> Candidates<'_> {
-        Candidates(self.types.iter().filter(|one| one.is_newtype && one.is_called(label)).collect())
+        Candidates(self.defined_as(label).filter(|one| one.is_newtype).collect())
     }
 
     /// Whether the type that has the definition `label` declares a length for which there is no place.
     pub fn has_lost_length(&self, label: &str) -> bool {
-        self.types.iter().any(|one| one.has_lost_length && one.is_called(label))
+        self.defined_as(label).any(|one| one.has_lost_length)
+    }
+
+    /// The types that may have the definition `label`. `Limits2` is no numbered `Limits` if a type is called so.
+    fn defined_as(&self, label: &str) -> impl Iterator<Item = &SourceType> {
+        let is_taken = self.types.iter().any(|one| one.name == label);
+        self.types.iter().filter(move |one| if is_taken { one.name == label } else { one.is_called(label) })
     }
 
     /// The enums with these variants.
