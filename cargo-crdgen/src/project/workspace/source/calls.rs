@@ -82,7 +82,7 @@ impl<'a> Call<'a> {
 
     /// The path that an `include!` in `in_crate` gives.
     pub fn included_path(&self, in_crate: &BuiltCrate) -> Option<String> {
-        constant_text(self.arguments, in_crate).filter(|_| self.name() == "include")
+        if self.name() == "include" { constant_text(self.arguments, in_crate) } else { None }
     }
 }
 

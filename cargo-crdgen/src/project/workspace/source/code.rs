@@ -11,7 +11,6 @@ use super::names::{Resolver, paths_in};
 use super::site::Definition;
 use super::tokens::{self, Token};
 use crate::project::workspace::Gate;
-use crate::project::workspace::package::sources_in;
 
 /// The attributes whose values may go into a schema.
 const EVALUATED: [&str; 5] = ["garde", "kube", "schemars", "validate", "x_kube"];
@@ -119,15 +118,11 @@ impl Resolver<'_> {
         let Some(name) = owner.fragment.declares_type().and_then(Token::word).filter(|_| built.is_local) else {
             return Vec::new();
         };
-        let sources = sources_in(&built.root_file.with_file_name(""));
-        let files = sources.filter(|(_, text)| text.contains("json_schema") && text.contains(name));
-        let files = Vec::from_iter(files.map(|(file, _)| file));
-        let (mut pending, mut found) = (vec![self.sources.root(built.index)], Vec::new());
-        while let Some(module) = pending.pop() {
-            pending.extend(module.items().filter(|item| item.may_lead_to(&files)).filter_map(|item| item.enter()));
+        let mut found = Vec::new();
+        for module in self.sources.modules_with_schemas(built) {
             let is_other = |named: ItemInModule| !named.definition().is_at(&owner.definition());
-            if !module.impls_of(name).is_empty() && !self.item(&module, &[name.to_owned()]).is_some_and(is_other) {
-                found.extend(self.associated(owner, "json_schema", &module));
+            if !module.impls_of(name).is_empty() && !self.item(module, &[name.to_owned()]).is_some_and(is_other) {
+                found.extend(self.associated(owner, "json_schema", module));
             }
         }
         found

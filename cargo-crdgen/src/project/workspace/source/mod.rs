@@ -33,17 +33,24 @@ pub use self::names::Resolver;
 pub use self::record::{Member, Record};
 pub use self::site::Definition;
 use super::build::BuiltCrate;
+use super::package::sources_in;
 
 /// The source of every crate in a build. Only the files that are asked about are read, each once.
 pub struct Sources {
     crates: Vec<(Arc<BuiltCrate>, OnceLock<Arc<Module>>)>,
+    /// For each crate, the modules that may have a handwritten schema.
+    with_schemas: Vec<OnceLock<Vec<Arc<Module>>>>,
     /// Absent if the source is read as it is written.
     macros: Option<Arc<Macros>>,
 }
 
 impl Sources {
     pub fn new(crates: &[Arc<BuiltCrate>]) -> Self {
-        let written = || Self { crates: crates.iter().map(|it| (it.clone(), OnceLock::new())).collect(), macros: None };
+        let written = || Self {
+            crates: crates.iter().map(|built| (built.clone(), OnceLock::new())).collect(),
+            with_schemas: crates.iter().map(|_| OnceLock::new()).collect(),
+            macros: None,
+        };
         Self { macros: Some(Arc::new(Macros::new(written()))), ..written() }
     }
 
@@ -54,6 +61,20 @@ impl Sources {
     fn root(&self, index: usize) -> Arc<Module> {
         let (built, root) = &self.crates[index];
         root.get_or_init(|| Module::root(built.clone(), self.macros.clone(), &built.root_file, &built.gate())).clone()
+    }
+
+    /// The modules of `built` whose files mention `json_schema`, and those on the way to them.
+    fn modules_with_schemas(&self, built: &BuiltCrate) -> &[Arc<Module>] {
+        self.with_schemas[built.index].get_or_init(|| {
+            let sources = sources_in(&built.root_file.with_file_name(""));
+            let files = Vec::from_iter(sources.filter(|(_, text)| text.contains("json_schema")).map(|(file, _)| file));
+            let (mut pending, mut found) = (vec![self.root(built.index)], Vec::new());
+            while let Some(module) = pending.pop() {
+                pending.extend(module.items().filter(|item| item.may_lead_to(&files)).filter_map(|item| item.enter()));
+                found.push(module);
+            }
+            found
+        })
     }
 
     /// The library that `user` calls `name`.
