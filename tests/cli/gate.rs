@@ -12,6 +12,12 @@ fn kind(name: &str) -> String {
     spec_type(name, "v1", "", "size: u8")
 }
 
+/// The end of a manifest that depends on `package` in `folder`, and turns on its feature `testing` for tests only.
+fn with_testing_feature(folder: &str, package: &str) -> String {
+    let entry = format!("{folder} = {{ package = \"{package}\", path = \"{folder}\"");
+    format!("{entry} }}\n[dev-dependencies]\n{entry}, features = [\"testing\"] }}\n[workspace]\n")
+}
+
 /// The line of source that each finding of `rule` points at.
 fn lines_of(project: &Project, run: &Run, rule: &str) -> Vec<String> {
     let origins = run.findings().into_iter().filter(|finding| finding["rule"] == rule).map(|it| it["origin"].clone());
@@ -45,10 +51,7 @@ fn finds_a_member_that_has_the_derive_through_another_crate() {
 #[test]
 fn what_a_release_lacks_is_left_out_or_refused() {
     let project = Project::empty();
-    let model = "model = { package = \"differing-model\", path = \"model\" }\n\
-                 [dev-dependencies]\nmodel = { package = \"differing-model\", path = \"model\", features = [\"testing\"] }\n\
-                 [workspace]\n";
-    project.package(".", "differing", model);
+    project.package(".", "differing", &with_testing_feature("model", "differing-model"));
     project.package("model", "differing-model", "[features]\ndefault = [\"cloud\"]\ncloud = []\ntesting = []\n");
     let inner = |attribute: &str| {
         format!(
@@ -94,10 +97,7 @@ fn what_a_release_lacks_is_left_out_or_refused() {
 #[test]
 fn a_condition_counts_whatever_wrote_it() {
     let project = Project::empty();
-    let kit = "kit = { package = \"written-kit\", path = \"kit\" }\n\
-               [dev-dependencies]\nkit = { package = \"written-kit\", path = \"kit\", features = [\"testing\"] }\n\
-               [workspace]\n";
-    project.package(".", "written-conditions", kit);
+    project.package(".", "written-conditions", &with_testing_feature("kit", "written-kit"));
     project
         .write("kit/Cargo.toml", "[package]\nname = \"written-kit\"\nedition = \"2024\"\n[features]\ntesting = []\n");
     let twin = |condition: &str, fields: &str| {

@@ -145,18 +145,8 @@ pub fn all() -> Vec<Suite> {
 }
 
 fn suite(number: usize, schema: Value) -> Suite {
-    let group = format!("suite{number}.admission.example.com");
-    let crd = json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("kites.{group}")},
-        "spec": {
-            "group": group,
-            "scope": "Cluster",
-            "names": {"plural": "kites", "kind": "Kite"},
-            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
-        },
-    });
+    let mut crd = crate::kites::kites(&format!("suite{number}.admission.example.com"), schema);
+    crd["spec"]["scope"] = "Cluster".into();
     Suite { crd, cases: Vec::new() }
 }
 

@@ -91,12 +91,16 @@ enum Wanted {
 impl<'a> Search<'a> {
     /// For what depends on the clock, the machine, chance, or which build it is.
     pub fn for_ambient(index: &'a mut Index) -> Self {
-        Self { index, wanted: Wanted::Ambient, seen: HashSet::new(), types: Vec::new(), calls: Vec::new() }
+        Self::new(index, Wanted::Ambient)
     }
 
     /// For what may panic. A library is trusted to give an error, though nearly each has an `unwrap` somewhere.
     pub fn for_panics(index: &'a mut Index) -> Self {
-        Self { index, wanted: Wanted::Panics, seen: HashSet::new(), types: Vec::new(), calls: Vec::new() }
+        Self::new(index, Wanted::Panics)
+    }
+
+    fn new(index: &'a mut Index, wanted: Wanted) -> Self {
+        Self { index, wanted, seen: HashSet::new(), types: Vec::new(), calls: Vec::new() }
     }
 
     /// Whether a mention of something in another crate, with its whole `path`, is what is looked for.

@@ -297,10 +297,6 @@ pub fn type_text(field: &Field) -> String {
     field.ty.to_token_stream().to_string()
 }
 
-fn type_names(field: &Field) -> Vec<String> {
-    mentions(&type_text(field)).into_iter().filter_map(|mut mention| mention.path.pop()).collect()
-}
-
 fn is_json_value(field: &Field) -> bool {
-    matches!(type_names(field).last().map(String::as_str), Some("Value" | "JsonValue")) && type_names(field).len() == 1
+    matches!(&mentions(&type_text(field))[..], [only] if ["Value", "JsonValue"].contains(&only.name()))
 }
